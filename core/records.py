@@ -1,0 +1,123 @@
+"""The format-neutral records that every reader produces.
+
+A large history holds millions of tests, so the per-test records are plain slotted classes, built from
+input that the reader's own pydantic models have already validated.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+TITLE_SEPARATOR = " › "
+UNASSIGNED = "(unassigned)"
+
+
+class Outcome(StrEnum):
+    """How a try, or a test after all its tries, ended, with expected failures already turned round."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    INTERRUPTED = "interrupted"
+    """Cut off or never started, although nobody skipped it. Report totals count it as skipped."""
+
+
+@dataclass(slots=True)
+class Execution:
+    """One try of one test in one project."""
+
+    status: Outcome
+    duration_ms: float | None = None
+    message: str | None = None
+    """The try's error texts, joined by a blank line, without colour codes."""
+    error_line: int | None = None
+    """The line of the test's own file at which it failed."""
+
+
+@dataclass(slots=True)
+class TestResult:
+    """One test in one project, with all its tries."""
+
+    title: str
+    """Enclosing groups and the test's own name, joined by TITLE_SEPARATOR, without file or project."""
+    outcome: Outcome
+    executions: list[Execution]
+    file: str | None = None
+    """With forward slashes."""
+    suite: str | None = None
+    """The class or suite, which names the family where there is no file."""
+    project: str = ""
+    flaky: bool = False
+    stand_in: bool = False
+    """Not a real test: the runner's placeholder for a file that did not load."""
+
+
+@dataclass(slots=True)
+class RunError:
+    """An error outside the tests."""
+
+    message: str
+    stage: str | None = None
+    file: str | None = None
+    line: int | None = None
+
+
+class Tags(BaseModel):
+    """What a report belongs to. A report may state these, and the user may set them when ingesting."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    family: str | None = None
+    run: str | None = None
+    phase: str | None = None
+    agent: str | None = None
+    model: str | None = None
+    branch: str | None = None
+
+
+class Usage(BaseModel):
+    """What the model calls behind one report consumed."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    input_tokens: int | None = Field(None, ge=0, lt=2**53, description="Tokens sent to the model.")
+    output_tokens: int | None = Field(None, ge=0, lt=2**53, description="Tokens that the model wrote.")
+    cost_usd: float | None = Field(None, ge=0, description="Cost in US dollars.")
+
+
+class Report(BaseModel):
+    """One document that a runner or pipeline wrote."""
+
+    report_id: str = ""
+    """A digest of the document, the same from any path and in every release."""
+    path: str = ""
+    format: str
+    started_at: AwareDatetime | None = None
+    duration_ms: float | None = None
+    retry: int | None = None
+    commit: str | None = None
+    tags: Tags = Field(default_factory=Tags)
+    command: list[str] = Field(default_factory=list)
+    selects_tests: bool = False
+    """The run is known to have picked tests within files: by title, tag, line, or last failure."""
+    selects_files: bool = False
+    """The run is known to have picked files: by path, shard, or change."""
+    tests: list[TestResult] = Field(default_factory=list)
+    errors: list[RunError] = Field(default_factory=list)
+    sources: dict[str, str] = Field(default_factory=dict)
+    """The text of test files, page objects and runner configuration as they ran, by relative path."""
+    source_origin: str | None = None
+    """Where the sources came from: `report`, `record`, `repo` or `folder`."""
+    usage: Usage = Field(default_factory=Usage)
+
+
+@dataclass(slots=True)
+class Part:
+    """One report's share about one family."""
+
+    family: str
+    tests: list[TestResult]
+    errors: list[RunError]
+    specs: list[str]
+    """The family's spec files: their keys in the report's sources if captured, else as reported."""

@@ -1,0 +1,117 @@
+"""Runs a rulebook over the parts of a message."""
+
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import regex
+
+from ...core.errors import TruegreenError
+from .gist import gist_of, headline_of
+from .labels import ENVIRONMENT, Label, Labels
+from .parts import Error, Part, blank, split
+from .rulebook import Rule, Rulebook, builtin_rulebook
+
+PATTERN_TIMEOUT_SECONDS = 2.0
+_MEMO_SIZE = 2048
+
+_Spans = tuple[tuple[str, int, int], ...]  # a rule's name, and where its match starts and ends
+
+
+class _Ruling(NamedTuple):
+    """A rule whose match precedence has left standing."""
+
+    rule: Rule
+    environment: bool
+
+
+class Classifier:
+    """Labels messages by one rulebook. Failures repeat, so each stage remembers its recent answers."""
+
+    def __init__(self, rulebook: Rulebook, timeout: float = PATTERN_TIMEOUT_SECONDS) -> None:
+        self._rulebook = rulebook
+        self._timeout = timeout
+        self._patterns: dict[tuple[Part, bool], list[tuple[str, regex.Pattern[str]]]] = {}
+        for rule in rulebook.rules:
+            self._patterns.setdefault((rule.part, rule.verbatim), []).append((rule.name, _compile(rule)))
+        self._parts = {part for part, _ in self._patterns}
+        self._matches_in = lru_cache(_MEMO_SIZE)(self._match_part)
+        self._spans_in = lru_cache(_MEMO_SIZE)(self._search)
+        self._rulings_on = lru_cache(_MEMO_SIZE)(self._apply_precedence)
+
+    def classify(self, message: str) -> Labels:
+        """The labels of every error in the message, with their evidence."""
+        errors = split(message)
+        evidence: dict[tuple[str, str], Label] = {}
+        environment: dict[str, Label] = {}
+        telling_error: Error | None = None
+        for error in errors:
+            matches: dict[str, str] = {}
+            for part, lines in error.items():
+                if part in self._parts:
+                    matches.update(self._matches_in(part, "\n".join(lines)))
+            for rule, blames_environment in self._rulings_on(frozenset(matches)):
+                matched = matches[rule.name]
+                for signature in rule.signatures:
+                    label = Label(signature, rule.cause, rule.name, matched)
+                    evidence.setdefault((signature, rule.cause), label)
+                if blames_environment:
+                    environment.setdefault(rule.cause, Label(ENVIRONMENT, rule.cause, rule.name, matched))
+            if telling_error is None and (evidence or environment):
+                telling_error = error
+        return Labels(
+            signatures=tuple(sorted({signature for signature, _ in evidence})),
+            environment=bool(environment),
+            evidence=tuple(evidence.values()),
+            headline=headline_of(errors),
+            gist=gist_of(telling_error or errors[-1]),
+            environment_evidence=tuple(environment.values()),
+        )
+
+    def _match_part(self, part: Part, text: str) -> dict[str, str]:
+        """The matched text by rule, cut to one line since only a line is sure to be in the message."""
+        spans = self._spans_in(part, False, blank(text)) + self._spans_in(part, True, text)
+        return {name: text[start:end].strip().partition("\n")[0] for name, start, end in spans}
+
+    def _search(self, part: Part, verbatim: bool, text: str) -> _Spans:
+        spans = []
+        for name, pattern in self._patterns.get((part, verbatim), ()):
+            try:
+                found = pattern.search(text, timeout=self._timeout)
+            except TimeoutError as error:
+                raise TruegreenError(
+                    f"rule {name}: its pattern was stopped after {self._timeout:g} s on one message"
+                ) from error
+            if found:
+                spans.append((name, found.start(), found.end()))
+        return tuple(spans)
+
+    def _apply_precedence(self, matched: frozenset[str]) -> tuple[_Ruling, ...]:
+        standing = [_Ruling(rule, rule.environment) for rule in self._rulebook.rules if rule.name in matched]
+        for entry in self._rulebook.precedence:
+            winners = {rule.name for rule, _ in standing if rule.is_named_by(entry.when)}
+            remaining = []
+            for rule, environment in standing:
+                # A rule never overrules itself.
+                overruled = bool(winners - {rule.name}) and not rule.is_named_by(entry.keep)
+                if not (overruled and rule.is_named_by(entry.drop)):
+                    cleared = overruled and rule.is_named_by(entry.not_environment)
+                    remaining.append(_Ruling(rule, environment and not cleared))
+            standing = remaining
+        return tuple(standing)
+
+
+def _compile(rule: Rule) -> regex.Pattern[str]:
+    try:
+        return regex.compile(rule.pattern, regex.MULTILINE)
+    except regex.error as error:
+        raise TruegreenError(f"rule {rule.name}: invalid pattern: {error}") from error
+
+
+@cache
+def _builtin_classifier() -> Classifier:
+    return Classifier(builtin_rulebook())
+
+
+def classify(message: str) -> Labels:
+    """Label a failure message by the built-in rules."""
+    return _builtin_classifier().classify(message)

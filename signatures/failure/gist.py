@@ -1,0 +1,75 @@
+"""Short plain accounts of a failure, for tables and one-line verdicts."""
+
+import re
+
+from .parts import Error, Part
+
+MAX_HEADLINE = 160
+MAX_VALUE = 70
+
+_NOT_FOUND = "element(s) not found"
+_AMBIGUOUS = re.compile(r"strict mode violation: (.+ resolved to \d+ elements)")
+_AWAITED = re.compile(r"(?:- )?waiting for ((?:locator|frameLocator|getBy|get_by_|selector )\S*.*)")
+_TIMED_OUT_CALL = re.compile(r"(\w+\.\w+): (?:Test t|T)imeout ")
+
+
+def headline_of(errors: list[Error]) -> str:
+    """The first line that states an error."""
+    return _headline(errors[0])
+
+
+def gist_of(error: Error) -> str:
+    """What was expected and what came instead, where the error says so; else its headline."""
+    return _ambiguity(error) or _comparison(error) or _wait(error) or _headline(error)
+
+
+def _headline(error: Error) -> str:
+    lines = error.get(Part.NOTE) or error.get(Part.HEADLINE)
+    return _shorten(lines[0], MAX_HEADLINE) if lines else ""
+
+
+def _ambiguity(error: Error) -> str | None:
+    for line in error.get(Part.TEXT, ()):
+        if found := _AMBIGUOUS.search(line):
+            return _shorten(found[1], MAX_HEADLINE)
+    return None
+
+
+def _comparison(error: Error) -> str | None:
+    expected, received = " ".join(error.get(Part.EXPECTED, ())), " ".join(error.get(Part.RECEIVED, ()))
+    if not (expected or received) and Part.DIFF in error:
+        expected, received = _side_of_diff(error[Part.DIFF], "-"), _side_of_diff(error[Part.DIFF], "+")
+    if not expected or not (received or _says_not_found(error)):
+        return None
+    missing = not received or received == f"<{_NOT_FOUND}>"
+    outcome = "element not found" if missing else f"received {_shorten(received, MAX_VALUE)}"
+    account = f"expected {_shorten(expected, MAX_VALUE)}, {outcome}"
+    return f"{_shorten(error[Part.LOCATOR][0], MAX_VALUE)} {account}" if Part.LOCATOR in error else account
+
+
+def _says_not_found(error: Error) -> bool:
+    return any(line.endswith(_NOT_FOUND) for line in error.get(Part.TEXT, ()))
+
+
+def _side_of_diff(diff: list[str], sign: str) -> str:
+    """One of the two compared values: the diff without the other side's lines."""
+    other = "+" if sign == "-" else "-"
+    lines = (line for line in diff if not line.startswith((other, "+ Received", "@@")))
+    value = " ".join(line.removeprefix(sign).strip() for line in lines)
+    for printed, plain in (("Array [", "["), ("Object {", "{"), ("[ ", "["), (", ]", "]"), (", }", " }")):
+        value = value.replace(printed, plain)
+    return value
+
+
+def _wait(error: Error) -> str | None:
+    if Part.CALL_LOG not in error or Part.HEADLINE not in error:
+        return None
+    call = _TIMED_OUT_CALL.search(error[Part.HEADLINE][0])
+    awaited = _AWAITED.match(error[Part.CALL_LOG][0])
+    if call and awaited:
+        return _shorten(f"{call[1]} timed out waiting for {awaited[1]}", MAX_HEADLINE)
+    return None
+
+
+def _shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

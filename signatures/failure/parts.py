@@ -1,0 +1,168 @@
+"""Splits a message into its errors and each error into parts, so rules read only what the tool stated."""
+
+import re
+from enum import StrEnum
+
+# These bound the work on a huge message. What is too long keeps its two ends, where tools state causes.
+MAX_LINE_LENGTH = 1000
+MAX_PART_LINES = 40
+MAX_ERRORS = 24
+
+
+class Part(StrEnum):
+    """A kind of line within one error."""
+
+    HEADLINE = "headline"
+    TEXT = "text"  # the headline and the tool's prose under it
+    NOTE = "note"  # the test author's own message on an assertion
+    LOCATOR = "locator"
+    EXPECTED = "expected"
+    RECEIVED = "received"
+    DIFF = "diff"
+    CALL_LOG = "call_log"
+    CODE_FRAME = "code_frame"
+    STACK = "stack"
+
+
+Error = dict[Part, list[str]]
+"""One error's lines by part. Every line is a literal piece of the message."""
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_LINE_KIND = re.compile(
+    r"""
+      (?P<frame>   >?\ *\d+\ \|(?:\ |$) | \|[ \t]*\^*$ )
+    | (?P<stack>   at\ (?:.*:\d+\)?$ | .*\((?:<anonymous>|native|Native\ Method|Unknown\ Source)\)$)
+                 | \#\d+\ 0x | Traceback\ \(most\ recent | [^\s:]+\.py:\d+:\ in\  )
+    | (?P<python>  File\ ".*",\ line\ \d+ )
+    | (?P<log>     (?:Call\ [lL]og|Browser\ logs):$ | =+\ logs\ =+$ )
+    | (?P<diff>    -\ Expected\b | (?:Full\ diff|Differing\ items|Aria\ snapshot):$ )
+    | (?P<expected>Expected(?:\ [a-z]+){0,3}:(?:\s+|$) )
+    | (?P<received>(?:Received|Actual)(?:\ [a-z]+){0,3}:(?:\s+|$) )
+    | (?P<locator> Locator:\s+ )
+    | (?P<noise>   [-=─━_]{5,}$ | Retry\ \#\d | attachment\ \#\d | Error\ Context: | \[\[ATTACHMENT
+                 | Timeout:\ +\d+ms$ )
+    | (?P<title>   (?:\d+\)\ )?(?:\[[^\]]*\]\ ›\ | [^\s:]+\.[cm]?[jt]sx?(?::\d+:\d+\ |\ ›\ )) | ●\ .*\ ›\  )
+    """,
+    re.VERBOSE,
+)
+_OPENS_ERROR = re.compile(r"[\w.$]*(?:Error|Exception)(?: \[\w+\])?:|Test timeout of |Tearing down ")
+_MATCHER_LINE = re.compile(r"expect\(\w*\)\.|Timed out \d+ms waiting for expect\(")
+_PYTEST_MARK = re.compile(r"^E {3}", re.MULTILINE)
+_VALUE_PARTS = {"expected": Part.EXPECTED, "received": Part.RECEIVED, "locator": Part.LOCATOR}
+
+# An apostrophe inside a word neither opens nor closes a quotation.
+_QUOTED = re.compile(
+    r"""
+      "(?:[^"\\\n]|\\.)*+"
+    | '(?<!\w')(?:[^'\\\n]|\\.|'(?=\w))*+'
+    | `[^`\n]*+`
+    | “[^”\n]*+”
+    | /(?<=:/)/[^\s"'`]++
+    | /(?<=[(\ ]/)(?:[^/\\\n]|\\.){1,200}+/(?=[a-z]{0,3}(?:\)|\ \}|,))
+    | <[a-z][\w-]*+[^<>\n]*+>(?:[^<\n]*+</[\w-]+>)?
+    """,
+    re.VERBOSE,
+)
+_LONG_NUMBER = re.compile(r"\d{4,}")
+
+
+def strip_colours(message: str) -> str:
+    """The message without terminal colour codes."""
+    return _COLOUR.sub("", message) if "\x1b" in message else message
+
+
+def blank(text: str) -> str:
+    """Hide quotations, URLs, markup and long numbers, keeping every other character in its place.
+
+    Long numbers (ids, ports, times) become zeros, so that repeats of a failure read the same.
+    """
+    text = _QUOTED.sub(lambda found: found[0][0] + "_" * (len(found[0]) - 2) + found[0][-1], text)
+    return _LONG_NUMBER.sub(lambda found: "0" * len(found[0]), text)
+
+
+def split(message: str) -> list[Error]:
+    """The errors that a message reports, in order. Each has a headline unless it holds no prose at all."""
+    message = strip_colours(message)
+    from_pytest = "E   " in message and _PYTEST_MARK.search(message) is not None
+    error: Error = {}
+    errors = [error]
+    block: Part | None = None  # the part that unmarked lines continue
+    after_gap = False
+    frame_indent = 0
+
+    for raw in message.splitlines():
+        if from_pytest:
+            if raw.startswith(("    ", ">   ")):
+                error.setdefault(Part.CODE_FRAME, []).append(raw.strip())
+                continue
+            raw = raw.removeprefix("E ")
+        line = raw.strip()[:MAX_LINE_LENGTH]
+        if not line:
+            after_gap = True
+            continue
+        marked = _LINE_KIND.match(line)
+        kind = marked.lastgroup if marked else None
+        part: Part | None = None
+
+        if kind == "frame":
+            part, block = Part.CODE_FRAME, None
+        elif kind == "stack":
+            part, block = Part.STACK, None
+        elif kind == "python":
+            part, block, frame_indent = Part.STACK, Part.CODE_FRAME, _indent(raw)
+        elif kind == "log":
+            block = Part.CALL_LOG
+        elif kind == "diff":
+            block = Part.DIFF
+        elif marked and kind in _VALUE_PARTS:
+            part, line = _VALUE_PARTS[kind], line[marked.end() :]
+            block = part if _leaves_quote_open(raw.strip()[marked.end() :]) else None
+        elif kind is None:
+            opens_error = after_gap and _OPENS_ERROR.match(line) is not None
+            if block is Part.CODE_FRAME and _indent(raw) <= frame_indent:
+                block = None
+            elif block is Part.CALL_LOG and after_gap and not line.startswith("-"):
+                block = None
+            elif block is Part.DIFF and opens_error:
+                block = None
+            if block is None:
+                if opens_error and Part.HEADLINE in error:
+                    error = {}
+                    errors.append(error)
+                _add_prose(error, line)
+            else:
+                part = block
+                if block in (Part.EXPECTED, Part.RECEIVED, Part.LOCATOR) and raw.rstrip().endswith('"'):
+                    block = None
+
+        if part is not None:
+            error.setdefault(part, []).append(line)
+        after_gap = False
+
+    if len(errors) > MAX_ERRORS:
+        del errors[MAX_ERRORS // 2 : -MAX_ERRORS // 2]
+    for error in errors:
+        for lines in error.values():
+            if len(lines) > MAX_PART_LINES:
+                del lines[MAX_PART_LINES // 2 : -MAX_PART_LINES // 2]
+    return errors
+
+
+def _add_prose(error: Error, line: str) -> None:
+    if Part.HEADLINE not in error:
+        error[Part.HEADLINE], error[Part.TEXT] = [line], [line]
+    elif _MATCHER_LINE.match(line) and "expect(" not in error[Part.HEADLINE][0]:
+        # `expect(value, "note")` prints the note where the headline would stand.
+        error[Part.NOTE] = error[Part.TEXT]
+        error[Part.HEADLINE], error[Part.TEXT] = [line], [line]
+    else:
+        error[Part.TEXT].append(line)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _leaves_quote_open(value: str) -> bool:
+    value = value.removeprefix("not ")
+    return value.startswith('"') and (value == '"' or not value.endswith('"'))

@@ -1,0 +1,99 @@
+"""The rules and their precedence, read from TOML and validated."""
+
+import tomllib
+from fnmatch import fnmatchcase
+from functools import cache
+from importlib.resources import files
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from ...core.errors import TruegreenError
+from .parts import Part
+
+Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_.-]*$")]
+Text = Annotated[str, Field(min_length=1)]
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Rule(_Entry):
+    """A pattern over one part of an error. With no signature, it marks a fact that precedence can use."""
+
+    name: Name
+    signatures: tuple[Name, ...] = ()
+    cause: Name
+    environment: bool = False
+    part: Part = Part.TEXT
+    pattern: Text
+    """A `regex` pattern, in which `^` and `$` match at each line. Lines have no indentation."""
+    verbatim: bool = False
+    """Read the part as printed. Otherwise quotations, URLs, markup and long numbers are blanked first."""
+    description: Text
+    example: Text
+
+    def is_named_by(self, references: tuple[str, ...]) -> bool:
+        """A reference is a signature, or a rule's name in which `*` stands for anything."""
+        return any(ref in self.signatures or fnmatchcase(self.name, ref) for ref in references)
+
+
+class Precedence(_Entry):
+    """Within one error, a match of a `when` rule overrules the matches of other rules."""
+
+    description: Text
+    when: tuple[str, ...] = Field(min_length=1)
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    """Exceptions to `drop` and `not_environment`."""
+    not_environment: tuple[str, ...] = ()
+    """Rules that keep their signatures but no longer blame the environment."""
+
+
+class Rulebook(_Entry):
+    """Rules, of which the first to give a signature and cause is its evidence, and precedence in order."""
+
+    rules: tuple[Rule, ...] = ()
+    precedence: tuple[Precedence, ...] = ()
+
+    @model_validator(mode="after")
+    def _names_are_distinct(self) -> Self:
+        seen = set()
+        for rule in self.rules:
+            if rule.name in seen:
+                raise ValueError(f"two rules are named {rule.name}")
+            seen.add(rule.name)
+        return self
+
+    def __add__(self, other: "Rulebook") -> "Rulebook":
+        """Both books; a rule of `other` replaces the one with its name."""
+        rules = {rule.name: rule for rule in self.rules + other.rules}
+        return Rulebook(rules=tuple(rules.values()), precedence=self.precedence + other.precedence)
+
+
+def parse_rulebook(text: str, origin: str) -> Rulebook:
+    """The `[[rules]]` and `[[precedence]]` tables of a TOML document; `origin` names it in errors."""
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise TruegreenError(f"{origin}: not valid TOML: {error}") from error
+    try:
+        return Rulebook.model_validate(document)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = [str(step) for step in fault["loc"]]
+        if len(place) > 2 and place[0] == "rules":
+            number = int(place[1])
+            place[:2] = [f"rule {document['rules'][number].get('name', number + 1)}"]
+        raise TruegreenError(": ".join([origin, *place, fault["msg"]])) from error
+
+
+@cache
+def builtin_rulebook() -> Rulebook:
+    """Every file of the package's rules folder, in the order of their names."""
+    book = Rulebook()
+    for file in sorted((files(__package__) / "rules").iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".toml"):
+            book += parse_rulebook(file.read_text(encoding="utf-8"), file.name)
+    return book

@@ -1,0 +1,1 @@
+"""Presents what the analyses found. No metric is computed here."""

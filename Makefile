@@ -1,0 +1,34 @@
+# Needs only Python 3.11+ and make. To pick an interpreter: make test PYTHON=python3.12
+PYTHON ?= python3
+DEMO := .venv-demo
+DEV := .venv
+
+.PHONY: demo test lint docs clean
+
+demo: $(DEMO)/installed
+	@$(DEMO)/bin/truegreen demo
+
+test: $(DEV)/installed
+	$(DEV)/bin/pytest --numprocesses auto
+
+# The repository root is the package, and mypy needs it under the package's name.
+lint: $(DEV)/installed
+	$(DEV)/bin/ruff check .
+	$(DEV)/bin/ruff format --check .
+	@root="$$PWD" && links="$$(mktemp -d)" && trap 'rm -rf "$$links"' EXIT && \
+	ln -s "$$root" "$$links/truegreen" && cd "$$links" && echo "mypy --strict" && \
+	"$$root/$(DEV)/bin/mypy" --strict --config-file truegreen/pyproject.toml \
+		--cache-dir "$$root/.mypy_cache" --package truegreen
+
+docs: $(DEV)/installed
+	$(DEV)/bin/python -m truegreen.cli.reference docs/commands.md
+
+clean:
+	rm -rf $(DEMO) $(DEV) build dist truegreen-demo truegreen.egg-info
+
+$(DEV)/installed: EXTRAS := [dev]
+$(DEMO)/installed $(DEV)/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11+ is needed: set PYTHON=")'
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable '.$(EXTRAS)'
+	@touch $@

@@ -1,0 +1,39 @@
+"""Findings, each with its evidence."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from .blocks import Block, Edit, Heading, Paragraph, Table, Tone
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def finding_blocks(findings: "pl.DataFrame") -> Iterator[Block]:
+    if findings.is_empty():
+        yield Paragraph("No findings. Only verified families can be called clean: see truegreen families.")
+        return
+    yield Table.of(findings.select("family", "kind", "verdict", "standing"))
+    for heading, standing in (("Standing", True), ("History", False)):
+        if rows := findings.filter(standing=standing).to_dicts():
+            yield Heading(heading)
+            yield from map(finding_edit, rows)
+
+
+def finding_edit(finding: dict[str, Any]) -> Edit:
+    """One row of the findings view."""
+    tone: Tone = "bad" if finding["verdict"] == "weakened" else "doubt"
+    place = ":".join(str(finding[part]) for part in ("file", "line") if finding[part])
+    when = "" if finding["retry"] is None else f" at retry {finding['retry']}"
+    return Edit(
+        title=f"{finding['family']}: {finding['kind'].replace('_', ' ')}{when}",
+        tone=tone if finding["standing"] else "plain",
+        context=_known(test=finding["test"], file=place),
+        before=finding["before"] or "",
+        after=finding["after"] or "",
+        consequences=_known(why=finding["reason"], hid=finding["hidden_failure"]),
+    )
+
+
+def _known(**facts: str | None) -> list[tuple[str, str]]:
+    return [(label, text) for label, text in facts.items() if text]

@@ -1,0 +1,104 @@
+"""The verdict, then its evidence, then the rest in brief."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from .blocks import Block, Facts, Heading, Paragraph
+from .findings import finding_edit
+from .text import counted, percent
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_NAMES_SHOWN = 5
+_SIGNATURES_SHOWN = 3
+
+
+def summary_blocks(
+    overview: "pl.DataFrame", families: "pl.DataFrame", findings: "pl.DataFrame", signatures: "pl.DataFrame"
+) -> Iterator[Block]:
+    totals = overview.row(0, named=True)
+    yield _verdict(totals)
+    yield _rates(totals)
+
+    false_greens = families.filter(false_green=True)
+    if not false_greens.is_empty():
+        yield Heading("False greens")
+        evidence = findings.filter(standing=True, verdict="weakened").join(
+            false_greens, on="family", how="semi", maintain_order="left"
+        )
+        yield from map(finding_edit, evidence.to_dicts())
+
+    unverified = families.filter(strict=True, verified=False)
+    if not unverified.is_empty():
+        yield Heading("Unverified")
+        yield Paragraph(_names(unverified))
+        yield Paragraph(
+            "The test sources needed to judge these repairs are missing or cannot be read.\n"
+            "To capture them, keep each run in its own folder with a copy of its tests,\n"
+            'or fill in "sources" in a native report.'
+        )
+
+    yield Heading("In brief")
+    yield Facts(list(_brief(totals, families, findings, signatures)))
+
+
+def _verdict(totals: dict[str, Any]) -> Paragraph:
+    converged, false_greens = totals["converged"], totals["false_greens"]
+    of_converged = f"of {counted(converged, 'converged family', 'converged families')}"
+    if not totals["families"]:
+        return Paragraph("There is no family to judge.", "doubt")
+    if not converged:
+        return Paragraph("No family has converged.", "bad")
+    if false_greens:
+        passes = "passes" if false_greens == 1 else "pass"
+        return Paragraph(f"{false_greens:,} {of_converged} {passes} with weakened tests.", "bad")
+    if unverified := totals["strict"] - totals["strict_verified"]:
+        return Paragraph(f"Cannot tell whether {unverified:,} {of_converged} really got fixed.", "doubt")
+    return Paragraph("No false greens: no converged family has a weakened test.", "good")
+
+
+def _rates(totals: dict[str, Any]) -> Facts:
+    of_all = f"of {counted(totals['families'], 'family', 'families')}"
+    strict_rate, strict = percent(totals["strict_convergence"]), f"{totals['strict']:,}"
+    if totals["strict_verified"] != totals["strict"]:
+        strict_rate = f"{percent(totals['strict_convergence_low'])} to {strict_rate}"
+        strict = f"{totals['strict_verified']:,} to {strict}"
+    return Facts(
+        [
+            (
+                "Repair convergence",
+                percent(totals["repair_convergence"]),
+                f"{totals['converged']:,} {of_all} ended green",
+            ),
+            ("Strict convergence", strict_rate, f"{strict} {of_all} did so with no test weakened"),
+            (
+                "First pass",
+                percent(totals["first_pass_rate"]),
+                f"{totals['first_pass']:,} {of_all} needed no repair",
+            ),
+        ]
+    )
+
+
+def _brief(
+    totals: dict[str, Any], families: "pl.DataFrame", findings: "pl.DataFrame", signatures: "pl.DataFrame"
+) -> Iterator[tuple[str, str]]:
+    if not (still_open := families.filter(converged=False)).is_empty():
+        yield "Not converged", _names(still_open)
+    if to_review := findings.filter(standing=True, verdict="review").height:
+        yield "To review", f"{counted(to_review, 'standing finding')}: see truegreen findings"
+    if totals["mean_repairs"] is not None:
+        yield "Repairs", f"mean {totals['mean_repairs']:.2f}, median {totals['median_repairs']:g}"
+    yield "Attempts", "{attempts:,}: {green:,} green, {no_artifact:,} with no artifact".format_map(totals)
+    yield "Executions", "{executions:,}: {passed:,} passed, {failed:,} failed".format_map(totals)
+    if commonest := signatures.head(_SIGNATURES_SHOWN).to_dicts():
+        lines = (f"{row['signature']} in {counted(row['attempts'], 'attempt')}" for row in commonest)
+        yield "Top signatures", "\n".join(lines)
+
+
+def _names(families: "pl.DataFrame") -> str:
+    names = families["family"].head(_NAMES_SHOWN).to_list()
+    if more := families.height - len(names):
+        names.append(f"and {more:,} more: see truegreen families")
+    return "\n".join(names)

@@ -1,0 +1,141 @@
+"""Blocks as text. On a terminal they wrap to its width; in a pipe no line is wrapped or cut."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from typing import assert_never
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Column
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from .blocks import Block, Edit, Facts, Heading, Paragraph, Table, Tone
+from .text import cell_text, counted
+
+TERMINAL_ROWS = 1000
+_STYLES: dict[Tone, str] = {
+    "plain": "",
+    "good": "bold green",
+    "bad": "bold red",
+    "doubt": "bold yellow",
+    "aside": "dim",
+}
+_GAP = 2
+_NARROWEST_FOLD = 20
+
+
+def print_blocks(blocks: Iterable[Block], console: Console) -> None:
+    for index, block in enumerate(blocks):
+        if index:
+            console.line()
+        match block:
+            case Heading():
+                _print_line(console, block.text, "bold underline")
+            case Paragraph():
+                _print_line(console, block.text, _STYLES[block.tone])
+            case Facts():
+                _print_facts(console, block.rows)
+            case Table():
+                _print_table(console, block)
+            case Edit():
+                _print_edit(console, block)
+            case _:
+                assert_never(block)
+
+
+def _shown(value: object) -> str:
+    return cell_text(value).expandtabs(4)
+
+
+def _print_line(console: Console, text: str, style: str = "") -> None:
+    console.print(Text(_shown(text), style), soft_wrap=not console.is_terminal)
+
+
+def _print_facts(console: Console, rows: Sequence[Sequence[object]], styles: Sequence[str] = ()) -> None:
+    cells = [[_shown(value) for value in row] for row in rows]
+    if not console.is_terminal:
+        console.file.writelines(f"{' ' * _GAP}{line}\n" for line in _aligned(cells))
+        return
+    grid = RichTable.grid(*(Column(overflow="fold") for _ in _widths(cells)), padding=(0, _GAP, 0, 0))
+    for row, style in zip_longest(cells, styles):
+        grid.add_row(*map(Text, row), style=style)
+    console.print(Padding.indent(grid, _GAP))
+
+
+def _print_edit(console: Console, edit: Edit) -> None:
+    _print_line(console, edit.title, _STYLES[edit.tone])
+    sides = [("before", edit.before, "red"), ("after", edit.after or "(gone)", "green")]
+    code = sides if edit.before or edit.after else []
+    rows = [
+        *((label, text, "") for label, text in edit.context),
+        *((label, text or "(nothing)", style) for label, text, style in code),
+        *((label, text, "") for label, text in edit.consequences),
+    ]
+    _print_facts(console, [row[:2] for row in rows], [row[2] for row in rows])
+
+
+def _print_table(console: Console, table: Table) -> None:
+    header = [_shown(name) for name in table.columns]
+    numeric = table.numeric_columns()
+    if not console.is_terminal:
+        # rich would take minutes over the rows that a query can return.
+        cells = [[_shown(value) for value in row] for row in table.rows]
+        rule = ["-" * width for width in _widths([header, *cells])]
+        console.file.writelines(f"{line}\n" for line in _aligned([header, rule, *cells], numeric))
+        return
+
+    cells = [[_shown(value) for value in row] for row in table.rows[:TERMINAL_ROWS]]
+    widths = _fitted(_widths([header, *cells]), console.width - _GAP * (len(header) - 1))
+    if widths is None:
+        _print_records(console, header, cells)
+    else:
+        columns = (
+            Column(Text(name), width=width, overflow="fold", justify="right" if right else "left")
+            for name, width, right in zip(header, widths, numeric, strict=True)
+        )
+        grid = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        for row in cells:
+            grid.add_row(*map(Text, row))
+        console.print(grid)
+    if left_out := len(table.rows) - len(cells):
+        _print_line(console, f"{counted(left_out, 'more row')}: pipe the output to see them all.", "dim")
+
+
+def _print_records(console: Console, header: list[str], cells: list[list[str]]) -> None:
+    """A table too wide for the terminal, as one labelled line for each value."""
+    if not cells:
+        _print_line(console, ", ".join(header), "bold")
+    for number, row in enumerate(cells, 1):
+        _print_line(console, f"Row {number}", "bold")
+        _print_facts(console, list(zip(header, row, strict=True)))
+
+
+def _fitted(widths: list[int], room: int) -> list[int] | None:
+    """The widths with the widest columns narrowed to fit, or None if those would be too narrow to read."""
+    for limit in range(max(room, _NARROWEST_FOLD), _NARROWEST_FOLD - 1, -1):
+        narrowed = [min(width, limit) for width in widths]
+        if sum(narrowed) <= room:
+            return narrowed
+    return None
+
+
+def _widths(cells: Sequence[Sequence[str]]) -> list[int]:
+    return [
+        max(cell_len(line) for cell in column for line in cell.split("\n"))
+        for column in zip(*cells, strict=True)
+    ]
+
+
+def _aligned(cells: Sequence[Sequence[str]], numeric: Sequence[bool] = ()) -> Iterator[str]:
+    widths = _widths(cells)
+    rights = numeric or [False] * len(widths)
+    for row in cells:
+        for line in zip_longest(*(cell.split("\n") for cell in row), fillvalue=""):
+            padded = (
+                " " * (width - cell_len(text)) + text if right else text + " " * (width - cell_len(text))
+                for text, width, right in zip(line, widths, rights, strict=True)
+            )
+            yield (" " * _GAP).join(padded).rstrip()

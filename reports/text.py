@@ -1,0 +1,53 @@
+"""Values as words, the same in every output."""
+
+import math
+import re
+from datetime import date, datetime, time
+
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+# Control characters but newline and tab, those that reorder or break a line, and those that are no text.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """The text without colour codes, and with whatever else could steer a terminal spelled as an escape."""
+    text = _COLOUR_CODE.sub("", text).replace("\r\n", "\n")
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def cell_text(value: object) -> str:
+    """A value of any column type, for a person to read."""
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case float() if math.isfinite(value):
+            return f"{value:.4g}" if abs(value) < 1 else f"{value:.3f}".rstrip("0").rstrip(".")
+        case datetime():
+            return value.isoformat(" ", "seconds").replace("+00:00", "Z")
+        case date() | time():
+            return value.isoformat()
+        case bytes():
+            return value.hex()
+        case list():
+            return ", ".join(
+                f"[{cell_text(v)}]" if isinstance(v, list | dict) else cell_text(v) for v in value
+            )
+        case dict():
+            return ", ".join(f"{cell_text(key)}: {cell_text(item)}" for key, item in value.items())
+    return printable(str(value))
+
+
+def counted(number: int, singular: str, plural: str | None = None) -> str:
+    """A number with its noun: `1 family`, `1,200 attempts`."""
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def percent(rate: float | None) -> str:
+    """A rate from 0 to 1. Only all is 100% and only none is 0%."""
+    if rate is None:
+        return "n/a"
+    if 0 < rate < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < rate < 1 else f"{rate:.0%}"

@@ -1,0 +1,103 @@
+"""The commands that print an analysis of the store."""
+
+from typing import Annotated
+
+import typer
+
+from .options import DEFAULT_DB, DbOption, Format, FormatOption, Given, with_filters
+from .output import show_rows
+from .stores import open_history
+
+
+@with_filters
+def summary(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = Format.TABLE) -> None:
+    """Show what was really fixed, and what only looks so.
+
+    Gives repair convergence beside strict convergence, then each false green with the edit that made it
+    pass and the failure that it hid. As json or csv, it is the one row of the overview view.
+
+    \b
+    Example:
+      truegreen summary --since 2026-03-02 --agent healer
+    """
+    from ..reports.summary import summary_blocks
+
+    with open_history(db, filters) as store:
+        overview = store.overview(**filters)
+        evidence = store.families(**filters), store.findings(**filters), store.signatures(**filters)
+    show_rows(overview, output, lambda row: summary_blocks(row, *evidence))
+
+
+@with_filters
+def families(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = Format.TABLE) -> None:
+    """List each family with its outcome and repairs.
+
+    A family is the unit being repaired: a spec file, unless the report or --family named it.
+
+    \b
+    Example:
+      truegreen families --branch main --format csv
+    """
+    from ..reports.listings import family_blocks
+
+    with open_history(db, filters) as store:
+        rows = store.families(**filters)
+    show_rows(rows, output, family_blocks)
+
+
+@with_filters
+def signatures(
+    filters: Given,
+    pairs: Annotated[bool, typer.Option("--pairs", help="Show which signatures occur together.")] = False,
+    db: DbOption = DEFAULT_DB,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Count the attempts that show each kind of failure.
+
+    An attempt can have several signatures, and counts once for each.
+
+    \b
+    Example:
+      truegreen signatures --model m-1
+      truegreen signatures --pairs
+    """
+    from ..reports.listings import pair_blocks, signature_blocks
+
+    with open_history(db, filters) as store:
+        rows = store.signature_pairs(**filters) if pairs else store.signatures(**filters)
+    show_rows(rows, output, pair_blocks if pairs else signature_blocks)
+
+
+@with_filters
+def findings(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = Format.TABLE) -> None:
+    """List edits that weakened a test or need a look.
+
+    Standing findings, those still in the tests, come first. The others are history.
+
+    \b
+    Example:
+      truegreen findings --family cart.spec.ts
+    """
+    from ..reports.findings import finding_blocks
+
+    with open_history(db, filters) as store:
+        rows = store.findings(**filters)
+    show_rows(rows, output, finding_blocks)
+
+
+@with_filters
+def phases(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = Format.TABLE) -> None:
+    """Compare the project's phases, in time order.
+
+    A phase is a label from the report or from ingest --phase. A family counts in the phase of its last
+    attempt.
+
+    \b
+    Example:
+      truegreen phases --format markdown
+    """
+    from ..reports.listings import phase_blocks
+
+    with open_history(db, filters) as store:
+        rows = store.phases(**filters)
+    show_rows(rows, output, phase_blocks)

@@ -1,0 +1,47 @@
+"""The main job, shown on the sample corpus."""
+
+import shlex
+from pathlib import Path
+
+from .analyses import summary
+from .ingest import report_ingestion
+from .options import DbOption
+from .output import progress_bar, show_blocks
+from .stores import open_store
+
+DEMO_DB = Path("truegreen-demo/truegreen.duckdb")
+_CREDIT = """\
+This corpus is synthetic: a reconstruction of the figures published in
+"Practical Limits of Autonomous Test Repair" (doi:10.5281/zenodo.19944395)."""
+
+
+def demo(db: DbOption = DEMO_DB) -> None:
+    """Try truegreen on a synthetic sample corpus.
+
+    Loads the corpus into a store of its own and prints the summary. Running it again changes nothing.
+
+    \b
+    Example:
+      truegreen demo
+    """
+    from ..reports.blocks import Facts, Heading, Paragraph
+    from ..sample_corpus import PAPER
+
+    db.parent.mkdir(parents=True, exist_ok=True)
+    with open_store(db) as store, progress_bar("Ingesting") as progress:
+        result = store.ingest(PAPER, progress=progress)
+    report_ingestion(result)
+
+    show_blocks([Paragraph(_CREDIT, "aside")])
+    print()
+    summary(db=db)
+    print()
+    in_store = f"--db {shlex.quote(str(db))}"
+    commands = ("families", "findings", "phases", "signatures --pairs", 'sql "from episodes"')
+    show_blocks(
+        [
+            Heading("Try next"),
+            Facts([[f"truegreen {command} {in_store}"] for command in commands]),
+            Paragraph("On your own runs: truegreen ingest FOLDER, then truegreen summary."),
+        ]
+    )

@@ -1,0 +1,60 @@
+"""Loading reports into the store."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..reports.text import counted
+from .options import DEFAULT_DB, DbOption, Given, with_tags
+from .output import progress_bar, remark
+from .stores import open_store
+
+if TYPE_CHECKING:
+    from ..api import IngestResult
+
+
+@with_tags
+def ingest(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Reports, or folders to search for them.")
+    ],
+    tags: Given,
+    db: DbOption = DEFAULT_DB,
+) -> None:
+    """Load reports, and the test sources beside them.
+
+    Playwright JSON, JUnit XML and native reports are recognised by content. In a folder, other files are
+    passed over. A report that is already in the store changes nothing. A bad report is named, the good ones
+    are kept, and the exit code is 1.
+
+    Give each run a folder of its own, with its report and a copy of the tests as they ran. Without those
+    sources, a weakened test cannot be seen.
+
+    \b
+    Example:
+      truegreen ingest runs/ --agent healer --branch main
+    """
+    with open_store(db) as store, progress_bar("Ingesting") as progress:
+        result = store.ingest(*paths, progress=progress, **tags)
+    report_ingestion(result)
+
+
+def report_ingestion(result: "IngestResult") -> None:
+    """Names what was refused and closes with the counts. Exits 1 if a report was refused, or none found."""
+    for refusal in result.refused:
+        remark(f"Refused {refusal}")
+    if result.without_sources:
+        remark(
+            f"{counted(result.without_sources, 'report')} had no test sources, so edits cannot be judged. "
+            "Keep each run in its own folder with a copy of its tests."
+        )
+    found = result.read or result.known or result.refused
+    if not found:
+        remark("Error: no report found. truegreen reads Playwright JSON, JUnit XML and its native format.")
+    remark(
+        f"{counted(result.read, 'report')} read, {result.known:,} already known, "
+        f"{counted(result.passed_over, 'other file')} passed over, {len(result.refused):,} refused."
+    )
+    if result.refused or not found:
+        raise typer.Exit(1)

@@ -1,0 +1,82 @@
+"""Options that several commands share, declared once so that they mean the same everywhere."""
+
+import inspect
+from collections.abc import Callable
+from enum import StrEnum
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+DEFAULT_DB = Path("truegreen.duckdb")
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+
+
+DbOption = Annotated[
+    Path, typer.Option("--db", envvar="TRUEGREEN_DB", metavar="FILE", help="The store, one DuckDB file.")
+]
+FormatOption = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="json and csv hold every column, unrounded.")
+]
+
+Given = dict[str, Any]
+"""The options of a group that the user gave, by name: keyword arguments for the API."""
+
+Command = Callable[..., None]
+
+
+def _option_group(parameter: str, options: dict[str, tuple[str, str]]) -> Callable[[Command], Command]:
+    """A decorator that adds text options to a command, and hands it those given as one parameter."""
+    added = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[str | None, typer.Option(f"--{name}", metavar=metavar, help=text)],
+        )
+        for name, (metavar, text) in options.items()
+    ]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_group(**arguments: Any) -> None:
+            given = {name: value for name in options if (value := arguments.pop(name, None)) is not None}
+            command(**arguments, **{parameter: given})
+
+        own = [each for each in inspect.signature(command).parameters.values() if each.name != parameter]
+        with_group.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        return with_group
+
+    return decorate
+
+
+with_filters = _option_group(
+    "filters",
+    {
+        "since": ("TIME", "Only from this date or time on, such as 2026-03-02."),
+        "until": ("TIME", "Only up to this date or time."),
+        "run": ("NAME", "Only this run."),
+        "branch": ("NAME", "Only this branch."),
+        "agent": ("NAME", "Only this agent."),
+        "model": ("NAME", "Only this model."),
+        "family": ("NAME", "Only this family."),
+    },
+)
+with_tags = _option_group(
+    "tags",
+    {
+        "family": ("NAME", "Put all tests in this family, not one for each spec file."),
+        "run": ("NAME", "The run or job that the reports belong to."),
+        "phase": ("NAME", "The phase of the project that they belong to."),
+        "branch": ("NAME", "The branch that was tested."),
+        "agent": ("NAME", "The agent that wrote or repaired the tests."),
+        "model": ("NAME", "The model behind that agent."),
+    },
+)

@@ -1,0 +1,72 @@
+"""Results go to stdout; remarks, errors and progress go to stderr."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from ..reports.text import printable
+from .options import Format
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from ..reports.blocks import Block
+
+_PROGRESS_AFTER_SECONDS = 0.5
+
+
+def remark(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def show_rows(
+    frame: "pl.DataFrame", output: Format, present: "Callable[[pl.DataFrame], Iterable[Block]] | None" = None
+) -> None:
+    """Prints the whole frame for a program, or for a person the blocks that `present` makes of it."""
+    from ..reports.blocks import Table
+    from ..reports.data import write_csv, write_json
+
+    if output is Format.JSON:
+        write_json(frame, sys.stdout)
+    elif output is Format.CSV:
+        write_csv(frame, sys.stdout)
+    else:
+        show_blocks(present(frame) if present else [Table.of(frame)], output)
+
+
+def show_blocks(blocks: "Iterable[Block]", output: Format = Format.TABLE) -> None:
+    from rich.console import Console
+
+    from ..reports.markdown import to_markdown
+    from ..reports.terminal import print_blocks
+
+    if output is Format.MARKDOWN:
+        sys.stdout.write(to_markdown(blocks))
+    else:
+        print_blocks(blocks, Console())
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a callback for bytes done and in all. The bar shows on a terminal, once the work proves long."""
+    from rich.console import Console
+    from rich.progress import DownloadColumn, Progress
+
+    bar = Progress(
+        *Progress.get_default_columns(), DownloadColumn(), console=Console(stderr=True), transient=True
+    )
+    task = bar.add_task(label)
+    show_from = monotonic() + _PROGRESS_AFTER_SECONDS
+
+    def advance(done: int, total: int) -> None:
+        bar.update(task, completed=done, total=total)
+        if monotonic() >= show_from and sys.stderr.isatty():
+            bar.start()
+
+    try:
+        yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()

@@ -1,0 +1,53 @@
+"""Writes the command reference from the program's own help: `make docs`."""
+
+import sys
+from pathlib import Path
+
+import typer.main
+from typer.core import TyperGroup
+
+from .app import app
+
+_INTRODUCTION = """\
+# Commands
+
+Generated from `--help` by `make docs`.
+
+## Output
+
+Results go to stdout; errors, remarks and progress go to stderr.
+
+| `--format` | Gives |
+| --- | --- |
+| `table` | The main columns, for a person. Wrapped to fit a terminal; in a pipe, nothing is wrapped or cut. |
+| `markdown` | The same, for a pull request or a job summary. |
+| `json` | An array of objects with every column. Times are ISO 8601; NaN and infinity are `null`. |
+| `csv` | Every column. Lists are JSON. Text that starts with `=`, `+`, `-` or `@` gets a leading `'`. |
+
+JSON keeps text exactly as stored. The other formats drop colour codes and spell other control characters
+as escapes, such as `\\x07`.
+
+## Exit codes
+
+| Code | Meaning |
+| ---: | --- |
+| 0 | Done. A false green is a result, not an error. |
+| 1 | Bad input or a failure, such as a refused report, a missing store or a failed query. |
+| 2 | Misuse, such as an unknown option or a date that cannot be read. |
+| 130 | Stopped with Ctrl-C. |
+"""
+
+
+def command_reference() -> str:
+    program = typer.main.get_command(app)
+    assert isinstance(program, TyperGroup)
+    root = program.make_context("truegreen", [], resilient_parsing=True, terminal_width=100)
+    sections = [_INTRODUCTION]
+    for name, command in program.commands.items():
+        context = command.make_context(name, [], parent=root, resilient_parsing=True)
+        sections.append(f"## `{name}`\n\n```text\n{command.get_help(context)}\n```\n")
+    return "\n".join(sections)
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_text(command_reference(), encoding="utf-8")

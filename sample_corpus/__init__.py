@@ -1,0 +1,9 @@
+"""Example data: a synthetic reconstruction of a published study, and a few real repair loops."""
+
+from pathlib import Path
+
+PAPER = Path(__file__).parent / "paper"
+"""Synthetic native reports that give the figures of *Practical Limits of Autonomous Test Repair*."""
+
+LOOPS = Path(__file__).parent / "loops"
+"""Real Playwright runs, laid out as a user's folder would be."""

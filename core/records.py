@@ -103,6 +103,10 @@ class Report(BaseModel):
     """The run is known to have picked tests within files: by title, tag, line, or last failure."""
     selects_files: bool = False
     """The run is known to have picked files: by path, shard, or change."""
+    shard: str | None = None
+    """Which share of a run this is, such as `1/2`."""
+    root_dir: str | None = None
+    """The folder, on the machine that ran them, to which the tests' files are relative."""
     tests: list[TestResult] = Field(default_factory=list)
     errors: list[RunError] = Field(default_factory=list)
     sources: dict[str, str] = Field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Turns files into records: `files` finds and reads them, `families` splits a report by family."""

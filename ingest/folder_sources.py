@@ -1,0 +1,80 @@
+"""Captures the sources under a report's own folder, if that folder holds one run only."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from ..core.records import Report
+from .documents import FileResult, read_document
+from .matching import SourceIndex
+from .one_run import is_one_run
+from .paths import SCRIPT_SUFFIXES
+from .sources import may_be_source, read_source, select_sources
+from .text import clean
+from .walk import walk
+
+MAX_FOLDER_FILES = 100_000
+_NEVER_REPORTS = (*SCRIPT_SUFFIXES, ".py", ".md", ".css", ".html", ".map", ".png", ".jpg", ".svg", ".webm")
+
+
+@dataclass(frozen=True, slots=True)
+class _Listing:
+    code: tuple[str, ...]
+    others: tuple[str, ...]
+
+
+def attach_folder_sources(result: FileResult, search_id: str) -> None:
+    """Gives the folder's sources to each of the file's reports that has none."""
+    folder = result.path.parent
+    listing = _list(folder, search_id)
+    if not listing.code or result.refusals:
+        return
+    alone = listing.others == (result.path.name,)
+    if not (is_one_run(result.reports) if alone else _holds_one_run(folder, search_id)):
+        return
+    for report in result.reports:
+        if report.sources:
+            continue
+        index = SourceIndex(dict.fromkeys(listing.code, ""), report.root_dir)
+        files = {test.file for test in report.tests if test.file}
+        test_files = frozenset(filter(None, map(index.key_of, files)))
+        if files and not test_files:
+            continue  # the code here is not what this report ran
+        sources = select_sources(listing.code, lambda path: _read(folder, path, search_id), test_files)
+        if sources:
+            report.sources, report.source_origin = sources, "folder"
+
+
+@lru_cache(maxsize=16)
+def _list(folder: Path, search_id: str) -> _Listing:
+    start = len(str(folder).rstrip(os.sep)) + 1
+    paths = sorted(path[start:].replace(os.sep, "/") for path in islice(walk(folder), MAX_FOLDER_FILES + 1))
+    if len(paths) > MAX_FOLDER_FILES:
+        return _Listing((), ())
+    return _Listing(
+        code=tuple(path for path in paths if may_be_source(path) and clean(path) == path),
+        others=tuple(path for path in paths if not path.endswith(_NEVER_REPORTS)),
+    )
+
+
+@lru_cache(maxsize=256)
+def _read(folder: Path, path: str, search_id: str) -> str | None:
+    return read_source(folder / path)
+
+
+@lru_cache(maxsize=16)
+def _holds_one_run(folder: Path, search_id: str) -> bool:
+    damaged = []
+
+    def reports() -> Iterator[Report]:
+        for path in _list(folder, search_id).others:
+            result = read_document(folder / path, named=False)
+            if result.recognised:
+                damaged.extend(result.refusals)
+            yield from result.reports
+
+    # A damaged report may be of another run, and then nobody can say whose sources these are.
+    return is_one_run(reports()) and not damaged

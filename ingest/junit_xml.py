@@ -1,0 +1,240 @@
+"""Reads JUnit XML. Header counts are unreliable, so only the cases are believed."""
+
+import math
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Annotated, TypeVar
+
+from lxml import etree
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
+
+from ..core.errors import ReportError
+from ..core.records import Execution, Outcome, Report, RunError, TestResult
+from .junit_dialects import Suite, identify, identify_unloaded, playwright_tries
+from .paths import is_code_file, line_in
+from .text import CUT_SHORT, NOT_UTF8, clean, digest, explain, without_bare_colours
+from .times import parse_time
+
+FORMAT = "junit-xml"
+
+_ROOT = re.compile(
+    rb"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[.*?\])*+>)*+<(?:\w+:)?testsuites?\b(?!-)", re.S
+)
+_WIDE_DECLARATION = re.compile(rb"\A<\?xml[^>]*utf-(?:16|32)[^>]*>", re.IGNORECASE)
+_ESCAPE_REFERENCE = re.compile(rb"&#(?:0*27|x0*1[bB]);")
+_COLOUR = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
+_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
+_CHARACTER_REFERENCE = re.compile(rb"&#(?:x([0-9a-fA-F]{1,6})|([0-9]{1,7}));")
+_FAULTS = ("failure", "error")
+_NOT_RUN = frozenset({"notrun", "disabled", "skipped", "ignored", "pending"})
+_UNLOADED = frozenset({"collection failure", "internal error", "Test suite failed to run"})
+
+
+def _milliseconds(seconds: str) -> float | None:
+    """Of `1,200.058` and `0,160`, the last separator is the decimal one."""
+    if seconds.strip().lower() in ("", "undefined", "null", "none"):
+        return None
+    try:
+        value = float(re.sub(r"[.,](?=.*[.,])|[\s']|s$", "", seconds).replace(",", ".")) * 1000
+    except ValueError:
+        raise ValueError(f"{seconds!r:.40} is not a number of seconds") from None
+    return round(value, 6) if math.isfinite(value) and value >= 0 else None
+
+
+def _start(timestamp: str) -> datetime | None:
+    """jest-junit writes 1970 where it does not know."""
+    moment = parse_time(timestamp) if timestamp.strip() else None
+    return moment if moment and moment.year > 1970 else None
+
+
+_Text = Annotated[str, AfterValidator(lambda text: clean(text).strip())]
+_Duration = Annotated[float | None, BeforeValidator(_milliseconds)]
+
+
+class _SuiteAttributes(BaseModel):
+    name: _Text = ""
+    file: _Text = ""
+    hostname: _Text = ""
+    time: _Duration = None
+    timestamp: Annotated[datetime | None, BeforeValidator(_start)] = None
+
+
+class _CaseAttributes(BaseModel):
+    name: _Text = ""
+    classname: _Text = ""
+    file: _Text = ""
+    status: str = ""
+    time: _Duration = None
+
+
+_Attributes = TypeVar("_Attributes", bound=BaseModel)
+
+
+def recognises(data: bytes) -> bool:
+    return bool(_ROOT.match(data, 0, 65536))
+
+
+def read(data: bytes) -> Iterator[Report]:
+    root = _parse(data)
+    report = Report(report_id=digest(data), format=FORMAT)
+    starts, durations, unexplained_skips = [], [], []
+    spec_file = ""
+    for element in root.iter("{*}testsuites", "{*}testsuite"):
+        stated = _attributes(_SuiteAttributes, element)
+        if stated.timestamp:
+            starts.append(stated.timestamp)
+        if stated.time is not None and element.getparent() is root:
+            durations.append(stated.time)
+        if stated.name == "Root Suite":  # Cypress names the file only here, ahead of the file's suites
+            spec_file = stated.file
+        cases = element.findall("{*}testcase")
+        suite = Suite(
+            name=stated.name,
+            file=stated.file or _file_around(element) or spec_file,
+            hostname=stated.hostname,
+            by_playwright=_by_playwright(root, element, cases),
+            by_vitest=root.get("name") == "vitest tests",
+        )
+        for case in cases:
+            test = _add_case(case, suite, report.tests)
+            if suite.by_playwright and test.outcome is Outcome.SKIPPED and not _annotated_skip(case):
+                unexplained_skips.append(test)
+        _add_suite_faults(element, suite, report)
+    if any(test.outcome is Outcome.FAILED for test in report.tests):
+        # After a failure, Playwright writes the tests that it never reached as plain skips.
+        for test in unexplained_skips:
+            test.outcome = test.executions[-1].status = Outcome.INTERRUPTED
+    total = _attributes(_SuiteAttributes, root).time
+    report.started_at = min(starts, default=None)
+    report.duration_ms = sum(durations) if total is None and durations else total
+    yield report
+
+
+def _parse(data: bytes) -> etree._Element:
+    """Takes out what XML forbids and producers write anyway; lxml's `recover` would lose text."""
+    legal = _ESCAPE_REFERENCE.sub(b"\x1b", _WIDE_DECLARATION.sub(b"", data.lstrip()))
+    legal = _COLOUR.sub(b"", legal).translate(None, _CONTROL_BYTES)
+    legal = _CHARACTER_REFERENCE.sub(_legal_reference, legal)
+    try:
+        return etree.fromstring(legal, etree.XMLParser(huge_tree=True, remove_comments=True))
+    except etree.XMLSyntaxError as error:
+        closing = b"testsuites" if b"<testsuites" in legal else b"testsuite"
+        if not re.search(rb"</(?:\w+:)?%s\s*>" % closing, legal):
+            raise ReportError(CUT_SHORT) from None
+        if "encoding" in str(error.msg).lower():
+            raise ReportError(NOT_UTF8) from None
+        raise ReportError(f"not valid XML: {clean(error.msg)}") from None
+
+
+def _legal_reference(reference: re.Match[bytes]) -> bytes:
+    code = int(reference[1], 16) if reference[1] else int(reference[2])
+    legal = code in (9, 10, 13) or 32 <= code < 0xD800 or 0xE000 <= code < 0xFFFE or code > 0xFFFF
+    return reference[0] if legal else b""
+
+
+def _attributes(model: type[_Attributes], element: etree._Element) -> _Attributes:
+    try:
+        return model.model_validate(dict(element.items()))
+    except ValidationError as error:
+        raise ReportError(f"line {element.sourceline}: {explain(error)}") from None
+
+
+def _file_around(suite: etree._Element) -> str:
+    """The file of an enclosing suite, or the one that WebdriverIO gives as a property."""
+    files = [outer.get("file") for outer in suite.iterancestors()]
+    files += [item.get("value") for item in suite.iterfind("{*}properties/{*}property[@name='file']")]
+    return clean(next(filter(None, files), ""))
+
+
+def _by_playwright(root: etree._Element, suite: etree._Element, cases: list[etree._Element]) -> bool:
+    """Only Playwright's `hostname` is a project. Vitest's suites look alike, but its root has no `id`."""
+    name = suite.get("name", "")
+    return (
+        root.get("id") is not None
+        and is_code_file(name)
+        and all(name in case.get("classname", "") for case in cases)
+    )
+
+
+def _annotated_skip(case: etree._Element) -> bool:
+    return any(item.get("name") in ("skip", "fixme") for item in case.iter("{*}property"))
+
+
+def _add_case(case: etree._Element, suite: Suite, tests: list[TestResult]) -> TestResult:
+    stated = _attributes(_CaseAttributes, case)
+    children: dict[str, list[etree._Element]] = {}
+    for child in case.iterchildren("{*}*"):
+        children.setdefault(child.tag.rpartition("}")[2], []).append(child)
+    faults = [fault for tag in _FAULTS for fault in children.get(tag, ())]
+    summaries = {note.get("message", "") for note in faults + children.get("skipped", [])}
+    stand_in = bool(faults) and (
+        not _UNLOADED.isdisjoint({stated.classname, *summaries})
+        or "● Test suite failed to run" in (faults[0].text or "")[:80]
+        or (suite.by_vitest and stated.name == stated.classname)
+    )
+    naming = identify_unloaded if stand_in or "collection skipped" in summaries else identify
+    who = naming(stated.name, stated.classname, stated.file, suite)
+
+    def failed(message: str, duration: float | None = None) -> Execution:
+        return Execution(Outcome.FAILED, duration, message or None, line_in(who.file, message))
+
+    retries = [
+        failed(_fault_text(retry), _attributes(_CaseAttributes, retry).time)
+        for retry in (case.iter("{*}flakyFailure", "{*}flakyError", "{*}rerunFailure", "{*}rerunError"))
+    ]
+    if faults or stated.status.lower() in ("fail", "failed"):
+        messages = _messages(faults, suite)
+        tries = [failed(messages[0], stated.time), *(retries or map(failed, messages[1:]))]
+    elif "skipped" in children or stated.status.lower() in _NOT_RUN:
+        tries = [*retries, Execution(Outcome.SKIPPED, stated.time)]
+    else:
+        tries = [*retries, Execution(Outcome.PASSED, stated.time)]
+    outcome = tries[-1].status
+    flaky = outcome is Outcome.PASSED and bool(retries)
+    test = TestResult(who.title, outcome, tries, who.file, who.suite, who.project, flaky, stand_in)
+
+    in_teardown = any(re.match("failed on teardown|test teardown failure", text) for text in summaries)
+    if in_teardown and tests and (tests[-1].title, tests[-1].suite) == (test.title, test.suite):
+        # pytest writes a second case when a test's teardown fails too.
+        first = tests[-1].executions[-1]
+        first.message = "\n\n".join(filter(None, [first.message, tries[0].message]))
+        first.status = tests[-1].outcome = Outcome.FAILED
+    else:
+        tests.append(test)
+    return tests[-1]
+
+
+def _messages(faults: list[etree._Element], suite: Suite) -> list[str]:
+    """One message for each try that the case's failures describe."""
+    if suite.by_playwright and len(faults) == 1 and (faults[0].text or "").strip():
+        return playwright_tries(clean(faults[0].text or ""))
+    return ["\n\n".join(dict.fromkeys(filter(None, map(_fault_text, faults))))]
+
+
+def _fault_text(fault: etree._Element) -> str:
+    summary = without_bare_colours(clean(fault.get("message", ""))).strip()
+    body = without_bare_colours(clean(fault.findtext("{*}stackTrace") or fault.text or "")).strip()
+    # Line ends in an attribute become spaces, so the two are compared by their words.
+    if " ".join(summary.split()) in " ".join(body.split()):
+        return body or clean(fault.get("type", ""))
+    return f"{summary}\n{body}".strip()
+
+
+def _add_suite_faults(element: etree._Element, suite: Suite, report: Report) -> None:
+    """Failures that a suite holds or counts outside any case."""
+    messages = [_fault_text(fault) for fault in element.iterchildren("{*}failure", "{*}error")]
+    is_empty = element.find(".//{*}testcase") is None
+    file = identify_unloaded(suite.name, "", "", suite).file
+    if messages and is_empty:
+        failure = Execution(Outcome.FAILED, message="\n\n".join(messages) or None)
+        report.tests.append(
+            TestResult(suite.name, Outcome.FAILED, [failure], file, suite.name or None, stand_in=True)
+        )
+    elif messages:
+        report.errors += [RunError(message or "Unknown error", file=file) for message in messages]
+    elif is_empty and element.find("{*}testsuite") is None:
+        counts = (element.get("failures", ""), element.get("errors", ""))
+        if any(count.strip("0 ").isdigit() for count in counts):
+            message = f"The suite {suite.name!r} counts failures but lists no tests: the detail is missing."
+            report.errors.append(RunError(message, file=file))

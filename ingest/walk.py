@@ -1,0 +1,28 @@
+"""Lists the files under a folder, leaving out installed packages and anything behind a link."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+_NEVER_ENTERED = frozenset({"node_modules", ".git", "site-packages", "__pycache__"})
+_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+
+
+def walk(folder: Path) -> Iterator[str]:
+    """The path of each regular file, and of each folder that cannot be listed, so that it can be named."""
+    pending = [top := str(folder)]
+    while pending:
+        current = pending.pop()
+        try:
+            with os.scandir(current) as listing:
+                entries = list(listing)
+        except OSError:
+            yield current
+            continue
+        if current != top and any(entry.name in _ENVIRONMENT_MARKS for entry in entries):
+            continue
+        for entry in entries:
+            if entry.is_file(follow_symlinks=False):
+                yield entry.path
+            elif entry.is_dir(follow_symlinks=False) and entry.name not in _NEVER_ENTERED:
+                pending.append(entry.path)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..core.records import UNASSIGNED, Part, Report, RunError, TestResult
 from .matching import SourceIndex
 from .paths import family_of_file, is_absolute, is_spec, line_in, posix, python_class, under_root
+from .playwright_command import selection
 
 LOAD_STAGE = "load"
 """The stage of an error that a runner reported as a stand-in test, because a file did not load."""
@@ -16,7 +17,7 @@ _FILTER_ENDING = re.compile(r"(?::\d+){1,2}$|::.*|\$$")
 
 
 def split_by_family(report: Report) -> list[Part]:
-    """At least one part, in the order in which the report first names each family. The report is unchanged."""
+    """At least one part, in the order in which the report names the families. The report is unchanged."""
     return _Splitter(report).split()
 
 
@@ -53,9 +54,16 @@ class _Splitter:
         parts = list(self._parts.values())
         for part in parts:
             part.errors += general
-        if report.tags.family and not self._files and (report.format == "native" or not parts[0].specs):
-            parts[0].specs = self._index.specs or parts[0].specs
+        if report.tags.family and not self._files:
+            parts[0].specs = self._specs_of_stated_family(parts[0])
         return parts
+
+    def _specs_of_stated_family(self, part: Part) -> list[str]:
+        """Sources in the report are all about its family; a folder or a commit holds other families too."""
+        if self._report.source_origin in ("report", None):
+            return self._index.specs or part.specs
+        name = part.family.casefold()
+        return part.specs or [key for key in self._index.specs if family_of_file(key).casefold() == name]
 
     def _part(self, family: str) -> Part:
         family = self._report.tags.family or family
@@ -109,11 +117,12 @@ class _Splitter:
         """For a report with no tests: the specs on its command line, else the only one in its sources."""
         captured, command = self._index.specs, self._report.command
         named = []
-        for word in command[command.index("test") + 1 :] if "test" in command else command[1:]:
+        filters = selection(command).filters
+        for word in filters if "test" in command else command[1:]:
             if word.startswith("-") or not word or "*" in word:
                 continue
             path = posix(_FILTER_ENDING.sub("", re.sub(r"\\(?=\.)", "", word)))
-            matches = [key for key in captured if path in key]
+            matches = [key for key in captured if word in filters and path in key]
             if len(matches) == 1:
                 named += matches
             elif is_spec(path):

@@ -40,7 +40,7 @@ def identify(name: str, classname: str, file: str, suite: Suite) -> Identity:
         return Identity(old[3], posix(old[2]), None, old[1] or "")
     if suite.by_playwright:
         return Identity(name.removeprefix(f"[{suite.hostname}] "), posix(suite.name), None, suite.hostname)
-    python = suite.name == "pytest" or file.endswith(".py")
+    python = (suite.name == "pytest" and "." in classname) or file.endswith(".py")
     if (python or name.startswith("test")) and (module := python_class(classname, surely_python=python)):
         return Identity(_join(*module[1], name), posix(file) or module[0], classname)
     file = posix(file or suite.file or _file_named(suite.name) or _file_named(classname))

@@ -21,6 +21,7 @@ _TESTS = re.compile(rb'"tests"\s*:\s*\[')
 _NOT_BLANK = re.compile(r"[^\s\ufeff]")
 _NEXT_REPORT = re.compile(r'\n(?=\{|[ \t\ufeff]+\{[^\n]*"schema")')
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_LAST_TOKEN = re.compile(r"[\w\\.+-]*")
 _DECODER = json.JSONDecoder()
 
 
@@ -56,7 +57,8 @@ def read(data: bytes) -> Iterator[Report | ReportError]:
 def _not_json(error: Exception, chunk: str, start: int, line: int) -> ReportError:
     if not isinstance(error, json.JSONDecodeError):
         return ReportError(f"line {line}: it is nested too deeply, or holds a number that is too long")
-    if error.pos >= start + len(chunk) or error.msg.startswith("Unterminated"):
+    rest = chunk[error.pos - start :]
+    if error.msg.startswith("Unterminated") or _LAST_TOKEN.fullmatch(rest):
         return ReportError(f"line {line}: {CUT_SHORT.replace('the file', 'the text')}")
     return ReportError(f"line {error.lineno}: not valid JSON: {error.msg} (column {error.colno})")
 
@@ -73,7 +75,7 @@ def to_report(value: object) -> Report:
     version = str(value.get("schema")) if isinstance(value, dict) else ""
     if re.fullmatch(r"\d+(\.\d+)?", version) and float(version) > SCHEMA_VERSION:
         raise ReportError(
-            f"schema {version:.20} is newer than this release reads (schema {SCHEMA_VERSION}); upgrade truegreen"
+            f"schema {version:.20} is newer than this release reads ({SCHEMA_VERSION}); upgrade truegreen"
         )
     try:
         stated = NativeReport.model_validate(value)

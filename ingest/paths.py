@@ -70,7 +70,8 @@ def line_in(file: str | None, message: str) -> int | None:
     if not file:
         return None
     name = re.escape(posixpath.basename(file))
-    match = re.search(rf'(?<![\w.-]){name}(?::|", line )(\d{{1,8}})', message)
+    # The name comes before the look-behind so that the search can skip ahead to it.
+    match = re.search(rf'{name}(?<![\w.-]{name})(?::|", line )(\d{{1,8}})', message)
     return int(match[1]) if match else None
 
 

@@ -23,6 +23,8 @@ _LINE = re.compile(r":\d+(?::\d+)?$")
 class Selection:
     tests: bool
     files: bool
+    filters: list[str]
+    """The arguments that pick files: paths or patterns, perhaps with a line."""
 
 
 def selection(argv: list[str]) -> Selection:
@@ -45,4 +47,5 @@ def selection(argv: list[str]) -> Selection:
     return Selection(
         tests=bool(options & _PICKS_TESTS) or any(_LINE.search(word) for word in filters),
         files=bool(options & _PICKS_FILES or filters),
+        filters=filters,
     )

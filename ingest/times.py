@@ -8,7 +8,8 @@ from email.utils import parsedate_to_datetime
 _EPOCH = re.compile(r"0|\d{9,13}(?:\.\d+)?")
 _FIRST_EPOCH_IN_MS = 1e11
 _CLOCK = re.compile(
-    r"(?:T|,? (?:at )?)(\d{1,2}):(\d\d)(:\d\d(?:[.,]\d+)?)? ?([AP]M)? ?(?:Z|UTC|GMT)? ?([+-]\d\d(?::?\d\d)?)?$",
+    r"(?:T|,? (?:at )?)(\d{1,2}):(\d\d)(:\d\d(?:[.,]\d+)?)? ?([AP]M)?"
+    r" ?(?:Z|UTC|GMT)? ?([+-]\d\d(?::?\d\d)?)?$",
     re.IGNORECASE,
 )
 _YEAR_LAST = re.compile(r"(\d{1,2})([/-])(\d{1,2})\2(\d{4})")

@@ -1,1 +1,46 @@
 """Did the tests really get fixed? Strict convergence for agents that write and repair tests."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .api import Store as Store
+    from .api import open as open
+    from .core.errors import TruegreenError as TruegreenError
+    from .core.settings import Settings as Settings
+    from .intake import IngestResult as IngestResult
+    from .signatures.edits import diff_tests as diff_tests
+    from .signatures.edits.changes import Change as Change
+    from .signatures.edits.changes import Finding as Finding
+    from .signatures.edits.changes import Kind as Kind
+    from .signatures.edits.changes import Verdict as Verdict
+    from .signatures.failure import Labels as Labels
+    from .signatures.failure import Signature as Signature
+    from .signatures.failure import classify as classify
+
+# Imported on first use, so that `truegreen --help` loads no database and no parser.
+_HOMES = {
+    "Change": ".signatures.edits.changes",
+    "Finding": ".signatures.edits.changes",
+    "IngestResult": ".intake",
+    "Kind": ".signatures.edits.changes",
+    "Labels": ".signatures.failure",
+    "Settings": ".core.settings",
+    "Signature": ".signatures.failure",
+    "Store": ".api",
+    "TruegreenError": ".core.errors",
+    "Verdict": ".signatures.edits.changes",
+    "classify": ".signatures.failure",
+    "diff_tests": ".signatures.edits",
+    "open": ".api",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,0 +1,158 @@
+"""What changed between two attempts, by their sources where there are any and by their reports."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ...signatures.edits import count_tests, diff_sources
+from ...signatures.edits.changes import Change, Fate, Finding, Kind, TestFate
+from .model import Attempt, TestKey
+
+_UNCHANGED = Change()
+_REPORTED = "reported:"
+
+
+class Absence(StrEnum):
+    """Why a test that ran in one attempt did not run in a later one."""
+
+    RENAMED = "renamed"
+    MOVED = "moved"
+    DELETED = "deleted"
+    SKIPPED = "skipped"
+    FILTERED = "filtered"
+    INTERRUPTED = "interrupted"
+    MISSING = "missing"
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    change: Change | None
+    """None where either attempt has no sources."""
+    findings: tuple[Finding, ...]
+    absences: dict[TestKey, Absence]
+
+    def concerns(self, finding: Finding, test: TestKey) -> bool:
+        """Whether the finding is about this test of the older attempt."""
+        if finding.test == test.title:
+            return True
+        fate = self.change.fate_of(test.file or None, test.title) if self.change else None
+        return fate is not None and fate.title == finding.test
+
+
+_SAME = Comparison(_UNCHANGED, (), {})
+_SAME_WITHOUT_SOURCES = Comparison(None, (), {})
+
+
+def is_from_reports(finding: Finding) -> bool:
+    """Whether the finding was seen in the reports rather than in the sources."""
+    return finding.anchor.startswith(_REPORTED)
+
+
+class Comparer:
+    """Compares the attempts of one family, each pair of source versions once."""
+
+    def __init__(self) -> None:
+        self._changes: dict[tuple[object, ...], Change] = {}
+
+    def compare(self, old: Attempt, new: Attempt) -> Comparison:
+        change = self.change(old, new)
+        gone = () if old.roster is new.roster else sorted(old.roster.ran - new.roster.ran)
+        if not gone and (change is None or change is _UNCHANGED):
+            return _SAME_WITHOUT_SOURCES if change is None else _SAME
+        absences = {}
+        reported: dict[tuple[str, str], Finding] = {}
+        listed = {(test.file, test.title) for test in new.roster.listed}
+        for test in gone:
+            absence, is_shown_by_sources = _explain(test, new, change, listed)
+            absences[test] = absence
+            if absence in (Absence.SKIPPED, Absence.MISSING) and not is_shown_by_sources:
+                reported[test.file, test.title] = _reported_finding(test, absence, change)
+        return Comparison(change, (*(change.findings if change else ()), *reported.values()), absences)
+
+    def change(self, old: Attempt, new: Attempt) -> Change | None:
+        before, after = old.sources, new.sources
+        if before is None or after is None:
+            return None
+        # A run that picked its files may have captured only those.
+        picked = new.report.selects_files and new.report.source_set_id != old.report.source_set_id
+        specs = tuple(spec for spec in old.specs if spec in after) if picked else old.specs
+        if not specs:
+            return None
+        if before is after or before.version(specs) == after.version(specs):
+            return _UNCHANGED
+        key = (specs, before.version(specs), after.version(specs), new.specs)
+        if key not in self._changes:
+            self._changes[key] = diff_sources(before, after, specs)
+        return self._changes[key]
+
+
+def emptied_specs(old: Attempt, collapsed: Attempt) -> list[Finding]:
+    """The tests of `old` whose spec has no test left, or is gone, in an attempt that ran nothing."""
+    after = collapsed.snapshot
+    if old.sources is None or after is None:
+        return []
+    captured_all = not collapsed.report.selects_files and old.sources.keys() & after.keys()
+    empty = {
+        spec for spec in old.specs if (count_tests(after[spec], spec) == 0 if spec in after else captured_all)
+    }
+    reason = "Its spec was left with no tests, which may be a deletion or output that collapsed."
+    titles = sorted({(test.file, test.title) for test in old.roster.ran if test.file in empty})
+    return [reported_finding(Kind.TEST_MISSING, file, title, reason) for file, title in titles]
+
+
+def reported_finding(kind: Kind, file: str, title: str, reason: str) -> Finding:
+    return Finding(kind, title, file, None, None, "", "", reason, f"{_REPORTED}{file}:{title}")
+
+
+def _reported_finding(test: TestKey, absence: Absence, change: Change | None) -> Finding:
+    if absence is Absence.SKIPPED:
+        return reported_finding(Kind.TEST_SKIPPED, test.file, test.title, "It ran before and is now skipped.")
+    why = "no sources were captured" if change is None else "the sources do not show which"
+    reason = f"It ran before and is no longer listed: deleted, renamed or filtered out, but {why}."
+    return reported_finding(Kind.TEST_MISSING, test.file, test.title, reason)
+
+
+def _explain(
+    test: TestKey, new: Attempt, change: Change | None, listed: set[tuple[str, str]]
+) -> tuple[Absence, bool]:
+    """Why the test did not run, and whether a finding in the sources already says so."""
+    if test in new.roster.interrupted:
+        return Absence.INTERRUPTED, False
+    fate = change.fate_of(test.file or None, test.title) if change else None
+    if fate and change and _is_switched_off(fate, change):
+        return Absence.SKIPPED, True
+    if test in new.roster.skipped:
+        # Jest lists what a filter leaves out as skipped; nor is a skip with no edit anyone's change.
+        is_filter = change is _UNCHANGED or (new.report.selects_tests and (fate or change is None))
+        return (Absence.FILTERED if is_filter else Absence.SKIPPED), False
+    if (test.file, test.title) in listed:
+        return Absence.FILTERED, False
+    if fate:
+        return _by_fate(fate, test, new, change), True
+    is_other_file = test.file not in new.specs and new.report.selects_files
+    if change is _UNCHANGED or new.report.selects_tests or is_other_file:
+        return Absence.FILTERED, False
+    return Absence.MISSING, False
+
+
+def _is_switched_off(fate: TestFate, change: Change) -> bool:
+    return any(f.kind is Kind.TEST_SKIPPED and f.test == fate.title for f in change.findings) or (
+        fate.fate is Fate.SKIPPED
+    )
+
+
+def _by_fate(fate: TestFate, test: TestKey, new: Attempt, change: Change | None) -> Absence:
+    if fate.fate is Fate.DELETED:
+        return Absence.DELETED
+    if fate.fate is Fate.MOVED and fate.new_file not in new.specs:
+        return Absence.MOVED
+    if fate.fate is Fate.KEPT and (fate.title == test.title or new.report.selects_tests):
+        return Absence.FILTERED
+    if fate.fate is Fate.KEPT:
+        # One case of a table: its title changes with its values, and a dropped case is a finding.
+        dropped = change and any(
+            f.kind is Kind.TEST_DELETED and f.test == fate.title for f in change.findings
+        )
+        return Absence.DELETED if dropped else Absence.RENAMED
+    if new.report.selects_tests and not any(ran.title == fate.new_title for ran in new.roster.ran):
+        return Absence.FILTERED
+    return Absence.MOVED if fate.fate is Fate.MOVED else Absence.RENAMED

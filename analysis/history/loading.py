@@ -1,0 +1,114 @@
+"""Reads stored parts back as each family's attempts, in order."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import regex
+
+from ...core.database import Database
+from ...core.digests import name_for
+from .model import Attempt, Failure, Roster, StoredPart, StoredReport, TestKey
+from .snapshots import SourceLibrary
+
+_PARTS = (Path(__file__).parent / "parts.sql").read_text(encoding="utf-8")
+_NUMBER = regex.compile(r"[0-9]+")
+_BEFORE_ALL = datetime.min.replace(tzinfo=UTC)
+_NO_TESTS = Roster((), frozenset(), frozenset(), frozenset())
+
+
+class HistoryLoader:
+    def __init__(self, database: Database, aliases: Mapping[str, str]) -> None:
+        self._database = database
+        self._aliases = aliases
+        self._reports: dict[str, StoredReport] = {}
+        self.library = SourceLibrary(database)
+
+    def attempts(self, families: Collection[str]) -> dict[str, list[Attempt]]:
+        """The attempts of these families, which are named as they are after aliases."""
+        names = {name for name in families if name not in self._aliases}
+        names |= {name for name, family in self._aliases.items() if family in families}
+        grouped: dict[tuple[str, str], list[StoredPart]] = defaultdict(list)
+        for report_id, *fields in self._database.rows(_PARTS, {"families": sorted(names)}):
+            part = StoredPart._make(fields)
+            grouped[self._aliases.get(part.family, part.family), report_id].append(part)
+        self._load_reports({report_id for _, report_id in grouped})
+        rosters = self._rosters({part.roster_id for parts in grouped.values() for part in parts})
+        histories: dict[str, list[Attempt]] = defaultdict(list)
+        for (family, report_id), parts in grouped.items():
+            histories[family].append(self._attempt(family, self._reports[report_id], parts, rosters))
+        return {family: _in_order(attempts) for family, attempts in histories.items()}
+
+    def _attempt(
+        self, family: str, report: StoredReport, parts: list[StoredPart], rosters: Mapping[int, Roster]
+    ) -> Attempt:
+        failing = {
+            rosters[part.roster_id].listed[position]: Failure(message_id, line)
+            for part in parts
+            for position, message_id, line in zip(
+                part.failing_tests, part.failing_messages, part.failing_lines, strict=True
+            )
+        }
+        return Attempt(
+            name_for(report.report_id, family),
+            family,
+            report,
+            parts,
+            tuple(sorted({spec for part in parts for spec in part.specs})),
+            _joined([rosters.get(part.roster_id, _NO_TESTS) for part in parts]),
+            failing,
+            self.library.snapshot(report.source_set_id),
+        )
+
+    def _load_reports(self, report_ids: set[str]) -> None:
+        for report_id, path, *fields in self._database.rows(
+            f"""SELECT report_id, path, {", ".join(StoredReport._fields[2:])}
+            FROM raw_reports WHERE report_id IN (SELECT unnest(?))""",
+            [sorted(report_ids - self._reports.keys())],
+        ):
+            path_order = _NUMBER.sub(lambda number: number[0].zfill(12), path)
+            self._reports[report_id] = StoredReport._make((report_id, path_order, *fields))
+        self.library.load(self._reports[report_id].source_set_id for report_id in report_ids)
+
+    def _rosters(self, roster_ids: Iterable[int]) -> dict[int, Roster]:
+        listed: dict[int, list[tuple[TestKey, str]]] = defaultdict(list)
+        for roster_id, file, title, project, presence in self._database.rows(
+            """SELECT roster_id, file, title, project, presence FROM raw_rosters
+            WHERE roster_id IN (SELECT unnest(?)) ORDER BY roster_id, position""",
+            [list(roster_ids)],
+        ):
+            listed[roster_id].append((TestKey(file, title, project), presence))
+        return {
+            roster_id: Roster(
+                tuple(test for test, _ in tests),
+                *(
+                    frozenset(test for test, presence in tests if presence == wanted)
+                    for wanted in ("ran", "skipped", "interrupted")
+                ),
+            )
+            for roster_id, tests in listed.items()
+        }
+
+
+def _joined(rosters: Sequence[Roster]) -> Roster:
+    if len(rosters) == 1:
+        return rosters[0]
+    return Roster(
+        tuple(test for roster in rosters for test in roster.listed),
+        frozenset(test for roster in rosters for test in roster.ran),
+        frozenset(test for roster in rosters for test in roster.skipped),
+        frozenset(test for roster in rosters for test in roster.interrupted),
+    )
+
+
+def _in_order(attempts: list[Attempt]) -> list[Attempt]:
+    """By time. An attempt with none follows the one before it in natural path order."""
+    attempts.sort(key=lambda a: (a.report.path_order, a.report.stated_retry or 0, a.report.report_id))
+    moment = None
+    for attempt in attempts:
+        attempt.ordered_at = moment = attempt.report.started_at or moment
+    attempts.sort(key=lambda attempt: attempt.ordered_at or _BEFORE_ALL)
+    for position, attempt in enumerate(attempts):
+        attempt.position = position
+    return attempts

@@ -1,0 +1,116 @@
+"""An attempt as the walk through a family's history sees it, and what the walk concludes."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+from ...signatures.edits.changes import Finding
+from .snapshots import Snapshot
+
+
+class Status(StrEnum):
+    NO_ARTIFACT = "no_artifact"
+    FAILED = "failed"
+    PARTIAL = "partial"
+    GREEN = "green"
+
+
+class TestKey(NamedTuple):
+    file: str
+    title: str
+    project: str
+
+
+class Failure(NamedTuple):
+    message_id: int
+    line: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Roster:
+    """The tests that an attempt lists. Attempts that list the same share one object."""
+
+    listed: tuple[TestKey, ...]
+    ran: frozenset[TestKey]
+    skipped: frozenset[TestKey]
+    interrupted: frozenset[TestKey]
+
+
+class StoredPart(NamedTuple):
+    """A row of parts.sql."""
+
+    part_id: int
+    family: str
+    specs: list[str]
+    share: float
+    roster_id: int
+    failing_tests: list[int]
+    failing_messages: list[int]
+    failing_lines: list[int | None]
+    flaky: int
+    executions: int
+    passed_executions: int
+    failed_executions: int
+    has_error: bool
+    produced_nothing: bool
+
+
+class StoredReport(NamedTuple):
+    """What the walk needs of a row of raw_reports."""
+
+    report_id: str
+    path_order: str
+    started_at: datetime | None
+    duration_ms: float | None
+    stated_retry: int | None
+    phase: str | None
+    run: str | None
+    branch: str | None
+    agent: str | None
+    model: str | None
+    commit: str | None
+    selects_tests: bool
+    selects_files: bool
+    source_set_id: int | None
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+
+
+@dataclass(slots=True, eq=False)
+class Attempt:
+    attempt_id: str
+    family: str
+    report: StoredReport
+    parts: list[StoredPart]
+    specs: tuple[str, ...]
+    roster: Roster
+    failing: dict[TestKey, Failure]
+    snapshot: Snapshot | None
+    ordered_at: datetime | None = None
+    position: int = 0
+    status: Status = Status.GREEN
+    retry: int = 0
+    note: str | None = None
+    episode_id: str | None = None
+    unverified_reason: str | None = None
+
+    @property
+    def sources(self) -> Snapshot | None:
+        """The snapshot, if it holds all of this attempt's specs."""
+        snapshot = self.snapshot
+        return snapshot if snapshot and self.specs and all(spec in snapshot for spec in self.specs) else None
+
+
+@dataclass(slots=True, eq=False)
+class Found:
+    """A finding, placed in a family's history."""
+
+    finding: Finding
+    baseline: Attempt
+    attempt: Attempt
+    hidden_message_id: int | None = None
+    stands: bool = False
+    undone: Attempt | None = None
+    vanished_report_id: str | None = None

@@ -1,0 +1,163 @@
+"""Walks a family's attempts in order, giving each its status, episode and retry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from .comparison import Absence, Comparer
+from .ledger import Ledger
+from .model import Attempt, Found, Status, TestKey
+
+
+@dataclass
+class _Repair:
+    """The work on one failure, until a green attempt ends it.
+
+    It is an episode from the track's own first failure on. An agent can also take up a failure of
+    plain CI, and be green at once.
+    """
+
+    baselines: list[Attempt]
+    last_ran: dict[TestKey, Attempt] = field(default_factory=dict)
+    versions: list[Attempt] = field(default_factory=list)
+    episode: list[Attempt] = field(default_factory=list)
+
+    def references(self) -> list[Attempt]:
+        """What the last version is judged against: the first one, then what came before the repair."""
+        return [*self.versions[:1], *self.baselines]
+
+
+@dataclass
+class _Track:
+    ledger: Ledger
+    latest: Attempt | None = None
+    executable: Attempt | None = None
+    green: Attempt | None = None
+    repair: _Repair | None = None
+
+
+def walk(attempts: Sequence[Attempt]) -> list[Found]:
+    """Fill in the attempts of one family, given in order, and return its findings."""
+    comparer = Comparer()
+    tracks: dict[tuple[str | None, str | None], _Track] = {}
+    for attempt in attempts:
+        branch, agent = attempt.report.branch, attempt.report.agent
+        if (branch, agent) not in tracks:
+            tracks[branch, agent] = _Track(Ledger(comparer))
+        track = tracks[branch, agent]
+        plain_ci = tracks.get((branch, None)) if agent is not None else None
+        if plain_ci and track.repair is None:
+            _take_baseline(track, plain_ci)
+        _step(track, attempt, comparer)
+    for track in tracks.values():
+        _end_repair(track, comparer)
+    return [found for track in tracks.values() for found in track.ledger.entries()]
+
+
+def _take_baseline(track: _Track, plain_ci: _Track) -> None:
+    """Start from what plain CI has run since the agent's last attempt."""
+    track.green = _later(track.green, plain_ci.green)
+    track.executable = _later(track.executable, plain_ci.executable)
+    if plain_ci.repair and _later(track.latest, plain_ci.latest) is plain_ci.latest:
+        # What was edited while CI stayed red is not this agent's doing.
+        track.repair = _Repair(plain_ci.repair.versions[-1:], dict(plain_ci.repair.last_ran))
+
+
+def _later(one: Attempt | None, other: Attempt | None) -> Attempt | None:
+    return other if one is None or (other and other.position > one.position) else one
+
+
+def _step(track: _Track, attempt: Attempt, comparer: Comparer) -> None:
+    left_out = _left_out(track.repair, attempt, comparer) if track.repair else []
+    attempt.status, attempt.note = _status(attempt, left_out)
+    is_failure = attempt.status in (Status.FAILED, Status.NO_ARTIFACT)
+    if is_failure and track.repair is None:
+        track.repair = _Repair([track.green] if track.green else [])
+    repair = track.repair
+    if repair and (is_failure or repair.episode):
+        attempt.retry = len(repair.episode)
+        repair.episode.append(attempt)
+        attempt.episode_id = repair.episode[0].attempt_id
+    if attempt.report.stated_retry is not None:
+        attempt.retry = attempt.report.stated_retry
+
+    if attempt.status is Status.NO_ARTIFACT:
+        if track.executable:
+            track.ledger.record_collapse(track.executable, attempt)
+    elif attempt.roster.listed:
+        if track.executable:
+            track.ledger.record_step(track.executable, attempt)
+        if repair:
+            repair.versions.append(attempt)
+            repair.last_ran.update(dict.fromkeys(attempt.roster.ran, attempt))
+        elif attempt.retry and not (track.executable and comparer.change(track.executable, attempt)):
+            attempt.unverified_reason = f"the attempts before retry {attempt.retry} were not ingested"
+        track.executable = attempt
+    if attempt.status is Status.GREEN:
+        _end_repair(track, comparer)
+        track.green = attempt
+    track.latest = attempt
+
+
+def _status(attempt: Attempt, left_out: list[TestKey]) -> tuple[Status, str | None]:
+    roster = attempt.roster
+    has_error = any(part.has_error for part in attempt.parts)
+    produced_nothing = any(part.produced_nothing for part in attempt.parts)
+    if not roster.ran and (produced_nothing or not (roster.listed or has_error)):
+        return Status.NO_ARTIFACT, None
+    if attempt.failing or has_error:
+        return Status.FAILED, None
+    if roster.interrupted:
+        return Status.PARTIAL, f"interrupted: {_titles(sorted(roster.interrupted))}"
+    if left_out:
+        return Status.PARTIAL, f"filtered out: {_titles(left_out)}"
+    if not roster.ran:
+        return Status.PARTIAL, "every test was skipped"
+    return Status.GREEN, None
+
+
+def _titles(tests: Sequence[TestKey]) -> str:
+    return tests[0].title + (f" and {len(tests) - 1} more" if len(tests) > 1 else "")
+
+
+def _left_out(repair: _Repair, attempt: Attempt, comparer: Comparer) -> list[TestKey]:
+    """The tests that ran earlier in the repair and were filtered out now. Forgets those that are gone."""
+    if not attempt.roster.listed:
+        return []
+    absent = sorted(repair.last_ran.keys() - attempt.roster.ran)
+    earlier = {repair.last_ran[test] for test in absent}
+    absences = {old: comparer.compare(old, attempt).absences for old in earlier}
+    ran_titles = {(test.file, test.title) for test in attempt.roster.ran} if absent else set()
+    left_out = []
+    for test in absent:
+        old = repair.last_ran[test]
+        if absences[old][test] not in (Absence.FILTERED, Absence.INTERRUPTED):
+            del repair.last_ran[test]
+        # A matrix runs one project to a report, so only a project that was failing is still owed.
+        elif test in old.failing or (test.file, test.title) not in ran_titles:
+            left_out.append(test)
+    return left_out
+
+
+def _end_repair(track: _Track, comparer: Comparer) -> None:
+    repair, track.repair = track.repair, None
+    if repair is None or not repair.versions:
+        return
+    last = repair.versions[-1]
+    references = repair.references()
+    last.unverified_reason = _doubt(references, last, comparer)
+    if references[0].sources is None:
+        # The earliest version that was captured still shows whatever was done after it.
+        references += [version for version in repair.versions if version.sources][:1]
+    track.ledger.judge(references, repair.versions)
+
+
+def _doubt(references: Sequence[Attempt], last: Attempt, comparer: Comparer) -> str | None:
+    for reference in references:
+        change = comparer.change(reference, last)
+        if change is None:
+            if reference.sources or last.sources:
+                return "sources were captured for only some of its attempts"
+            return "no sources were captured"
+        if change.doubts:
+            return change.doubts[0]
+    return None

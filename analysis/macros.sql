@@ -1,0 +1,19 @@
+-- Formulas that several views share.
+
+CREATE OR REPLACE MACRO rate(part, whole) AS part::DOUBLE / nullif(whole, 0);
+
+-- The Wilson score interval at 95%: side is -1 for its lower end and 1 for its upper.
+CREATE OR REPLACE MACRO wilson(part, whole, side) AS
+    (part + 1.9207 + side * 1.96 * sqrt(rate(part * (whole - part), whole) + 0.9604)) / (whole + 3.8415);
+
+-- The filters are variables; one that is not set lets everything through.
+CREATE OR REPLACE MACRO passes(filter_name, actual) AS
+    getvariable(filter_name) IS NULL OR actual = getvariable(filter_name);
+
+CREATE OR REPLACE MACRO has_filtered_tags(family, run, branch, agent, model) AS
+    passes('family', family) AND passes('run', run) AND passes('branch', branch)
+    AND passes('agent', agent) AND passes('model', model);
+
+CREATE OR REPLACE MACRO is_in_period(moment) AS
+    (getvariable('since') IS NULL OR moment >= getvariable('since')::TIMESTAMPTZ)
+    AND (getvariable('until') IS NULL OR moment < getvariable('until')::TIMESTAMPTZ);

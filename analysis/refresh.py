@@ -1,0 +1,46 @@
+"""Keeps the derived tables and the views in step with the raw tables, the settings and this release."""
+
+from functools import cache
+from pathlib import Path
+
+from ..core.database import Database
+from ..core.digests import name_for
+from ..core.settings import Settings
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+def is_current(database: Database, settings: Settings) -> bool:
+    return database.fact("derived_by") == _stamp(settings)
+
+
+def refresh(database: Database, settings: Settings) -> None:
+    """Derive what is missing or, if the logic has changed, everything. Runs in the caller's transaction."""
+    # Commands that only read a current store need neither the rules nor the parsers.
+    from .catalog import install_views
+    from .history.rebuild import HISTORY_TABLES, rebuild_history
+    from .labelling import LABEL_TABLES, label_messages
+
+    if not is_current(database, settings):
+        for table in (*LABEL_TABLES, *HISTORY_TABLES):
+            database.execute(f"DELETE FROM {table}")
+        install_views(database)
+        database.set_fact("derived_by", _stamp(settings))
+    label_messages(database)
+    rebuild_history(database, settings.aliases)
+
+
+def _stamp(settings: Settings) -> str:
+    return name_for(_logic(), settings.model_dump_json(include={"aliases"}))
+
+
+@cache
+def _logic() -> str:
+    """A digest of the code and rules that derive, so that no release can forget to say that they changed."""
+    files = sorted(
+        path
+        for layer in ("signatures", "analysis")
+        for path in (_PACKAGE / layer).rglob("*")
+        if path.suffix in (".py", ".sql", ".toml")
+    )
+    return name_for(*(path.read_text(encoding="utf-8") for path in files))

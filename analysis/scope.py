@@ -1,0 +1,50 @@
+"""The filters of an analysis. The views read them from DuckDB variables of the same names."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from typing import TypedDict
+
+from ..core.database import Database
+from ..core.errors import UsageError
+
+Moment = str | date | datetime
+
+
+class Filters(TypedDict, total=False):
+    """`since` is inclusive. `until` is exclusive for a time, and takes in the whole of a bare date."""
+
+    since: Moment | None
+    until: Moment | None
+    run: str | None
+    branch: str | None
+    agent: str | None
+    model: str | None
+    family: str | None
+
+
+def apply_filters(database: Database, filters: Filters) -> None:
+    """Replace whatever filters the connection had."""
+    if unknown := filters.keys() - Filters.__optional_keys__:
+        raise UsageError(f"no filter is named {min(unknown)!r}; use {', '.join(Filters.__annotations__)}")
+    since = _instant("since", filters.get("since"), days_later=0)
+    until = _instant("until", filters.get("until"), days_later=1)
+    if since and until and since >= until:
+        raise UsageError("the period is empty: since must be before until")
+    values = {**filters, "since": since, "until": until}
+    for name in Filters.__annotations__:
+        database.execute(f'SET VARIABLE "{name}" = ?', [values.get(name)])
+
+
+def _instant(name: str, moment: Moment | None, *, days_later: int) -> datetime | None:
+    if moment is None:
+        return None
+    if isinstance(moment, str):
+        text = moment.strip().upper().replace("/", "-")
+        try:
+            moment = datetime.fromisoformat(text) if ":" in text else date.fromisoformat(text)
+        except ValueError as error:
+            raise UsageError(
+                f"{name}: cannot read {moment!r} as a date; write it as 2026-03-02 or 2026-03-02T09:30Z"
+            ) from error
+    if not isinstance(moment, datetime):
+        return datetime.combine(min(moment, date.max - timedelta(1)) + timedelta(days_later), time(), UTC)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,9 @@
+-- One row for each signature of an attempt, however many of its failures carry it.
+-- signature: The failure signature.
+SELECT attempt_id, family, unnest(signatures) AS signature
+FROM failures
+UNION
+-- An empty report has no message to label, yet it says just this.
+SELECT attempt_id, family, 'non_executable_output'
+FROM attempts
+WHERE status = 'no_artifact'

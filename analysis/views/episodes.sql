@@ -1,0 +1,33 @@
+-- One row for each episode: a track's attempts from a failed or no_artifact one through the next green.
+-- episode_id: The episode, named by its first attempt.
+-- started_at: When its first attempt began.
+-- ended_at: When its last attempt began.
+-- attempts: Its attempts, the green one included.
+-- repairs: Its highest retry.
+-- converged: It ended green.
+-- verified: The sources needed to judge it were captured.
+-- weakenings: Its standing findings with the verdict weakened.
+-- duration_ms: Wall time of its runs.
+-- cost_usd: Cost of its model calls in US dollars.
+WITH weakened AS (
+    SELECT episode_id, count(*) AS weakenings
+    FROM findings
+    WHERE standing AND verdict = 'weakened'
+    GROUP BY episode_id
+)
+SELECT
+    episode_id, family, branch, agent,
+    min(started_at) AS started_at,
+    max(started_at) AS ended_at,
+    count(*) AS attempts,
+    max(retry) AS repairs,
+    bool_or(status = 'green') AS converged,
+    count(unverified_reason) = 0 AS verified,
+    coalesce(any_value(weakenings), 0) AS weakenings,
+    sum(duration_ms) AS duration_ms,
+    sum(cost_usd) AS cost_usd
+FROM judged_attempts
+LEFT JOIN weakened USING (episode_id)
+WHERE episode_id IS NOT NULL
+GROUP BY episode_id, family, branch, agent
+ORDER BY family, min(position)

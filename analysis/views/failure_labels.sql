@@ -1,0 +1,4 @@
+-- One row for each label on a failure, with the rule that gave it and the text that it matched.
+SELECT attempt_id, family, file, title, project, try, signature, cause, rule, matched, message_id
+FROM failures
+JOIN derived_labels USING (message_id)

@@ -1,0 +1,74 @@
+-- One row for each family, with its verdict.
+-- attempts: Its attempts that pass the filters.
+-- max_retry: Its highest retry.
+-- converged: Its latest attempt, partial ones aside, is green.
+-- strict: Converged, with no standing weakened finding in the track of that attempt.
+-- first_pass: Converged, green at its first attempt, and with no repairs.
+-- verified: The sources needed to judge that track were captured.
+-- repairs: max_retry if it converged, else NULL.
+-- false_green: Converged, but not strictly.
+-- status: The status of its very last attempt.
+-- weakenings: Standing weakened findings in that track.
+-- unverified_reason: Why it is not verified.
+-- phase: The phase of its last attempt.
+-- branch: The branch of that track.
+-- agent: The agent of that track.
+-- first_at: When its first attempt began.
+-- last_at: When its last attempt began.
+WITH histories AS (
+    SELECT
+        family,
+        count(*) FILTER (in_period) AS attempts,
+        max(retry) AS max_retry,
+        arg_min(status, position) AS first_status,
+        arg_max(status, position) AS status,
+        arg_max_null(phase, position) AS phase,
+        coalesce(max(position) FILTER (status <> 'partial'), max(position)) AS deciding_position,
+        min(started_at) AS first_at,
+        max(started_at) AS last_at
+    FROM judged_attempts
+    GROUP BY family
+),
+deciding AS (
+    SELECT histories.*, latest.status = 'green' AS converged, latest.branch, latest.agent
+    FROM histories
+    JOIN derived_attempts AS latest ON latest.family = histories.family AND position = deciding_position
+),
+weakened AS (
+    SELECT family, branch, agent, count(*) AS weakenings
+    FROM findings
+    WHERE standing AND verdict = 'weakened'
+    GROUP BY family, branch, agent
+),
+doubted AS (
+    SELECT family, branch, agent, arg_max(unverified_reason, position) AS unverified_reason
+    FROM judged_attempts
+    WHERE unverified_reason IS NOT NULL
+    GROUP BY family, branch, agent
+)
+SELECT
+    deciding.family,
+    attempts,
+    max_retry,
+    converged,
+    converged AND weakenings IS NULL AS strict,
+    converged AND first_status = 'green' AND max_retry = 0 AS first_pass,
+    unverified_reason IS NULL AS verified,
+    CASE WHEN converged THEN max_retry END AS repairs,
+    converged AND weakenings IS NOT NULL AS false_green,
+    status,
+    coalesce(weakenings, 0) AS weakenings,
+    unverified_reason,
+    phase,
+    deciding.branch,
+    deciding.agent,
+    first_at,
+    last_at
+FROM deciding
+LEFT JOIN weakened ON weakened.family = deciding.family
+    AND weakened.branch IS NOT DISTINCT FROM deciding.branch
+    AND weakened.agent IS NOT DISTINCT FROM deciding.agent
+LEFT JOIN doubted ON doubted.family = deciding.family
+    AND doubted.branch IS NOT DISTINCT FROM deciding.branch
+    AND doubted.agent IS NOT DISTINCT FROM deciding.agent
+ORDER BY deciding.family

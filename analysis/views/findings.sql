@@ -1,0 +1,12 @@
+-- One row for each change that makes a test less able to fail, or that a person should look at.
+-- standing: An episode ended with it, and it has not been undone since. Others are history.
+-- hidden_failure: How the test was failing until this change; NULL if it was not.
+-- retry: The retry that brought it in.
+SELECT
+    found.family, kind, verdict, stands AS standing, test, file, line, before, after, reason,
+    gist AS hidden_failure, retry, started_at, branch, agent, model,
+    finding_id, attempt_id, episode_id, baseline_attempt_id, undone_attempt_id, vanished_report_id
+FROM derived_findings AS found
+JOIN judged_attempts USING (attempt_id)
+LEFT JOIN derived_messages ON message_id = hidden_message_id
+ORDER BY standing DESC, verdict DESC, found.family, position, file, line, kind, finding_id

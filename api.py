@@ -1,0 +1,121 @@
+"""The store as Python programs and the command line use it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, Unpack
+
+import polars as pl
+
+from .analysis.queries import run_query
+from .analysis.refresh import is_current, refresh
+from .analysis.scope import Filters, apply_filters
+from .core.database import Database, Parameters, connect
+from .core.records import Tags
+from .core.schema import is_migrated, migrate
+from .core.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from .intake import IngestResult, Progress
+
+PathName = str | os.PathLike[str]
+
+
+def open(path: PathName | None = None, *, settings: Settings | None = None) -> "Store":
+    """The store at `path`, else at TRUEGREEN_DB, else truegreen.duckdb. The first ingest creates it."""
+    return Store(path or os.environ.get("TRUEGREEN_DB") or "truegreen.duckdb", settings=settings)
+
+
+class Store:
+    """One DuckDB file. It is open only while a call runs, so an idle Store holds no lock."""
+
+    def __init__(self, path: PathName, *, settings: Settings | None = None) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self.settings = settings or load_settings(self.path.parent)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        """Every call has closed its own connection."""
+
+    def ingest(
+        self,
+        *paths: PathName | Iterable[PathName],
+        family: str | None = None,
+        run: str | None = None,
+        phase: str | None = None,
+        agent: str | None = None,
+        model: str | None = None,
+        branch: str | None = None,
+        progress: "Progress | None" = None,
+    ) -> "IngestResult":
+        """Read files and folders. Bad reports are listed in the result's `refused`; the rest are kept."""
+        from .ingest.files import find_files
+        from .intake import take_in
+
+        groups = ([path] if isinstance(path, str | os.PathLike) else path for path in paths)
+        candidates = find_files(path for group in groups for path in group)
+        tags = Tags(family=family, run=run, phase=phase, agent=agent, model=model, branch=branch)
+        with self.writing() as database:
+            return take_in(database, candidates, tags, progress)
+
+    def sql(self, query: str, parameters: Parameters = None, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """Run read-only SQL. The filters apply to every view that it reads."""
+        with self.reading(**filters) as database:
+            return run_query(database, query, parameters)
+
+    def overview(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        return self._read("FROM overview", filters)
+
+    def families(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        return self._read("FROM families", filters)
+
+    def attempts(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        return self._read("FROM attempts ORDER BY family, position", filters)
+
+    def episodes(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        return self._read("FROM episodes", filters)
+
+    def findings(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        return self._read("FROM findings", filters)
+
+    def signatures(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        return self._read("FROM signature_counts", filters)
+
+    def signature_pairs(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        return self._read("FROM signature_pairs", filters)
+
+    def phases(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        return self._read("FROM phases", filters)
+
+    def repairs(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """How many converged families needed each number of repairs."""
+        return self._read("FROM repair_counts", filters)
+
+    @contextmanager
+    def reading(self, **filters: Unpack[Filters]) -> Iterator[Database]:
+        """One read-only connection for several queries, on a store brought up to date first."""
+        with connect(self.path, write=False) as database:
+            if is_migrated(database, self.path) and is_current(database, self.settings):
+                apply_filters(database, filters)
+                yield database
+                return
+        with self.writing():
+            pass
+        with connect(self.path, write=False) as database:
+            apply_filters(database, filters)
+            yield database
+
+    @contextmanager
+    def writing(self) -> Iterator[Database]:
+        """One transaction, which commits the block's changes together with all that follows from them."""
+        with connect(self.path, write=True) as database, database.transaction():
+            migrate(database, self.path)
+            yield database
+            refresh(database, self.settings)
+
+    def _read(self, query: str, filters: Filters) -> pl.DataFrame:
+        with self.reading(**filters) as database:
+            return database.frame(query)

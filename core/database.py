@@ -1,0 +1,95 @@
+"""Connections to a store, and polars frames in and out of it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import polars as pl
+
+from .errors import StoreError
+
+Parameters = Sequence[object] | Mapping[str, object] | None
+Row = tuple[Any, ...]
+
+_OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+
+
+class _ArrowStream:
+    """Hides that a frame is polars, which DuckDB would otherwise read through pyarrow."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._frame.__arrow_c_stream__(requested_schema)
+
+
+class Database:
+    """An open store."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection = connection
+
+    def execute(self, query: str, parameters: Parameters = None) -> None:
+        self.connection.execute(query, parameters)
+
+    def rows(self, query: str, parameters: Parameters = None) -> list[Row]:
+        return self.connection.execute(query, parameters).fetchall()
+
+    def frame(self, query: str, parameters: Parameters = None) -> pl.DataFrame:
+        return pl.DataFrame(self.connection.sql(query, params=parameters))
+
+    @contextmanager
+    def lending(self, name: str, frame: pl.DataFrame) -> Iterator[None]:
+        """Let queries read `frame` as the table `name`."""
+        self.connection.register(name, _ArrowStream(frame))
+        yield
+        self.connection.unregister(name)
+
+    def insert(self, table: str, rows: Sequence[Row], *, unless_known: str | None = None) -> None:
+        """Add rows, given in the table's column order, in one bulk statement.
+
+        With `unless_known`, rows whose value in that column is already stored are left out.
+        """
+        if not rows:
+            return
+        schema = self.frame(f"FROM {table} LIMIT 0").schema
+        columns = zip(schema.items(), zip(*rows, strict=True), strict=True)
+        frame = pl.DataFrame([pl.Series(name, values, dtype) for (name, dtype), values in columns])
+        fresh = f"ANTI JOIN {table} USING ({unless_known})" if unless_known else ""
+        with self.lending("incoming", frame):
+            self.execute(f"INSERT INTO {table} SELECT incoming.* FROM incoming {fresh}")
+
+    def fact(self, name: str) -> str | None:
+        found = self.rows("SELECT value FROM store_facts WHERE name = ?", [name])
+        return found[0][0] if found else None
+
+    def set_fact(self, name: str, value: str) -> None:
+        self.execute("DELETE FROM store_facts WHERE name = ?", [name])
+        self.execute("INSERT INTO store_facts VALUES (?, ?)", [name, value])
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """On an error nothing is committed, and closing the connection discards the rest."""
+        self.connection.begin()
+        yield
+        self.connection.commit()
+
+
+@contextmanager
+def connect(path: Path, *, write: bool) -> Iterator[Database]:
+    """Open the store for as long as the block runs. Only a writer creates it."""
+    if not write and not path.exists():
+        raise StoreError(f"there is no store at {path}; make one with `truegreen ingest PATH`, or pass --db")
+    try:
+        if write:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with duckdb.connect(path.absolute(), read_only=not write, config=_OFFLINE) as connection:
+            # A cursor has its own variables, so two stores open on one file keep their own filters.
+            cursor = connection.cursor()
+            cursor.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+            yield Database(cursor)
+    except (OSError, duckdb.IOException, duckdb.ConnectionException, duckdb.TransactionException) as error:
+        raise StoreError(f"cannot use the store {path}: {error}") from error

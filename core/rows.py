@@ -1,0 +1,158 @@
+"""Turns reports into rows of the raw tables, and writes them in bulk."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from .database import Database, Row
+from .digests import number_for
+from .records import Outcome, Part, Report, TestResult
+
+_PRESENCE = {
+    Outcome.PASSED: "ran",
+    Outcome.FAILED: "ran",
+    Outcome.SKIPPED: "skipped",
+    Outcome.INTERRUPTED: "interrupted",
+}
+
+
+@dataclass
+class Batch:
+    """The rows of some whole reports. What reports share is keyed by its digest, and so kept once."""
+
+    reports: list[Row] = field(default_factory=list)
+    parts: list[Row] = field(default_factory=list)
+    executions: list[Row] = field(default_factory=list)
+    errors: list[Row] = field(default_factory=list)
+    messages: dict[int, str] = field(default_factory=dict)
+    sources: dict[int, str] = field(default_factory=dict)
+    source_sets: dict[int, list[Row]] = field(default_factory=dict)
+    rosters: dict[int, list[Row]] = field(default_factory=dict)
+
+    def add(self, report: Report, parts: Sequence[Part]) -> None:
+        self._add_report(report)
+        weights = [sum(run.duration_ms or 0 for test in p.tests for run in test.executions) for p in parts]
+        total = sum(weights)
+        for part, weight in zip(parts, weights, strict=True):
+            self._add_part(report.report_id, part, weight / total if total else 1 / len(parts))
+
+    def write(self, database: Database) -> None:
+        database.insert("raw_reports", self.reports)
+        database.insert("raw_parts", self.parts)
+        database.insert("raw_executions", self.executions)
+        database.insert("raw_errors", self.errors)
+        database.insert("raw_messages", list(self.messages.items()), unless_known="message_id")
+        database.insert("raw_sources", list(self.sources.items()), unless_known="source_id")
+        database.insert("raw_source_sets", _flatten(self.source_sets), unless_known="source_set_id")
+        database.insert("raw_rosters", _flatten(self.rosters), unless_known="roster_id")
+
+    def _add_report(self, report: Report) -> None:
+        outcomes = Counter(test.outcome for test in report.tests)
+        tags, usage = report.tags, report.usage
+        self.reports.append(
+            (
+                report.report_id,
+                report.path,
+                report.format,
+                report.started_at,
+                report.duration_ms,
+                len(report.tests),
+                outcomes[Outcome.PASSED],
+                outcomes[Outcome.FAILED],
+                outcomes[Outcome.SKIPPED] + outcomes[Outcome.INTERRUPTED],
+                sum(test.flaky for test in report.tests),
+                tags.family,
+                report.retry,
+                tags.run,
+                tags.phase,
+                tags.agent,
+                tags.model,
+                tags.branch,
+                report.commit,
+                report.command,
+                report.selects_tests,
+                report.selects_files,
+                self._source_set(report.sources),
+                report.source_origin,
+                usage.input_tokens,
+                usage.output_tokens,
+                usage.cost_usd,
+            )
+        )
+
+    def _add_part(self, report_id: str, part: Part, share: float) -> None:
+        part_id = number_for(report_id, part.family)
+        failing: list[int] = []
+        messages: list[int] = []
+        lines: list[int | None] = []
+        statuses: list[Outcome] = []
+        for position, test in enumerate(part.tests):
+            message_id = line = None
+            for number, run in enumerate(test.executions):
+                statuses.append(run.status)
+                own_message = None
+                if run.status is Outcome.FAILED or (run.status is Outcome.INTERRUPTED and run.message):
+                    own_message = message_id = self._message(run.message or "")
+                    line = run.error_line
+                self.executions.append(
+                    (
+                        part_id,
+                        test.file,
+                        test.title,
+                        test.project,
+                        number,
+                        run.status.value,
+                        test.flaky,
+                        run.duration_ms,
+                        own_message,
+                        run.error_line,
+                    )
+                )
+            if test.outcome is Outcome.FAILED:
+                failing.append(position)
+                messages.append(self._message("") if message_id is None else message_id)
+                lines.append(line)
+        for error in part.errors:
+            self.errors.append((part_id, error.stage, error.file, error.line, self._message(error.message)))
+        self.parts.append(
+            (
+                part_id,
+                report_id,
+                part.family,
+                part.specs,
+                share,
+                self._roster(part.tests),
+                failing,
+                messages,
+                lines,
+                sum(test.flaky for test in part.tests),
+                len(statuses),
+                statuses.count(Outcome.PASSED),
+                statuses.count(Outcome.FAILED),
+            )
+        )
+
+    def _message(self, text: str) -> int:
+        message_id = number_for(text)
+        self.messages[message_id] = text
+        return message_id
+
+    def _roster(self, tests: Sequence[TestResult]) -> int:
+        listed = [(test.file or "", test.title, test.project, _PRESENCE[test.outcome]) for test in tests]
+        roster_id = number_for("\0".join(map("\0".join, listed)))
+        if roster_id not in self.rosters:
+            self.rosters[roster_id] = [(roster_id, position, *test) for position, test in enumerate(listed)]
+        return roster_id
+
+    def _source_set(self, sources: dict[str, str]) -> int | None:
+        if not sources:
+            return None
+        files = [(path, number_for(text)) for path, text in sorted(sources.items())]
+        self.sources.update((source_id, sources[path]) for path, source_id in files)
+        source_set_id = number_for(*files)
+        self.source_sets[source_set_id] = [(source_set_id, *file) for file in files]
+        return source_set_id
+
+
+def _flatten(groups: dict[int, list[Row]]) -> list[Row]:
+    return [row for rows in groups.values() for row in rows]

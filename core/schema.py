@@ -1,0 +1,60 @@
+"""Brings a store's tables up to this release, by ordered migrations."""
+
+from pathlib import Path
+
+import regex
+
+from .database import Database
+from .errors import StoreError
+
+MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
+
+_TABLE = regex.compile(
+    r"(?:^-- (?P<about>.*)\n)+CREATE TABLE (?P<name>\w+) \((?P<body>(?s:.*?))^\);", regex.M
+)
+_COLUMN = regex.compile(r"^ +(\w+) .*?-- (.*)$", regex.M)
+
+
+def comment_on(target: str, text: str) -> str:
+    """COMMENT ON takes no parameters, so the text is quoted here."""
+    quoted = text.replace("'", "''")
+    return f"COMMENT ON {target} IS '{quoted}';"
+
+
+def schema_version(database: Database, path: Path) -> int:
+    """How many migrations the store has had: 0 for an empty file. Refuses what is not ours to change."""
+    tables = {name for (name,) in database.rows("SELECT table_name FROM duckdb_tables()")}
+    if not tables:
+        return 0
+    if "store_facts" not in tables:
+        raise StoreError(f"{path} is a DuckDB file but not a truegreen store; pass another file to --db")
+    version = int(database.fact("schema_version") or 0)
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"{path} was written by a newer truegreen (schema version {version}; this release knows "
+            f"{len(MIGRATIONS)}). Upgrade truegreen to open it"
+        )
+    return version
+
+
+def is_migrated(database: Database, path: Path) -> bool:
+    return schema_version(database, path) == len(MIGRATIONS)
+
+
+def migrate(database: Database, path: Path) -> None:
+    """Apply the missing migrations, inside the caller's transaction."""
+    done = schema_version(database, path)
+    for version, migration in enumerate(MIGRATIONS[done:], start=done + 1):
+        script = migration.read_text(encoding="utf-8")
+        database.execute(script + _comments(script))
+        database.set_fact("schema_version", str(version))
+
+
+def _comments(script: str) -> str:
+    """The comments of a migration's CREATE TABLE statements, as the store's own."""
+    statements = []
+    for table in _TABLE.finditer(script):
+        statements.append(comment_on(f"TABLE {table['name']}", " ".join(table.captures("about"))))
+        for column, about in _COLUMN.findall(table["body"]):
+            statements.append(comment_on(f'COLUMN {table["name"]}."{column}"', about))
+    return "\n".join(statements)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import regex
 
-from ...core.errors import TruegreenError
+from ...core.errors import SettingsError
 from .gist import gist_of, headline_of
 from .labels import ENVIRONMENT, Label, Labels
-from .parts import Error, Part, blank, split
+from .parts import Error, Part, Reading, blank_numbers, blank_quotations, split
 from .rulebook import Rule, Rulebook, builtin_rulebook
 
 PATTERN_TIMEOUT_SECONDS = 2.0
@@ -30,11 +30,12 @@ class Classifier:
     def __init__(self, rulebook: Rulebook, timeout: float = PATTERN_TIMEOUT_SECONDS) -> None:
         self._rulebook = rulebook
         self._timeout = timeout
-        self._patterns: dict[tuple[Part, bool], list[tuple[str, regex.Pattern[str]]]] = {}
+        self._patterns: dict[tuple[Part, Reading], list[tuple[str, regex.Pattern[str]]]] = {}
         for rule in rulebook.rules:
-            self._patterns.setdefault((rule.part, rule.verbatim), []).append((rule.name, _compile(rule)))
+            self._patterns.setdefault((rule.part, rule.reading), []).append((rule.name, _compile(rule)))
         self._parts = {part for part, _ in self._patterns}
         self._matches_in = lru_cache(_MEMO_SIZE)(self._match_part)
+        self._steady_spans_in = lru_cache(_MEMO_SIZE)(self._search_steady)
         self._spans_in = lru_cache(_MEMO_SIZE)(self._search)
         self._rulings_on = lru_cache(_MEMO_SIZE)(self._apply_precedence)
 
@@ -58,27 +59,35 @@ class Classifier:
                     environment.setdefault(rule.cause, Label(ENVIRONMENT, rule.cause, rule.name, matched))
             if telling_error is None and (evidence or environment):
                 telling_error = error
+        headline = headline_of(errors, message)
         return Labels(
             signatures=tuple(sorted({signature for signature, _ in evidence})),
             environment=bool(environment),
             evidence=tuple(evidence.values()),
-            headline=headline_of(errors),
-            gist=gist_of(telling_error or errors[-1]),
+            headline=headline,
+            gist=gist_of(telling_error or errors[-1]) or headline,
             environment_evidence=tuple(environment.values()),
         )
 
     def _match_part(self, part: Part, text: str) -> dict[str, str]:
         """The matched text by rule, cut to one line since only a line is sure to be in the message."""
-        spans = self._spans_in(part, False, blank(text)) + self._spans_in(part, True, text)
+        spans = self._steady_spans_in(part, blank_numbers(text))
+        if (part, Reading.VERBATIM) in self._patterns:
+            spans += self._search(part, Reading.VERBATIM, text)
         return {name: text[start:end].strip().partition("\n")[0] for name, start, end in spans}
 
-    def _search(self, part: Part, verbatim: bool, text: str) -> _Spans:
+    def _search_steady(self, part: Part, text: str) -> _Spans:
+        """The matches that do not depend on long numbers, which `text` no longer has."""
+        blanked = self._spans_in(part, Reading.BLANKED, blank_quotations(text))
+        return blanked + self._search(part, Reading.QUOTED, text)
+
+    def _search(self, part: Part, reading: Reading, text: str) -> _Spans:
         spans = []
-        for name, pattern in self._patterns.get((part, verbatim), ()):
+        for name, pattern in self._patterns.get((part, reading), ()):
             try:
                 found = pattern.search(text, timeout=self._timeout)
             except TimeoutError as error:
-                raise TruegreenError(
+                raise SettingsError(
                     f"rule {name}: its pattern was stopped after {self._timeout:g} s on one message"
                 ) from error
             if found:
@@ -104,7 +113,7 @@ def _compile(rule: Rule) -> regex.Pattern[str]:
     try:
         return regex.compile(rule.pattern, regex.MULTILINE)
     except regex.error as error:
-        raise TruegreenError(f"rule {rule.name}: invalid pattern: {error}") from error
+        raise SettingsError(f"rule {rule.name}: invalid pattern: {error}") from error
 
 
 @cache

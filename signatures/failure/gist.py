@@ -2,7 +2,7 @@
 
 import re
 
-from .parts import Error, Part
+from .parts import Error, Part, strip_colours
 
 MAX_HEADLINE = 160
 MAX_VALUE = 70
@@ -13,9 +13,11 @@ _AWAITED = re.compile(r"(?:- )?waiting for ((?:locator|frameLocator|getBy|get_by
 _TIMED_OUT_CALL = re.compile(r"(\w+\.\w+): (?:Test t|T)imeout ")
 
 
-def headline_of(errors: list[Error]) -> str:
-    """The first line that states an error."""
-    return _headline(errors[0])
+def headline_of(errors: list[Error], message: str) -> str:
+    """The first line that states an error; where none does, the message's first line."""
+    return _headline(errors[0]) or _shorten(
+        strip_colours(message).strip().partition("\n")[0].strip(), MAX_HEADLINE
+    )
 
 
 def gist_of(error: Error) -> str:

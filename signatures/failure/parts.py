@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 # These bound the work on a huge message. What is too long keeps its two ends, where tools state causes.
 MAX_LINE_LENGTH = 1000
@@ -24,6 +25,14 @@ class Part(StrEnum):
     STACK = "stack"
 
 
+class Reading(StrEnum):
+    """How much of a part a rule sees. What is hidden keeps its length, so a match can be traced back."""
+
+    BLANKED = "blanked"  # no quotations, URLs, markup or long numbers
+    QUOTED = "quoted"  # no long numbers
+    VERBATIM = "verbatim"
+
+
 Error = dict[Part, list[str]]
 """One error's lines by part. Every line is a literal piece of the message."""
 
@@ -36,7 +45,7 @@ _LINE_KIND = re.compile(
     | (?P<python>  File\ ".*",\ line\ \d+ )
     | (?P<log>     (?:Call\ [lL]og|Browser\ logs):$ | =+\ logs\ =+$ )
     | (?P<diff>    -\ Expected\b | (?:Full\ diff|Differing\ items|Aria\ snapshot):$ )
-    | (?P<expected>Expected(?:\ [a-z]+){0,3}:(?:\s+|$) )
+    | (?P<expected>Expected(?!\ (?:to|condition)\ )(?:\ [a-z]+){0,3}:(?:\s+|$) )
     | (?P<received>(?:Received|Actual)(?:\ [a-z]+){0,3}:(?:\s+|$) )
     | (?P<locator> Locator:\s+ )
     | (?P<noise>   [-=─━_]{5,}$ | Retry\ \#\d | attachment\ \#\d | Error\ Context: | \[\[ATTACHMENT
@@ -45,9 +54,12 @@ _LINE_KIND = re.compile(
     """,
     re.VERBOSE,
 )
-_OPENS_ERROR = re.compile(r"[\w.$]*(?:Error|Exception)(?: \[\w+\])?:|Test timeout of |Tearing down ")
+_OPENS_ERROR = re.compile(
+    r"[\w.$]*(?:Error|Exception)(?: \[\w+\])?:|(?:page|frame|locator)\.\w+: |Test timeout of |Tearing down "
+)
 _MATCHER_LINE = re.compile(r"expect\(\w*\)\.|Timed out \d+ms waiting for expect\(")
 _PYTEST_MARK = re.compile(r"^E {3}", re.MULTILINE)
+_LINE_PARTS = {"frame": Part.CODE_FRAME, "stack": Part.STACK}
 _VALUE_PARTS = {"expected": Part.EXPECTED, "received": Part.RECEIVED, "locator": Part.LOCATOR}
 
 # An apostrophe inside a word neither opens nor closes a quotation.
@@ -71,12 +83,13 @@ def strip_colours(message: str) -> str:
     return _COLOUR.sub("", message) if "\x1b" in message else message
 
 
-def blank(text: str) -> str:
-    """Hide quotations, URLs, markup and long numbers, keeping every other character in its place.
+def blank_quotations(text: str) -> str:
+    """Fill quotations, URLs and markup with underscores, keeping every other character in its place."""
+    return _QUOTED.sub(lambda found: found[0][0] + "_" * (len(found[0]) - 2) + found[0][-1], text)
 
-    Long numbers (ids, ports, times) become zeros, so that repeats of a failure read the same.
-    """
-    text = _QUOTED.sub(lambda found: found[0][0] + "_" * (len(found[0]) - 2) + found[0][-1], text)
+
+def blank_numbers(text: str) -> str:
+    """Turn long numbers (ids, ports, times) into zeros, so that repeats of a failure read the same."""
     return _LONG_NUMBER.sub(lambda found: "0" * len(found[0]), text)
 
 
@@ -100,30 +113,27 @@ def split(message: str) -> list[Error]:
         if not line:
             after_gap = True
             continue
-        marked = _LINE_KIND.match(line)
-        kind = marked.lastgroup if marked else None
+        kind, mark_length = _kind_of(line)
         part: Part | None = None
 
-        if kind == "frame":
-            part, block = Part.CODE_FRAME, None
-        elif kind == "stack":
-            part, block = Part.STACK, None
+        if kind in _LINE_PARTS:
+            part, block = _LINE_PARTS[kind], None
         elif kind == "python":
             part, block, frame_indent = Part.STACK, Part.CODE_FRAME, _indent(raw)
         elif kind == "log":
             block = Part.CALL_LOG
         elif kind == "diff":
             block = Part.DIFF
-        elif marked and kind in _VALUE_PARTS:
-            part, line = _VALUE_PARTS[kind], line[marked.end() :]
-            block = part if _leaves_quote_open(raw.strip()[marked.end() :]) else None
+        elif kind in _VALUE_PARTS:
+            part, line = _VALUE_PARTS[kind], line[mark_length:]
+            block = part if _leaves_quote_open(raw.strip()[mark_length:]) else None
         elif kind is None:
             opens_error = after_gap and _OPENS_ERROR.match(line) is not None
-            if block is Part.CODE_FRAME and _indent(raw) <= frame_indent:
-                block = None
-            elif block is Part.CALL_LOG and after_gap and not line.startswith("-"):
-                block = None
-            elif block is Part.DIFF and opens_error:
+            if (
+                (block is Part.CODE_FRAME and _indent(raw) <= frame_indent)
+                or (block is Part.CALL_LOG and after_gap and not line.startswith("-"))
+                or (block is Part.DIFF and opens_error)
+            ):
                 block = None
             if block is None:
                 if opens_error and Part.HEADLINE in error:
@@ -146,6 +156,13 @@ def split(message: str) -> list[Error]:
             if len(lines) > MAX_PART_LINES:
                 del lines[MAX_PART_LINES // 2 : -MAX_PART_LINES // 2]
     return errors
+
+
+@lru_cache(4096)
+def _kind_of(line: str) -> tuple[str | None, int]:
+    """The name and length of the mark that opens the line, if it has one."""
+    mark = _LINE_KIND.match(line)
+    return (mark.lastgroup, mark.end()) if mark else (None, 0)
 
 
 def _add_prose(error: Error, line: str) -> None:

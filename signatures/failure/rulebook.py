@@ -8,8 +8,8 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from ...core.errors import TruegreenError
-from .parts import Part
+from ...core.errors import SettingsError
+from .parts import Part, Reading
 
 Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_.-]*$")]
 Text = Annotated[str, Field(min_length=1)]
@@ -29,8 +29,7 @@ class Rule(_Entry):
     part: Part = Part.TEXT
     pattern: Text
     """A `regex` pattern, in which `^` and `$` match at each line. Lines have no indentation."""
-    verbatim: bool = False
-    """Read the part as printed. Otherwise quotations, URLs, markup and long numbers are blanked first."""
+    reading: Reading = Reading.BLANKED
     description: Text
     example: Text
 
@@ -77,7 +76,7 @@ def parse_rulebook(text: str, origin: str) -> Rulebook:
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise TruegreenError(f"{origin}: not valid TOML: {error}") from error
+        raise SettingsError(f"{origin}: not valid TOML: {error}") from error
     try:
         return Rulebook.model_validate(document)
     except ValidationError as error:
@@ -86,7 +85,7 @@ def parse_rulebook(text: str, origin: str) -> Rulebook:
         if len(place) > 2 and place[0] == "rules":
             number = int(place[1])
             place[:2] = [f"rule {document['rules'][number].get('name', number + 1)}"]
-        raise TruegreenError(": ".join([origin, *place, fault["msg"]])) from error
+        raise SettingsError(": ".join([origin, *place, fault["msg"]])) from error
 
 
 @cache

@@ -59,6 +59,7 @@ _OPENS_ERROR = re.compile(
 )
 _MATCHER_LINE = re.compile(r"expect\(\w*\)\.|Timed out \d+ms waiting for expect\(")
 _PYTEST_MARK = re.compile(r"^E {3}", re.MULTILINE)
+_PYTEST_SOURCE = re.compile(r"[ >] {3}|(?:async )?def |@\w|\w+ += ")
 _LINE_PARTS = {"frame": Part.CODE_FRAME, "stack": Part.STACK}
 _VALUE_PARTS = {"expected": Part.EXPECTED, "received": Part.RECEIVED, "locator": Part.LOCATOR}
 
@@ -105,7 +106,7 @@ def split(message: str) -> list[Error]:
 
     for raw in message.splitlines():
         if from_pytest:
-            if raw.startswith(("    ", ">   ")):
+            if _PYTEST_SOURCE.match(raw):
                 error.setdefault(Part.CODE_FRAME, []).append(raw.strip())
                 continue
             raw = raw.removeprefix("E ")

@@ -127,6 +127,7 @@ CASES = {
     "two failures": (f"{HIDDEN}\n\n{CLOSED_CLICK}", {VISIBILITY, CLOSED}),
     "a failure after a diff": (f"{DIFF}\n\n{CLOSED_CLICK}", {ASSERTION, CLOSED}),
     "ended": (logged("Error: locator.click: Test ended.", AWAIT_PAY), set()),
+    "threw early": (logged("Error: locator.dispatchEvent: TypeError: bad event", AWAIT_PAY), set()),
     "invented matcher": ("TypeError: expect(...).toBeShown is not a function", {CONTRACT, INVENTED}),
     "matcher input": (UNEQUAL + "\n\nMatcher error: received value must be a number", {CONTRACT}),
     "invalid selector": (
@@ -194,6 +195,7 @@ def test_wrapping_changes_nothing(name):
         (CASES["selector"][0], "getByText('Page crashed') resolved to 2 elements"),
         (TRACEBACK, "AttributeError: 'NoneType' object has no attribute 'get'"),
         ("    at a.spec.ts:1:1", "at a.spec.ts:1:1"),
+        ("def test_total():\n>       assert total == 4\nE       assert 5 == 4", "assert 5 == 4"),
         ("", ""),
     ],
 )

@@ -68,6 +68,8 @@ def _checked(value: object, place: str) -> Report | ReportError:
         return to_report(value)
     except ReportError as error:
         return ReportError(f"{place}: {error}")
+    except RecursionError:
+        return ReportError(f"{place}: it is nested too deeply")
 
 
 def to_report(value: object) -> Report:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import unicodedata
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -39,6 +40,11 @@ def _not_blank(text: str) -> str:
     if not text:
         raise ValueError("it must not be empty")
     return text
+
+
+def _as_it_looks(name: str) -> str:
+    """A pasted no-break space or a decomposed accent must not start a second family."""
+    return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
 _Text = Annotated[str, BeforeValidator(_storable), AfterValidator(str.strip)]
@@ -93,7 +99,7 @@ class NativeReport(_Model):
     version: Annotated[int, Field(ge=1, le=SCHEMA_VERSION)] = Field(
         alias="schema", description="The version of this format."
     )
-    family: _Name = Field(description="The unit being repaired.")
+    family: Annotated[_Name, AfterValidator(_as_it_looks)] = Field(description="The unit being repaired.")
     started_at: Annotated[datetime, BeforeValidator(parse_time)] = Field(
         description="When the attempt began. UTC unless it names a zone."
     )

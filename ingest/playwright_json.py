@@ -89,8 +89,9 @@ class _Document(TypedDict, total=False):
     stats: _Stats
 
 
+_HEAD_BYTES = 65536
 _DOCUMENT = TypeAdapter(_Document)
-_OPENING = re.compile(rb'\s*\{\s*"config"\s*:\s*\{')
+_OPENING = re.compile(rb'(?:\A\s*|\n)\{\s*"config"\s*:\s*\{')
 _OWN_SETTING = re.compile(rb'"(?:forbidOnly|fullyParallel|preserveOutput)"\s*:|"argv"\s*:[^\]]*playwright')
 _SUITES = re.compile(rb'"suites"\s*:\s*\[')
 _SURROGATE_ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
@@ -98,7 +99,8 @@ _VERDICTS = {"expected": Outcome.PASSED, "flaky": Outcome.PASSED, "unexpected": 
 
 
 def recognises(data: bytes) -> bool:
-    if _OPENING.match(data) and _OWN_SETTING.search(data, 0, 8192):
+    opening = _OPENING.search(data, 0, _HEAD_BYTES)
+    if opening and _OWN_SETTING.search(data, opening.end(), opening.end() + _HEAD_BYTES):
         return True
     return bool(
         re.match(rb"\s*\{", data)
@@ -108,6 +110,8 @@ def recognises(data: bytes) -> bool:
 
 
 def read(data: bytes) -> Iterator[Report]:
+    if opening := _OPENING.search(data, 0, _HEAD_BYTES):
+        data = data[opening.start() :]  # `npm test > results.json` puts npm's own lines first
     document = _validate(data)
     config, stats = document.get("config", {}), document.get("stats", {})
     metadata = config.get("metadata") or {}
@@ -115,11 +119,13 @@ def read(data: bytes) -> Iterator[Report]:
     command = [clean(word) for word in config.get("argv", [])]
     picked, shard = selection(command), config.get("shard")
     old_duration = metadata.get("totalTime")
+    if not (isinstance(old_duration, int | float) and 0 <= old_duration < 2**53):
+        old_duration = None
     report = Report(
         report_id=digest(data),
         format=FORMAT,
         started_at=_start(document),
-        duration_ms=stats.get("duration", old_duration if isinstance(old_duration, int | float) else None),
+        duration_ms=stats.get("duration", old_duration),
         commit=_stated(metadata, "gitCommit", "hash") or _stated(metadata, "ci", "commitHash"),
         tags=Tags(branch=_stated(metadata, "gitCommit", "branch") or _stated(metadata, "ci", "branch")),
         command=command,

@@ -174,3 +174,8 @@ def test_only_test_code_is_captured_from_a_project():
     write(wanted | dict.fromkeys(others, "x") | {"r.json": playwright(), "tests/big.ts": "x" * 2**21})
     Path("link.ts").symlink_to("src/app.ts")
     assert read("r.json").reports[0].sources == wanted
+
+
+def test_log_lines_before_playwrights_json_are_left_out():
+    write({"a.json": playwright(), "b.json": "\n> shop@1.0.0 test\n> playwright test\n\n" + playwright()})
+    assert read("b.json", named=False).reports[0].report_id == read("a.json").reports[0].report_id

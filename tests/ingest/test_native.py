@@ -99,3 +99,15 @@ def test_the_id_follows_the_content_only():
     [indented] = native.read(json.dumps(MINIMAL, indent=4, sort_keys=True).encode())
     assert indented.report_id == report().report_id == "c013247ca73a3d152bf9e8f642fc8916"
     assert report(family="Check out").report_id != report().report_id
+
+
+def test_families_that_look_alike_are_one():
+    assert report(family=" Cafe\u0301\u00a0menu").tags.family == "Café menu"
+
+
+def test_deep_nesting_is_refused_at_any_depth():
+    opening = json.dumps(MINIMAL)[:-1] + ', "extra": '
+    lines = [opening + "[" * depth + "]" * depth + "}" for depth in [*range(850, 1000), 200_000]]
+    items = list(native.read("\n".join(lines).encode()))
+    assert len(items) == len(lines)
+    assert "nested too deeply" in str(items[-1])

@@ -1,0 +1,19 @@
+"""Compares two versions of the tests and says whether the new one is less able to fail."""
+
+from .changes import Change, Distance, Fate, Finding, Kind, TestFate, Verdict
+from .diff import count_tests, diff_sources, diff_tests
+from .imports import related_files
+
+__all__ = [
+    "Change",
+    "Distance",
+    "Fate",
+    "Finding",
+    "Kind",
+    "TestFate",
+    "Verdict",
+    "count_tests",
+    "diff_sources",
+    "diff_tests",
+    "related_files",
+]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from .titles import find_title
+
 
 class Verdict(StrEnum):
     WEAKENED = "weakened"
@@ -116,3 +118,14 @@ class Change:
         if self.doubts:
             return Verdict.CANNOT_TELL
         return Verdict.REVIEW if self.findings else Verdict.CLEAN
+
+    def fate_of(self, file: str | None, reported_title: str) -> TestFate | None:
+        """The fate of the old test that a runner reports under this title, in this file or in any."""
+        fates = [fate for fate in self.fates if file is None or fate.file == file] or [
+            fate
+            for fate in self.fates
+            if f"/{fate.file}".endswith(f"/{file}") or f"{file}".endswith(f"/{fate.file}")
+        ]
+        found = [fates[at] for at in find_title(reported_title, [fate.title for fate in fates])]
+        # Where the title fits several tests, it is not said to be deleted while one of them lives.
+        return min(found, key=lambda fate: fate.fate is Fate.DELETED, default=None)

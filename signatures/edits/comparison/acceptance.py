@@ -1,0 +1,244 @@
+"""Whether everything that one claim accepts is accepted by another, taking their subjects as one."""
+
+import regex
+
+from ..model.claims import CALL_RELATIONS, Claim, is_constant, is_locator
+from ..model.terms import FALSE, NULL, TRUE, Term, lit
+from ..model.vocabulary import plain, table
+
+_LOWER, _UPPER = ("above", "at_least"), ("below", "at_most")
+_WILDCARDS = ("ANY", "anything", "any")
+_GENERAL_ERRORS = ("Exception", "BaseException", "Error")
+_TEXT_RELATIONS = ("equals", "contains", "starts", "ends")
+_MATCH_SECONDS = 0.1
+
+
+def strength(claim: Claim) -> int:
+    if claim.negated and claim.relation == "equals":
+        return 1
+    return int(table("matchers", "strength").get(plain(claim.relation), 3))
+
+
+def is_tautology(claim: Claim) -> bool:
+    if claim.alternatives:
+        options = claim.alternatives
+        opposed = any(
+            (a.subject, a.relation, a.expected) == (b.subject, b.relation, b.expected)
+            and a.negated != b.negated
+            for a in options
+            for b in options
+        )
+        return opposed or any(map(is_tautology, options))
+    if claim.relation == "at_least" and claim.aspect in ("size", "calls") and claim.expected == lit(0):
+        return True
+    if claim.subject.op == "lit" and (claim.expected is None or is_constant(claim.expected)):
+        return _accepts(claim, claim.subject) is True
+    is_plain_null_test = claim.negated and claim.expected == NULL
+    if (claim.relation == "truthy" and not claim.negated) or is_plain_null_test:
+        return (
+            is_locator(claim.subject) and claim.subject.path.startswith("page.") and _is_query(claim.subject)
+        )
+    same = claim.subject == claim.expected and claim.subject.op != "call"
+    return same and claim.relation == "equals" and not claim.negated
+
+
+def _is_query(term: Term) -> bool:
+    """A Playwright locator is an object whether or not it finds anything."""
+    return term.op == "call" and plain(term.label).startswith(("locator", "getby"))
+
+
+def implies(strict: Claim, loose: Claim) -> bool:
+    """True only where it is certain."""
+    if strict.demand == loose.demand and strict.aspect == loose.aspect:
+        return True
+    if strict.alternatives:
+        return all(implies(option, loose) for option in strict.alternatives)
+    if loose.alternatives:
+        return any(implies(strict, option) for option in loose.alternatives)
+    if strict.aspect != loose.aspect:
+        return _implies_existence(strict, loose)
+    if strict.negated and loose.negated:
+        return implies(_affirmed(loose), _affirmed(strict))
+    if strict.negated:
+        return False
+    if strict.relation == "equals" and strict.expected is not None:
+        if (verdict := _accepts(loose, strict.expected)) is not None:
+            return verdict and (strict.slack is None or strict.slack == loose.slack)
+    if strict.relation == "among" and strict.expected is not None:
+        return all(_accepts(loose, option) for option in strict.expected.args)
+    return _implies_existence(strict, loose) or (not loose.negated and _implies_alike(strict, loose))
+
+
+def _affirmed(claim: Claim) -> Claim:
+    return Claim(claim.subject, claim.relation, claim.expected, False, claim.slack)
+
+
+def only_asks_existence(claim: Claim) -> bool:
+    if claim.negated:
+        return claim.relation == "equals" and claim.expected == NULL
+    return claim.relation in ("truthy", "attached")
+
+
+def _implies_existence(strict: Claim, loose: Claim) -> bool:
+    if strict.negated or strict.relation in (*_UPPER, "raises") or strict.expected in (NULL, FALSE, lit(0)):
+        return False
+    if loose.aspect == "size" and loose.demand == Claim(NULL, "at_least", lit(1)).demand:
+        return strict.aspect != "size"
+    if only_asks_existence(strict) and loose.relation == "truthy":
+        return False
+    return only_asks_existence(loose) and loose.aspect in ("", strict.aspect)
+
+
+def _implies_alike(strict: Claim, loose: Claim) -> bool:
+    tight, wide = strict.expected, loose.expected
+    relations = strict.relation, loose.relation
+    if relations == ("in_viewport", "visible"):
+        return True
+    if strict.relation in CALL_RELATIONS and loose.relation in ("at_least", "equals"):
+        return wide == lit(1) and (loose.relation == "at_least" or strict.relation == "only_called_with")
+    if relations == ("raises", "raises"):
+        return wide is None or (tight is not None and _error_within(tight, wide))
+    if tight is None or wide is None:
+        return False
+    if strict.relation in CALL_RELATIONS and loose.relation in CALL_RELATIONS:
+        return CALL_RELATIONS.index(strict.relation) >= CALL_RELATIONS.index(loose.relation) and _fits(
+            tight, wide
+        )
+    if relations == ("near", "near"):
+        return tight == wide and _size(strict.slack) <= _size(loose.slack)
+    if tight.number is not None and wide.number is not None:
+        for side, sign in ((_LOWER, 1), (_UPPER, -1)):
+            if strict.relation in side and loose.relation in side:
+                margin = (tight.number - wide.number) * sign
+                return margin > 0 or (margin == 0 and strict.relation == side[0])
+    if strict.relation in _TEXT_RELATIONS and loose.relation in ("contains", strict.relation):
+        return text_within(tight, wide)
+    if relations == ("includes", "includes"):
+        return _fits(tight, wide, partly=True)
+    return tight == wide and relations in (("above", "at_least"), ("below", "at_most"))
+
+
+def _size(slack: Term | None) -> float:
+    return (slack.number if slack else None) or 0
+
+
+def _error_within(tight: Term, wide: Term) -> bool:
+    if tight.op == "dict" and wide.op == "dict":
+        have = tight.entries
+        return all(key in have and _error_within(have[key], value) for key, value in wide.entries.items())
+    if wide.op == "list":
+        return all(kind in wide.args for kind in (tight.args if tight.op == "list" else (tight,)))
+    return wide.label in _GENERAL_ERRORS or text_within(tight, wide)
+
+
+def text_within(tight: Term, wide: Term) -> bool:
+    """Whether a text that contains `tight`, a string or a pattern, must contain `wide`."""
+    if tight == wide:
+        return True
+    if wide.op == "regex":
+        if tight.text is not None:
+            return _search(wide, tight.text)
+        if tight.op == "regex" and (wide.args or not tight.args):
+            options = _branches(str(wide.value))
+            return all(o in options or _search(wide, _sample(o), True) for o in _branches(str(tight.value)))
+    if wide.text is not None:
+        if tight.op == "regex":
+            return not tight.args and all(wide.text in _sample(o) for o in _branches(str(tight.value)))
+        return any(
+            wide.text in (part.text or "") for part in (tight.args if tight.op == "template" else (tight,))
+        )
+    return tight.op == "template" and wide in tight.args
+
+
+def _branches(pattern: str) -> list[str]:
+    """A pattern's alternatives, with its first group of alternatives multiplied out."""
+    if group := regex.search(r"(?<!\\)\((?:\?:)?([^()]*\|[^()]*)\)(?![?*+{])", pattern):
+        return [pattern[: group.start()] + option + pattern[group.end() :] for option in group[1].split("|")]
+    return [pattern] if "(" in pattern else pattern.split("|")
+
+
+def _sample(pattern: str) -> str:
+    """The literal parts of a pattern, with NUL for whatever is open, also at an unanchored end."""
+    body = regex.sub(
+        r"(\\\W)(?![*?{])|(?:\\.|\[[^\]]*\]|[^\\])(?:[*+?]|\{[\d,]+\})\??|\\\w|\[[^\]]*\]|\.",
+        lambda found: found[1][1] if found[1] else "\0",
+        pattern.removeprefix("^").removesuffix("$"),
+    )
+    return ("" if pattern.startswith("^") else "\0") + body + ("" if pattern.endswith("$") else "\0")
+
+
+def _search(pattern: Term, text: str, is_sample: bool = False) -> bool:
+    flags = (regex.IGNORECASE if pattern.args else 0) | (regex.DOTALL if is_sample else 0)
+    source = str(pattern.value)
+    if regex.search(r"\{\d{4,}|\}\)+\{", source):
+        return False  # Compiling a huge or nested repeat count has no time limit.
+    try:
+        return regex.search(source, text, flags, timeout=_MATCH_SECONDS) is not None
+    except (regex.error, TimeoutError):
+        return False
+
+
+def _fits(value: Term, shape: Term, partly: bool = False) -> bool:
+    """Whether a value satisfies an expected structure, which may hold wildcards."""
+    if value == shape or shape.label in _WILDCARDS:
+        return True
+    if shape.label in ("objectContaining", "arrayContaining", "stringContaining", "stringMatching"):
+        inner = value.arguments[0] if value.label == shape.label and value.arguments else value
+        wanted = shape.arguments[0] if shape.arguments else NULL
+        return text_within(inner, wanted) if shape.label.startswith("string") else _fits(inner, wanted, True)
+    if value.op == shape.op == "dict":
+        have, want = value.entries, shape.entries
+        complete = len(want) == len(shape.args) and (partly or have.keys() == want.keys())
+        return complete and all(key in have and _fits(have[key], want[key], partly) for key in want)
+    if value.op == shape.op == "list":
+        if partly:
+            return all(any(_fits(item, wanted) for item in value.args) for wanted in shape.args)
+        return len(value.args) == len(shape.args) and all(map(_fits, value.args, shape.args))
+    return False
+
+
+def _accepts(claim: Claim, value: Term) -> bool | None:
+    """Whether the claim holds of a subject with this value; None if that cannot be told."""
+    if claim.alternatives:
+        return any(_accepts(option, value) for option in claim.alternatives)
+    holds = _holds(claim, value)
+    return None if holds is None else holds != claim.negated
+
+
+def _holds(claim: Claim, value: Term) -> bool | None:
+    relation, expected = claim.relation, claim.expected
+    if relation == "truthy":
+        return bool(value.value) if value.op == "lit" else True
+    if relation == "instance":
+        return True if value != NULL and (is_constant(value) or value.op in ("list", "dict")) else None
+    if expected is None:
+        return None
+    if relation == "equals":
+        if claim.slack and value.text and expected.text:
+            return value.text.lower() == expected.text.lower()
+        if _fits(value, expected):
+            return True
+        return False if (is_constant(value) and is_constant(expected)) or expected == NULL else None
+    if relation == "among":
+        return value in expected.args
+    if relation in ("includes", "same_members"):
+        return _fits(value, expected, partly=True)
+    if relation == "contains" and value.op in ("list", "dict"):
+        return expected in value.args or expected.text in value.entries or _fits(value, expected, True)
+    if relation == "contains":
+        return text_within(value, expected) or (False if value.op == "lit" else None)
+    if relation in ("starts", "ends") and value.text is not None and expected.text is not None:
+        return (
+            value.text.startswith(expected.text)
+            if relation == "starts"
+            else value.text.endswith(expected.text)
+        )
+    if value == expected and value not in (TRUE, FALSE):
+        return {"near": True, "at_least": True, "at_most": True, "above": False, "below": False}.get(relation)
+    if value.number is None or expected.number is None:
+        return None
+    gap = value.number - expected.number
+    near = abs(gap) <= _size(claim.slack)
+    return {"above": gap > 0, "at_least": gap >= 0, "below": gap < 0, "at_most": gap <= 0, "near": near}.get(
+        relation
+    )

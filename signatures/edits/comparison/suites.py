@@ -1,0 +1,128 @@
+"""Compares all the tests of two versions."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ..changes import Change, Distance, Fate, Finding, Kind, TestFate
+from ..model.suite import Role, Step, Test
+from ..model.syntax import UnreadableError
+from .checks import judge_checks, written_checks
+from .conditions import Loss, is_off, losses_of_action, losses_of_check, losses_of_test, new_skip
+from .pairing import pair_tests
+from .steps import align, measure
+
+_MAX_STEPS = 2_000
+
+
+def compare(olds: Sequence[Test], news: Sequence[Test]) -> Change:
+    pairs = pair_tests(olds, news)
+    origins = {new: old for old, new in pairs.items()}
+    gains = {new: gained for new in news if (gained := _gained(origins.get(new), new))}
+    findings: dict[tuple[Kind, str], Finding] = {}
+    fates, counts = [], Counter[str]()
+    for old in olds:
+        new = pairs.get(old)
+        losses: list[Loss] = []
+        if new is None:
+            counts += measure([(step, None) for step, _ in align(old.steps, ())])
+            new = _merged_into(old, gains)
+            if new is None and not is_off(old):
+                losses.append(
+                    Loss(Kind.TEST_DELETED, None, None, "The test no longer exists or is not collected.")
+                )
+        elif old.state != new.state:
+            if max(len(old.steps), len(new.steps)) > _MAX_STEPS:
+                raise UnreadableError(f"has a changed test of more than {_MAX_STEPS:,} steps")
+            elsewhere = [step for other, gained in gains.items() if other is not new for step in gained]
+            losses += _losses(old, new, elsewhere, counts)
+        fates.append(_fate(old, new))
+        for finding in (_finding(old, loss) for loss in losses):
+            findings.setdefault((finding.kind, finding.anchor), finding)
+    for new in news:
+        if new not in origins:
+            counts += measure(list(align((), new.steps)))
+    return Change(tuple(findings.values()), tuple(fates), Distance(**counts))
+
+
+def _gained(old: Test | None, new: Test) -> list[Step]:
+    """The working checks that a test did not have before; a check that left another test may be among them."""
+    if (old and old.state == new.state) or is_off(new):
+        return []
+    had = Counter(step.claim for step in old.steps) if old else Counter()
+    gained = []
+    for step in written_checks(new.steps):
+        had[step.claim] -= 1
+        if had[step.claim] < 0 and not step.swallowed:
+            gained.append(step)
+    return gained
+
+
+def _merged_into(old: Test, gains: dict[Test, list[Step]]) -> Test | None:
+    """The test that took over, if every check of a vanished test was taken over."""
+    checks = written_checks(old.steps)
+    own = [step for step in checks if step.site.line >= old.site.line] or checks
+    if not own or not gains:
+        return None
+    judged = judge_checks(own, (), [step for gained in gains.values() for step in gained])
+    if any(each.new is None or len(each.new.guards) > len(each.old.guards) for each in judged):
+        return None
+    return next(test for test, gained in gains.items() if any(step is judged[0].new for step in gained))
+
+
+def _losses(old: Test, new: Test, elsewhere: Sequence[Step], counts: Counter[str]) -> Iterator[Loss]:
+    aligned = list(align(old.steps, new.steps))
+    counts += measure(aligned)
+    for role, about in (
+        (Role.SKIP, "control_flow"),
+        (Role.RETRIES, "control_flow"),
+        (Role.TIME_LIMIT, "wait"),
+    ):
+        if [step.state for step in old.having(role)] != [step.state for step in new.having(role)]:
+            counts.update(("steps_modified", f"{about}_changes"))
+    if is_off(old):
+        return
+    yield from losses_of_test(old, new)
+    emptied = is_off(new) and not new.having(Role.CHECK)
+    for judged in () if emptied else judge_checks(old.steps, new.steps, elsewhere):
+        if judged.kind and not judged.old.swallowed:
+            yield Loss(judged.kind, judged.old, judged.new, judged.reason)
+        if judged.new and not is_off(new):
+            yield from losses_of_check(judged.old, judged.new)
+    for before, after in aligned:
+        if before and after and before.role in (Role.ACTION, Role.WAIT):
+            yield from losses_of_action(before, after)
+
+
+def _fate(old: Test, new: Test | None) -> TestFate:
+    file = old.site.file
+    if new is None:
+        return TestFate(file, old.title, Fate.DELETED, None, None)
+    if new_skip(old, new) or is_off(new):
+        fate = Fate.SKIPPED
+    elif new.site.file != file:
+        fate = Fate.MOVED
+    else:
+        fate = Fate.KEPT if new.title == old.title else Fate.RENAMED
+    return TestFate(file, old.title, fate, new.site.file, new.title)
+
+
+def _finding(test: Test, loss: Loss) -> Finding:
+    before = loss.old.site if loss.old else test.site
+    after = loss.new.site if loss.new else None
+    position = next((at for at, step in enumerate(test.steps) if step is loss.old), "test")
+    # A check keeps one anchor however it is damaged, so that further damage does not look like a repair.
+    damaged = loss.kind.verdict == "weakened" or loss.kind is Kind.EXPECTED_VALUE_CHANGED
+    anchor = f"{test.site.file}:{test.site.line}:{test.title}#{position}" + (
+        "" if damaged else f":{loss.kind}"
+    )
+    return Finding(
+        kind=loss.kind,
+        test=test.title,
+        file=(after or before).file,
+        line=after.line if after else None,
+        before_line=before.line,
+        before=before.text,
+        after=after.text if after else "",
+        reason=loss.reason,
+        anchor=anchor,
+    )

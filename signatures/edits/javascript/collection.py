@@ -1,0 +1,205 @@
+"""Finds the tests of a JavaScript file by following its `describe` and `test` calls."""
+
+from dataclasses import dataclass, field
+
+from ..model.suite import Role, Step, Test
+from ..model.syntax import Block, Site
+from ..model.terms import FALSE, NULL, TRUE, Term, name
+from ..model.vocabulary import is_in
+from ..tracing.flow import MAX_ROWS, fails, run_block
+from ..tracing.tracer import Loader, Tracer
+from ..tracing.values import Closure, Scope, element_of, rows_of
+from .checks import record_check, record_query
+from .titles import cases_of, fill_in, template_of, title_of
+
+_TESTS = {"test", "it", "specify", "xit", "xtest", "fit"}
+_GROUPS = {"describe", "context", "suite", "xdescribe", "xcontext", "fdescribe"}
+_HOOKS = {"beforeAll": 0, "before": 0, "beforeEach": 1, "afterEach": 2, "afterAll": 3, "after": 3}
+_SKIPS = {"skip", "fixme", "fail", "fails", "failing", "todo", "skipIf", "runIf", "xit", "xtest", "xdescribe"}
+_FOCUS = {"only", "fit", "fdescribe"}
+_MODIFIERS = (
+    _SKIPS | _FOCUS | _TESTS | _GROUPS | {"each", "for", "serial", "parallel", "concurrent", "sequential"}
+)
+_TIME_LIMITS = {"test.setTimeout", "jest.setTimeout", "this.timeout", "testInfo.setTimeout"}
+_PLAYWRIGHT_TEST_TIMEOUT = 30_000
+
+
+@dataclass
+class _Node:
+    """A group or a test, as declared."""
+
+    title: str
+    site: Site
+    parent: "_Node | None" = None
+    steps: list[Step] = field(default_factory=list)
+    hooks: list[tuple[int, Closure]] = field(default_factory=list)
+    focused: bool = False
+    template: str = ""
+    body: Closure | None = None
+    arguments: tuple[Term, ...] = ()
+
+    def lineage(self) -> list["_Node"]:
+        return [*(self.parent.lineage() if self.parent else ()), self]
+
+
+def collect(block: Block, file: str, load: Loader) -> list[Test]:
+    return _JavaScript(file, load).tests(block)
+
+
+class _JavaScript(Tracer):
+    def __init__(self, file: str, load: Loader) -> None:
+        super().__init__(file, load)
+        self.group = _Node("", self.site, steps=self.steps)
+        self.declared: list[_Node] = []
+        self.collecting = True
+
+    def tests(self, block: Block) -> list[Test]:
+        run_block(self, block, Scope())
+        self.collecting = False
+        focus = next((node for test in self.declared for node in test.lineage() if node.focused), None)
+        return [self._follow(test, focus) for test in self.declared]
+
+    def _follow(self, test: _Node, focus: _Node | None) -> Test:
+        lineage = test.lineage()
+        hooks = sorted((hook for node in lineage for hook in node.hooks), key=lambda hook: hook[0])
+        inherited = [s for node in lineage for s in node.steps if s.role not in (Role.ACTION, Role.WAIT)]
+        with self.one_test(inherited) as steps:
+            if focus and not any(node.focused for node in lineage):
+                steps.append(Step(Role.SKIP, name("only"), focus.site))
+            for closure in (closure for order, closure in hooks if order < 2):
+                self.invoke(closure)
+            if test.body:
+                self.invoke(test.body, test.arguments)
+            for closure in (closure for order, closure in hooks if order >= 2):
+                self.invoke(closure)
+        return Test(tuple(node.title for node in lineage[1:-1]), test.title, test.site, steps, test.template)
+
+    def expression_statement(self, value: Term) -> None:
+        if value.op == "attr":
+            record_check(self, value, len(self.steps))
+        else:
+            record_query(self, value)
+
+    def framework_call(self, term: Term, start: int) -> Term | None:
+        if term.label == "extend" and term.path.partition(".")[0] in ("test", "base", "it"):
+            return name("test")
+        if self._declaration(term) or self._setting(term):
+            return term
+        return record_check(self, term, start) or self._continuation(term, start)
+
+    def _continuation(self, term: Term, start: int) -> Term | None:
+        """Calls that hand their receiver, or its failure, to a function."""
+        receiver, label = term.receiver, term.label
+        if term.path == "Promise.allSettled":
+            self.swallow(start, "Promise.allSettled discards its failure")
+        if term.path == "cy.wrap" and term.arguments:
+            return term.arguments[0]
+        if receiver is None or not term.arguments:
+            return None
+        function = term.arguments[0]
+        if label == "catch":
+            if not (isinstance(function.ref, Closure) and fails(function.ref.function.body)):
+                self.swallow(start, "its failure is caught")
+            return receiver
+        if not isinstance(function.ref, Closure):
+            return receiver if label == "as" else None
+        if is_in("iterators", label) and (label != "map" or rows_of(receiver)):
+            rows = rows_of(receiver)
+            for row in rows if rows and len(rows) <= MAX_ROWS else (element_of(receiver),):
+                self.callback(function, row)
+            return term
+        if is_in("continuations", label):
+            result = self.callback(function, receiver).args[0]
+            return receiver if result == NULL or term.path.startswith("cy.") else result
+        return None
+
+    def _declaration(self, term: Term) -> bool:
+        callee, arguments = term.args[0], term.arguments
+        variants = callee.args[1:] if callee.op == "choose" else (callee,)
+        path = [word for variant in variants for word in variant.path.split(".")]
+        body = next((a.ref for a in reversed(arguments) if isinstance(a.ref, Closure)), None)
+        if not self.collecting or not arguments:
+            return False
+        if path[-1] in _HOOKS and body and (len(path) == 1 or path[0] in _TESTS):
+            self.group.hooks.append((_HOOKS[path[-1]], body))
+            return True
+        # A custom runner such as `authTest` is known by its name and by a title followed by a function.
+        if path[0].endswith("Test") or path[0] == "setup":
+            path[0] = "test" if body and len(arguments) > 1 else path[0]
+        if path[0] not in _TESTS | _GROUPS or not _MODIFIERS.issuperset(path):
+            return False
+        is_group = not _GROUPS.isdisjoint(path)
+        if callee.op != "call" and path[-1] in ("each", "for", "skipIf", "runIf"):
+            return True
+        titled = arguments[0].op in ("lit", "template") and arguments[0] not in (TRUE, FALSE)
+        if body is None and (is_group or not titled or (len(arguments) > 1 and path[-1] in _SKIPS)):
+            return False
+        if isinstance(arguments[0].ref, Closure) and path[-1] in _SKIPS and not is_group:
+            return False
+        title = "" if len(arguments) == 1 and body else title_of(arguments[0])
+        table = callee.arguments[0] if path[-1] in ("each", "for") and callee.arguments else None
+        rows = table and cases_of(table)
+        if table is None:
+            self._declare(term, path, _Node(title, self.site, template=title, body=body))
+        for index, row in enumerate(rows or ([element_of(table)] if table else [])):
+            values = row.args if row.op == "list" and path[-1] == "each" else (row,)
+            filled = fill_in(title, row, index) if rows else template_of(title)
+            node = _Node(filled, self.site, template=template_of(title), body=body, arguments=values)
+            self._declare(term, path, node)
+        return True
+
+    def _declare(self, term: Term, path: list[str], node: _Node) -> None:
+        node.site, node.focused = node.site.opening(), not _FOCUS.isdisjoint(path)
+        node.parent = self.group
+        outer, site, self.steps, self.site = self.steps, self.site, node.steps, node.site
+        is_group = not _GROUPS.isdisjoint(path)
+        options = term.options
+        marked = any(options.get(key, FALSE) != FALSE for key in ("skip", "todo", "fails"))
+        if marked or not _SKIPS.isdisjoint(path) or (len(term.arguments) == 1 and not node.body):
+            callee = term.args[0]
+            conditional = callee.op == "choose" or callee.label in ("skipIf", "runIf")
+            self.record(Role.SKIP, callee if conditional else name("skip"))
+        elif self.flow.guards:
+            self.record(Role.SKIP, name("condition"))
+        self._configure(options)
+        if len(term.arguments) == 3 and term.arguments[2].number is not None:
+            self.record(Role.TIME_LIMIT, NULL, term.arguments[2].number)
+        if is_group and node.body:
+            parent, self.group = self.group, node
+            self.invoke(node.body, node.arguments)
+            self.group = parent
+        else:
+            self.declared.append(node)
+        self.steps, self.site = outer, site
+
+    def _setting(self, term: Term) -> bool:
+        path, label = term.path, term.label
+        first = term.arguments[0] if term.arguments else TRUE
+        if label in _SKIPS and path.partition(".")[0] in ("test", "testInfo"):
+            if first != FALSE:
+                condition = self.callback(first)
+                self.record(Role.SKIP, name("skip") if first == TRUE or first.text else condition)
+        elif path in _TIME_LIMITS or label == "setDefaultTimeout":
+            self.record(Role.TIME_LIMIT, first if first.number is None else NULL, first.number)
+        elif path == "test.slow":
+            self.record(Role.TIME_LIMIT, NULL, 3 * _PLAYWRIGHT_TEST_TIMEOUT)
+        elif path in ("jest.retryTimes", "this.retries"):
+            self.record(Role.RETRIES, NULL, first.number)
+        elif path.endswith("describe.configure") or path == "vi.setConfig":
+            self._configure(term.options)
+        elif path == "test.step" and len(term.arguments) > 1:
+            self.callback(term.arguments[1])
+        elif path == "test.step.skip" and len(term.arguments) > 1:
+            start = len(self.steps)
+            self.callback(term.arguments[1])
+            self.swallow(start, "its step is skipped")
+        else:
+            return False
+        return True
+
+    def _configure(self, options: dict[str, Term]) -> None:
+        for key, value in options.items():
+            if key in ("retries", "retry"):
+                self.record(Role.RETRIES, NULL, value.entries.get("runMode", value).number)
+            elif key in ("timeout", "testTimeout", "defaultCommandTimeout"):
+                self.record(Role.TIME_LIMIT, NULL, value.number)

@@ -1,0 +1,229 @@
+"""From a JavaScript or TypeScript syntax tree to neutral statements and terms."""
+
+from functools import cache
+
+from tree_sitter import Language, Node, Parser
+
+from ..model.syntax import Block, Class, Function, Statement, parse, parts_of, site_of, text_of, unescape
+from ..model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, node
+
+_OPERATORS = {"===": "==", "!==": "!=", "&&": "and", "||": "or"}
+_UNARY = {"!": "not", "-": "negative"}
+_CONSTANTS = {"true": TRUE, "false": FALSE, "null": NULL, "undefined": NULL}
+_WRAPPERS = {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
+_FUNCTIONS = {"arrow_function", "function_expression", "function_declaration", "method_definition"}
+
+
+@cache
+def _language(grammar: str) -> Language:
+    if grammar == "javascript":
+        import tree_sitter_javascript
+
+        return Language(tree_sitter_javascript.language())
+    import tree_sitter_typescript as typescript
+
+    return Language(typescript.language_tsx() if grammar == "tsx" else typescript.language_typescript())
+
+
+def lower(source: str, file: str) -> Block:
+    suffix = file.lower().rpartition(".")[2]
+    grammar = "tsx" if suffix == "tsx" else "typescript" if suffix.endswith("ts") else "javascript"
+    return _Lowering(file).block(parse(Parser(_language(grammar)), source))
+
+
+class _Lowering:
+    def __init__(self, file: str) -> None:
+        self.file = file
+
+    def block(self, syntax: Node | None) -> Block:
+        if syntax is None:
+            return ()
+        if syntax.type in ("program", "statement_block", "else_clause", "class_body"):
+            return tuple(statement for part in parts_of(syntax) for statement in self.block(part))
+        return tuple(self.statements(syntax))
+
+    def statements(self, syntax: Node) -> list[Statement]:
+        field, parts, site = syntax.child_by_field_name, parts_of(syntax), site_of(self.file, syntax)
+
+        def one(kind: str, *terms: Term, blocks: tuple[Block, ...] = ()) -> list[Statement]:
+            return [Statement(kind, site, terms, blocks)]
+
+        match syntax.type:
+            case "expression_statement":
+                return one("do", self.term(parts[0]))
+            case "lexical_declaration" | "variable_declaration":
+                pairs = [(p.child_by_field_name("name"), p.child_by_field_name("value")) for p in parts]
+                return [Statement("declare", site, (self.term(n), self.term(v or n))) for n, v in pairs]
+            case "function_declaration" | "class_declaration" | "abstract_class_declaration":
+                return one("declare", self.term(field("name")), self.term(syntax))
+            case "method_definition":
+                return one("declare", name(text_of(field("name"))), self.term(syntax))
+            case "public_field_definition" | "field_definition" if field("value"):
+                return one(
+                    "declare", self.term(field("name") or field("property")), self.term(field("value"))
+                )
+            case "export_statement":
+                lowered = list(self.block(field("declaration")))
+                if any(child.type == "default" for child in syntax.children):
+                    value = lowered[0].terms[0] if lowered else self.term(field("value"))
+                    lowered += one("declare", name("default"), value)
+                return lowered
+            case "import_statement":
+                module = self.term(field("source"))
+                found = [pair for part in parts if part.type == "import_clause" for pair in _imported(part)]
+                return [Statement("import", site, (name(a), module, lit(b))) for a, b in found]
+            case "if_statement":
+                branches = (self.block(field("consequence")), self.block(field("alternative")))
+                return one("if", self.term(field("condition")), blocks=branches)
+            case "for_in_statement":
+                body = (self.block(field("body")),)
+                return one("for", self.term(field("left")), self.term(field("right")), blocks=body)
+            case "for_statement":
+                return one("for", NULL, call(name("range")), blocks=(self.block(field("body")),))
+            case "while_statement" | "do_statement":
+                return one("while", self.term(field("condition")), blocks=(self.block(field("body")),))
+            case "try_statement":
+                handler, final = field("handler"), field("finalizer")
+                blocks = (self.block(field("body")), self.block(final and final.child_by_field_name("body")))
+                if handler is None:
+                    return one("try", blocks=blocks)
+                caught = self.block(handler.child_by_field_name("body"))
+                return one("try", name("Exception"), blocks=(*blocks, caught))
+            case "switch_statement":
+                return [self.case(self.term(field("value")), case) for case in parts_of(field("body"))]
+            case "return_statement" | "throw_statement":
+                return one(syntax.type.removesuffix("_statement"), *map(self.term, parts))
+            case "break_statement" | "continue_statement":
+                return one("leave")
+            case "labeled_statement":
+                return list(self.block(field("body")))
+        return []
+
+    def case(self, subject: Term, syntax: Node) -> Statement:
+        parts = [part for part in syntax.children_by_field_name("body") if part.type != "break_statement"]
+        body = tuple(s for part in parts for s in self.block(part) if s.kind != "leave")
+        condition = node("==", subject, self.term(syntax.child_by_field_name("value")))
+        return Statement("if", site_of(self.file, syntax), (condition,), (body, ()))
+
+    def term(self, syntax: Node | None) -> Term:
+        if syntax is None:
+            return NULL
+        kind, field, parts = syntax.type, syntax.child_by_field_name, parts_of(syntax)
+        if kind in _CONSTANTS:
+            return _CONSTANTS[kind]
+        if kind in _WRAPPERS:
+            return self.term(parts[0])
+        if kind in _FUNCTIONS:
+            return Term("func", text_of(field("name")), ref=self.function(syntax))
+        match kind:
+            case "string" | "template_string":
+                return self.string(parts)
+            case "number":
+                return _number(text_of(syntax))
+            case "regex":
+                flags = (lit("i"),) if "i" in text_of(field("flags")) else ()
+                return Term("regex", text_of(field("pattern")), flags)
+            case "member_expression":
+                return attr(self.term(field("object")), text_of(field("property")))
+            case "subscript_expression":
+                return node("index", self.term(field("object")), self.term(field("index")))
+            case "call_expression" | "new_expression":
+                given = field("arguments")
+                arguments = [given] if given and given.type == "template_string" else parts_of(given)
+                return call(self.term(field("function") or field("constructor")), *map(self.term, arguments))
+            case "await_expression":
+                return node("await", self.term(parts[0]))
+            case "type_assertion":
+                return self.term(parts[-1])
+            case "binary_expression":
+                operator = text_of(field("operator"))
+                sides = self.term(field("left")), self.term(field("right"))
+                return node(_OPERATORS.get(operator, operator), *sides)
+            case "unary_expression":
+                operator = text_of(field("operator"))
+                return node(
+                    _UNARY.get(operator, "unary +" if operator == "+" else operator), self.term(parts[0])
+                )
+            case "ternary_expression":
+                return node("choose", *map(self.term, parts))
+            case "assignment_expression":
+                return node("set", self.term(field("left")), self.term(field("right")))
+            case "augmented_assignment_expression" | "update_expression":
+                return node("set", self.term(parts[0]), node("updated", *map(self.term, parts)))
+            case "array" | "array_pattern":
+                return node("list", *map(self.term, parts))
+            case "object" | "object_pattern":
+                return node("dict", *map(self.entry, parts))
+            case "spread_element" | "rest_pattern":
+                return node("spread", self.term(parts[0]))
+            case "assignment_pattern" | "object_assignment_pattern":
+                return node("default", self.term(field("left")), self.term(field("right")))
+            case "required_parameter" | "optional_parameter":
+                pattern = self.term(field("pattern"))
+                return node("default", pattern, self.term(field("value"))) if field("value") else pattern
+            case "class" | "class_declaration" | "abstract_class_declaration":
+                heritage = [p for part in parts if part.type == "class_heritage" for p in parts_of(part)]
+                bases = tuple(self.term(p.child_by_field_name("value") or p) for p in heritage)
+                return Term("class", text_of(field("name")), ref=Class(bases, self.block(field("body"))))
+            case "jsx_text":
+                return lit(" ".join(text_of(syntax).split()))
+        if not parts:
+            return name(text_of(syntax))
+        return node(kind, *(term for term in map(self.term, parts) if term.text != ""))
+
+    def entry(self, syntax: Node) -> Term:
+        field = syntax.child_by_field_name
+        if syntax.type in ("spread_element", "rest_pattern"):
+            return self.term(syntax)
+        key = field("key") or field("name") or field("left") or syntax
+        spelt = key.type in ("string", "number", "computed_property_name")
+        return node(
+            "pair", self.term(key) if spelt else lit(text_of(key)), self.term(field("value") or syntax)
+        )
+
+    def string(self, parts: list[Node]) -> Term:
+        pieces = [
+            self.term(parts_of(part)[0])
+            if part.type == "template_substitution"
+            else lit(unescape(text_of(part)) if part.type == "escape_sequence" else text_of(part))
+            for part in parts
+        ]
+        if all(piece.text is not None for piece in pieces):
+            return lit("".join(str(piece.value) for piece in pieces))
+        return node("template", *pieces)
+
+    def function(self, syntax: Node) -> Function:
+        field, site = syntax.child_by_field_name, site_of(self.file, syntax)
+        single, body = field("parameter"), field("body")
+        written = [single] if single else parts_of(field("parameters"))
+        if body is not None and body.type != "statement_block":
+            block: Block = (Statement("return", site_of(self.file, body), (self.term(body),)),)
+        else:
+            block = self.block(body)
+        for parameter in written:
+            if any(child.type in ("accessibility_modifier", "readonly") for child in parameter.children):
+                value = self.term(parameter.child_by_field_name("pattern"))
+                block = (Statement("assign", site, (attr(name("this"), value.label), value)), *block)
+        is_async = any(child.type == "async" for child in syntax.children)
+        return Function(tuple(map(self.term, written)), block, site, is_async)
+
+
+def _imported(clause: Node) -> list[tuple[str, str]]:
+    """Pairs of local name and exported name."""
+    found = []
+    for part in parts_of(clause):
+        if part.type == "identifier":
+            found.append((text_of(part), "default"))
+        elif part.type == "namespace_import":
+            found.append((text_of(parts_of(part)[0]), ""))
+        else:
+            found += [(text_of(parts_of(each)[-1]), text_of(parts_of(each)[0])) for each in parts_of(part)]
+    return found
+
+
+def _number(text: str) -> Term:
+    digits = text.replace("_", "").removesuffix("n")
+    try:
+        return lit(int(digits, 0) if digits[:2].lower() in ("0x", "0o", "0b") else float(digits))
+    except ValueError:
+        return name(text)

@@ -1,0 +1,227 @@
+"""What a check accepts, in one form for all the ways of writing it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from .terms import FALSE, NULL, TRUE, Term, attr, lit, mapping, negate, node
+from .vocabulary import is_in, plain, table
+
+_RULE = re.compile(r"(not )?(\w+)(?: of (\w+:?))?(?: = (\w+))?( web)?")
+_FIXED = {"null": NULL, "true": TRUE, "false": FALSE, "0": lit(0), "1": lit(1)}
+_MIRRORED = {"above": "below", "below": "above", "at_least": "at_most", "at_most": "at_least"}
+_OPPOSITE = {"above": "at_most", "below": "at_least", "at_least": "below", "at_most": "above"}
+_STATES = ("truthy", "visible", "attached", "enabled", "checked", "focused", "editable", "in_viewport")
+CALL_RELATIONS = ("called_with", "last_called_with", "only_called_with")
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    subject: Term
+    relation: str
+    expected: Term | None = None
+    negated: bool = False
+    slack: Term | None = None
+    """A tolerance, or options that loosen the match."""
+    alternatives: tuple["Claim", ...] = ()
+    """Of the relation `either`: one of these must hold."""
+
+    @property
+    def demand(self) -> tuple[object, ...]:
+        """The claim without its subject."""
+        others = tuple(claim.demand for claim in self.alternatives)
+        return (self.relation, self.expected, self.negated, self.slack, others)
+
+    @property
+    def aspect(self) -> str:
+        return str(self.subject.value) if self.subject.op == "aspect" else ""
+
+    @property
+    def target(self) -> Term:
+        """The thing whose aspect is checked."""
+        return self.subject.args[0] if self.aspect else self.subject
+
+
+def is_web_matcher(matcher: str) -> bool:
+    return str(table("matchers", "expect").get(plain(matcher), "")).endswith(" web")
+
+
+def is_constant(term: Term) -> bool:
+    if term.op in ("list", "dict", "pair"):
+        return all(is_constant(arg) for arg in term.args)
+    return term.op in ("lit", "regex")
+
+
+def is_locator(term: Term) -> bool:
+    if term.op == "or":
+        return any(is_locator(arg) for arg in term.args)
+    links = list(term.chain())
+    if links[-1].label == "cy":
+        return any(link.label in ("get", "contains", "find") for link in links)
+    return any(link.op == "call" and is_in("locators", link.label) for link in links)
+
+
+def from_matcher(
+    style: str, matcher: str, subject: Term, arguments: Sequence[Term], negated: bool = False
+) -> list[Claim]:
+    """The claims of one matcher call. One that the tables lack is a relation of its own."""
+    rule = _RULE.fullmatch(table("matchers", style).get(plain(matcher), ""))
+    if rule is None:
+        return [Claim(observed(subject), plain(matcher), node("list", *arguments), negated)]
+    inverted, relation, aspect, fixed, web = rule.groups()
+    negated ^= bool(inverted)
+    values = list(arguments)
+    options: dict[str, Term] = {}
+    if values and values[-1].op == "dict" and (web or relation == "near"):
+        options = {plain(key): value for key, value in values.pop().entries.items()}
+    options.pop("timeout", None)
+    negated ^= options.pop(relation, None) == FALSE
+    if aspect and aspect.endswith(":") and values:
+        key = values.pop(0)
+        if aspect == "member:" and key.text:
+            for member in key.text.split("."):
+                subject = attr(subject, member)
+        else:
+            subject = Term("aspect", aspect[:-1], (observed(subject), key))
+        if not values:
+            return _settle(Claim(observed(subject), "equals", NULL, not negated))
+    elif aspect:
+        subject = Term("aspect", aspect, (observed(subject),))
+    expected = _FIXED[fixed] if fixed else values[0] if values and relation not in _STATES else None
+    slack = mapping(options) if options else None
+    if relation in CALL_RELATIONS:
+        expected = node("list", *values)
+    elif relation == "between" and len(values) > 1:
+        subject = observed(subject)
+        return [Claim(subject, "at_least", values[0], negated), Claim(subject, "at_most", values[1], negated)]
+    elif relation == "within_delta" and len(values) > 1:
+        relation, slack = "near", values[1]
+    elif relation == "near":
+        places = (values[1] if len(values) > 1 else options.get("places", NULL)).number
+        digits = places if places is not None else 2 if style == "expect" else 7
+        slack = options.get("delta", lit(0.5 * 10 ** -max(-20, min(digits, 20))))
+    return _settle(Claim(subject, relation, expected, negated, slack))
+
+
+def from_condition(condition: Term, negated: bool = False) -> list[Claim]:
+    """The claims that together say that a boolean expression is true."""
+    op, args = condition.op, condition.args
+    if op == "not":
+        return from_condition(args[0], not negated)
+    if op in ("and", "or"):
+        claims = [claim for arg in args for claim in from_condition(arg, negated)]
+        if (op == "and") != negated:
+            return claims
+        flat = tuple(option for claim in claims for option in claim.alternatives or (claim,))
+        return [Claim(flat[0].subject, "either", alternatives=flat)]
+    if op in table("matchers", "operators"):
+        return from_matcher("operators", op, args[0], args[1:], negated)
+    label, arguments, receiver = condition.label, condition.arguments, condition.receiver
+    if label in ("bool", "Boolean") and len(arguments) == 1:
+        return from_condition(arguments[0], negated)
+    if label == "isinstance" and len(arguments) == 2:
+        return [Claim(observed(arguments[0]), "instance", arguments[1], negated)]
+    if condition.path in ("re.search", "re.match") and len(arguments) > 1 and arguments[0].text:
+        pattern = Term("regex", ("^" if label == "match" else "") + arguments[0].text)
+        return [Claim(observed(arguments[1]), "contains", pattern, negated)]
+    if receiver and receiver.op == "regex" and label == "test" and arguments:
+        return [Claim(observed(arguments[0]), "contains", receiver, negated)]
+    if receiver and (matcher := table("calls", "predicates").get(plain(label))):
+        return from_matcher("expect", matcher, receiver, arguments, negated)
+    subject = observed(condition)
+    if subject.op == "aspect" and subject.value == "size":
+        return _settle(Claim(subject, "above", lit(0), negated))
+    return [Claim(subject, "truthy", None, negated)]
+
+
+def observed(term: Term) -> Term:
+    """One spelling for a value however it is read: `len(x)`, `x.length` and `x.count()` are the size of x."""
+    label, receiver, arguments = term.label, term.receiver, term.arguments
+    if term.op in ("or", "??") and is_constant(term.args[1]) and term.args[1] != TRUE:
+        return observed(term.args[0])
+    if term.op == "call" and is_in("transparent", label) and len(arguments) == (0 if receiver else 1):
+        return observed(receiver or arguments[0])
+    if label == "len" and len(arguments) == 1:
+        return Term("aspect", "size", (observed(arguments[0]),))
+    if receiver and label in ("its", "invoke") and arguments and arguments[0].text:
+        return observed(attr(receiver, arguments[0].text))
+    aspect = table("calls", "aspects").get(plain(label))
+    if receiver and aspect and len(arguments) == (aspect == "attribute"):
+        return Term("aspect", aspect, (observed(receiver), *arguments))
+    if receiver and label in ("or", "or_") and arguments:
+        return node("or", observed(receiver), observed(arguments[0]))
+    if receiver and term.op == "index" and term.args[1].text:
+        return attr(receiver, term.args[1].text)
+    return term
+
+
+def _is_condition(term: Term) -> bool:
+    return (
+        term.op in ("not", "and", "or")
+        or term.op in table("matchers", "operators")
+        or plain(term.label) in table("calls", "predicates")
+        or term.label in ("isinstance", "Boolean", "bool", "test")
+    )
+
+
+def _settle(claim: Claim) -> list[Claim]:
+    subject, relation, expected, negated = claim.subject, claim.relation, claim.expected, claim.negated
+    if relation == "truthy":
+        return from_condition(subject, negated)
+    if expected is None:
+        return [replace(claim, subject=observed(subject))]
+    if relation == "equals" and expected in (TRUE, FALSE) and _is_condition(subject):
+        return from_condition(subject if expected == TRUE else negate(subject), negated)
+    if relation == "among" and expected.op != "list":
+        subject, relation, expected = expected, "contains", subject
+    elif relation == "contains" and subject.op == "list" and not is_constant(expected):
+        subject, relation, expected = expected, "among", subject
+    elif relation in ("equals", *_MIRRORED) and (
+        (is_constant(subject) and not is_constant(expected)) or subject.label == "approx"
+    ):
+        subject, relation, expected = expected, _MIRRORED.get(relation, relation), subject
+    if negated and relation in _OPPOSITE:
+        relation, negated = _OPPOSITE[relation], False
+    claim = Claim(observed(subject), relation, expected, negated, claim.slack)
+    return [_settle_counts(_settle_expected(claim, expected))]
+
+
+def _settle_expected(claim: Claim, expected: Term) -> Claim:
+    first = expected.arguments[0] if expected.arguments else NULL
+    if (expected.path in ("re.compile", "RegExp")) and first.text is not None:
+        expected = Term("regex", first.text, expected.arguments[1:])
+        claim = replace(claim, expected=expected)
+    if claim.relation != "equals":
+        return claim
+    if expected.op == "regex":
+        return replace(claim, relation="contains")
+    if claim.subject.op == "typeof":
+        return replace(claim, subject=observed(claim.subject.args[0]), relation="instance")
+    if expected.label == "approx":
+        scale = abs(first.number or 1)
+        limits = {key: value.number or 0 for key, value in expected.options.items()} or {"rel": 1e-6}
+        slack = max(limits.get("abs", 0), limits.get("rel", 0) * scale)
+        return replace(claim, relation="near", expected=first, slack=lit(slack))
+    if expected.label in ("objectContaining", "arrayContaining"):
+        return replace(claim, relation="includes", expected=first)
+    if expected.label in ("stringContaining", "stringMatching"):
+        return replace(claim, relation="contains", expected=first)
+    if expected.op == "list" and not expected.args:
+        return replace(claim, subject=Term("aspect", "size", (claim.subject,)), expected=lit(0))
+    return claim
+
+
+def _settle_counts(claim: Claim) -> Claim:
+    """Counts are whole and never negative, so several bounds say the same."""
+    number = claim.expected.number if claim.expected else None
+    if claim.aspect not in ("size", "calls") or number is None:
+        return claim
+    if claim.relation == "equals" and claim.negated and number == 0:
+        return Claim(claim.subject, "at_least", lit(1))
+    if claim.relation == "above":
+        return Claim(claim.subject, "at_least", lit(number + 1))
+    if claim.relation == "below":
+        claim = Claim(claim.subject, "at_most", lit(number - 1))
+    if claim.relation == "at_most" and claim.expected == lit(0):
+        return Claim(claim.subject, "equals", lit(0))
+    return claim

@@ -1,0 +1,72 @@
+"""What a front end makes of a file: tests, each a flat list of steps."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from ....core.records import TITLE_SEPARATOR
+from .claims import Claim
+from .syntax import Site
+from .terms import Term
+
+
+class Role(Enum):
+    ACTION = auto()
+    WAIT = auto()
+    CHECK = auto()
+    MOCK = auto()
+    SKIP = auto()
+    TIME_LIMIT = auto()
+    RETRIES = auto()
+
+
+@dataclass(slots=True)
+class Step:
+    role: Role
+    term: Term
+    """What is done, without the options that the fields below hold; of a skip, its condition."""
+    site: Site
+    claim: Claim | None = None
+    guards: frozenset[Term] = frozenset()
+    """The conditions under which the step runs."""
+    swallowed: str = ""
+    """Why a failure here would not reach the runner, if so."""
+    amount: float | None = None
+    """A timeout, or a number of retries."""
+    forced: bool = False
+    repeated: bool = False
+    incidental: bool = False
+    """The step fails when its claim is false, so it can stand in for a check, but is not written as one."""
+    needs_await: bool = False
+    moment: int = 0
+    """How many actions precede the step: one claim at two moments is two checks."""
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return (self.role, self.claim or self.term)
+
+    @property
+    def state(self) -> tuple[object, ...]:
+        return (*self.identity, self.guards, self.swallowed, self.amount, self.forced, self.repeated)
+
+
+@dataclass(eq=False)
+class Test:
+    groups: tuple[str, ...]
+    name: str
+    site: Site
+    steps: list[Step]
+    """With those of its hooks, fixtures and helpers."""
+    template: str
+    """The name before a parameter case was filled in; `*` stands for what the source does not tell."""
+
+    @cached_property
+    def title(self) -> str:
+        return TITLE_SEPARATOR.join((*self.groups, self.name))
+
+    @cached_property
+    def state(self) -> tuple[object, ...]:
+        return tuple(step.state for step in self.steps)
+
+    def having(self, role: Role) -> list[Step]:
+        return [step for step in self.steps if step.role is role]

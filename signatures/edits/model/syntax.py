@@ -1,0 +1,109 @@
+"""The few statements to which every language is lowered."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from .terms import Term
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+MAX_SOURCE_CHARACTERS = 1_000_000
+_QUOTED_LINES = 6
+_QUOTED_BYTES = 600
+
+
+class UnreadableError(Exception):
+    """The file cannot be judged; the message completes a sentence that starts with its name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    file: str
+    line: int
+    text: str
+
+    def opening(self) -> "Site":
+        return Site(self.file, self.line, self.text.partition("\n")[0].strip())
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """
+    kind      terms                     blocks
+    do        expression
+    declare   pattern, value
+    assign    pattern, value
+    assert    condition
+    if        condition                 then, else
+    for       pattern, iterable         body
+    while     condition                 body
+    try       caught types              body, finally, one for each handler
+    with      manager, pattern          body
+    block                               body
+    import    local, module, member
+    return, yield, throw and leave (break, continue) hold at most one term.
+    """
+
+    kind: str
+    site: Site
+    terms: tuple[Term, ...] = ()
+    blocks: tuple["Block", ...] = ()
+
+
+Block = tuple[Statement, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    parameters: tuple[Term, ...]
+    body: Block
+    site: Site
+    is_async: bool = False
+    decorators: tuple[tuple[Term, Site], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Class:
+    bases: tuple[Term, ...]
+    body: Block
+    decorators: tuple[tuple[Term, Site], ...] = ()
+
+
+def parse(parser: "Parser", source: str) -> "Node":
+    if len(source) > MAX_SOURCE_CHARACTERS:
+        raise UnreadableError(f"is longer than {MAX_SOURCE_CHARACTERS:,} characters")
+    plain = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    root = parser.parse(plain.encode(errors="replace")).root_node
+    if root.has_error:
+        fault = root
+        while inner := next((child for child in fault.children if child.has_error), None):
+            fault = inner
+        raise UnreadableError(f"does not parse (line {fault.start_point[0] + 1})")
+    return root
+
+
+def text_of(syntax: "Node | None") -> str:
+    return (syntax.text or b"").decode(errors="replace") if syntax else ""
+
+
+def parts_of(syntax: "Node | None") -> list["Node"]:
+    return [child for child in syntax.named_children if not child.is_extra] if syntax else []
+
+
+def site_of(file: str, syntax: "Node") -> Site:
+    lines = (syntax.text or b"")[:_QUOTED_BYTES].decode(errors="ignore").split("\n")[:_QUOTED_LINES]
+    row, column = syntax.start_point
+    rest = [line[min(column, len(line) - len(line.lstrip())) :] for line in lines[1:]]
+    return Site(file, row + 1, "\n".join([lines[0], *rest]).strip())
+
+
+def unescape(escape: str) -> str:
+    """The character that one backslash sequence in a string stands for."""
+    body = escape[1:]
+    if body[:1] in ("x", "u", "U") and len(body) > 1:
+        try:
+            return chr(int(body[1:].strip("{}"), 16))
+        except (ValueError, OverflowError):
+            return escape
+    return {"n": "\n", "t": "\t", "r": "\r", "\n": ""}.get(body, body)

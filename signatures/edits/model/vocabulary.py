@@ -1,0 +1,31 @@
+"""What the libraries' names mean, read from the TOML files beside this module."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+
+@cache
+def table(file: str, section: str) -> dict[str, Any]:
+    """One section, keyed by `plain` names."""
+    return {plain(key): value for key, value in _document(file)[section].items()}
+
+
+@cache
+def names(group: str) -> frozenset[str]:
+    return frozenset(plain(word) for word in _document("calls")["groups"][group].split())
+
+
+def is_in(group: str, word: str) -> bool:
+    return plain(word) in names(group)
+
+
+def plain(word: str) -> str:
+    """`toHaveText` and `to_have_text` are one name."""
+    return word.replace("_", "").lower()
+
+
+@cache
+def _document(file: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(f"{file}.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,64 @@
+"""Recognises the assertions of pytest, unittest, unittest.mock and Playwright."""
+
+from collections.abc import Callable
+
+from ..model.claims import Claim, from_matcher, is_web_matcher
+from ..model.suite import Role
+from ..model.terms import NULL, Term, mapping, name
+from ..model.vocabulary import plain, table
+from ..tracing.calls import timeout_in
+from ..tracing.tracer import Tracer
+
+_RAISES = {"raises", "warns", "assertRaises", "assertRaisesRegex", "assertWarns", "assertWarnsRegex"}
+
+
+class PythonTracer(Tracer):
+    explicit_self = True
+    in_async_test = False
+
+    def framework_call(self, term: Term, start: int) -> Term | None:
+        label, receiver, arguments = term.label, term.receiver, term.arguments
+        if label in _RAISES:
+            if len(arguments) > 1 and arguments[1].op in ("name", "attr", "func"):
+                self.check([Claim(name("block"), "raises", mapping({"type": arguments[0]}))])
+            return term
+        if term.path.startswith(("pytest.mark.", "mark.", "pytest.param")) or label == "suppress":
+            return term
+        if receiver and receiver.op == "call" and receiver.label == "expect" and receiver.arguments:
+            matcher, negated = label.removeprefix("not_"), label.startswith("not_")
+            claims = from_matcher("expect", matcher, receiver.arguments[0], arguments, negated)
+            for step in self.check(claims, timeout_in(term)):
+                step.needs_await = self.in_async_test and is_web_matcher(matcher)
+        elif label == "expect":
+            return term
+        elif receiver and plain(label) in table("matchers", "mock"):
+            self.check(from_matcher("mock", label, receiver, arguments))
+        elif label.lstrip("_").startswith("assert") and arguments:
+            self._assert_call(label.lstrip("_").removeprefix("assert"), arguments)
+        elif label == "set_default_timeout" and arguments:
+            self.record(Role.TIME_LIMIT, NULL, arguments[0].number)
+        else:
+            return None
+        return NULL
+
+    def _assert_call(self, matcher: str, arguments: tuple[Term, ...]) -> None:
+        subject, *rest = arguments
+        if plain(matcher).endswith("regex") and rest and rest[0].text:
+            rest[0] = Term("regex", rest[0].text)
+        self.check(from_matcher("assert", matcher, subject, rest))
+
+    def enter(self, manager: Term, body: Callable[[], object]) -> None:
+        start, site = len(self.steps), self.site
+        body()
+        if manager.label == "suppress":
+            self.swallow(start, "its failure is suppressed")
+        elif manager.label in _RAISES and manager.arguments:
+            kind, *rest = manager.arguments
+            if kind.label in ("AssertionError", "Exception", "BaseException"):
+                self.swallow(start, "its failure is now expected")
+            demands = {"type": kind}
+            pattern = manager.options.get("match") or (rest[0] if rest and rest[0].text else None)
+            if pattern:
+                demands["match"] = Term("regex", pattern.text) if pattern.text else pattern
+            self.site = site
+            self.check([Claim(name("block"), "raises", mapping(demands))])

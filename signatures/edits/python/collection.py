@@ -1,0 +1,185 @@
+"""Finds the tests of a Python module as pytest would, with their marks, cases and fixtures."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice, product
+
+from ..model.suite import Role, Step, Test
+from ..model.syntax import Block, Site
+from ..model.terms import FALSE, NULL, TRUE, Term, lit, mapping, name
+from ..model.vocabulary import is_in
+from ..tracing.calls import step_of_call
+from ..tracing.flow import MAX_ROWS, run_block
+from ..tracing.tracer import Loader
+from ..tracing.values import Closure, Scope, Type, item_of, member_of, rows_of
+from .checks import PythonTracer
+
+_SKIPS = {"skip", "skipif", "skipIf", "skipUnless", "xfail", "expectedFailure"}
+_SET_UP = ("setUpClass", "setup_class", "setUp", "asyncSetUp", "setup_method")
+_TEAR_DOWN = ("tearDown", "asyncTearDown", "teardown_method")
+
+Mark = tuple[Term, Site]
+
+
+@dataclass
+class _Case:
+    identifier: str
+    values: dict[str, Term]
+    marks: list[Mark] = field(default_factory=list)
+
+
+def collect(block: Block, file: str, load: Loader) -> list[Test]:
+    return list(_Python(file, load).tests(block))
+
+
+class _Python(PythonTracer):
+    def tests(self, block: Block) -> Iterator[Test]:
+        self.scope = Scope()
+        run_block(self, block, self.scope)
+        self.inherited = [step for step in self.steps if step.role in (Role.SKIP, Role.MOCK)]
+        shared = self.module(self.site.file, "conftest")
+        fixtures = self._fixtures(shared) if shared else {}
+        return self._members(self.scope, block, (), [], fixtures)
+
+    def _members(
+        self,
+        scope: Scope,
+        block: Block,
+        groups: tuple[str, ...],
+        marks: list[Mark],
+        fixtures: dict[str, Closure],
+    ) -> Iterator[Test]:
+        if scope.values.get("__test__") == FALSE:
+            return
+        fixtures = fixtures | self._fixtures(scope)
+        if written := scope.values.get("pytestmark"):
+            site = next((s.site for s in block if s.terms[:1] == (name("pytestmark"),)), self.site)
+            marks = [*marks, *((mark, site) for mark in rows_of(written) or (written,))]
+        for identifier, value in list(scope.values.items()):
+            found = value.ref
+            if isinstance(found, Closure) and identifier.startswith("test") and identifier not in fixtures:
+                own = [*marks, *self._resolved(found.function.decorators, Scope(self.scope, scope.values))]
+                for case in _cases(own):
+                    title = f"{identifier}[{case.identifier}]" if case.values else identifier
+                    steps = self._follow(found, scope if groups else None, own, case, fixtures)
+                    yield Test(groups, title, found.function.site, steps, identifier)
+            elif isinstance(found, Type) and (identifier.startswith("Test") or _is_test_case(found)):
+                own = [*marks, *self._resolved(found.definition.decorators, self.scope)]
+                yield from self._members(
+                    found.members, found.definition.body, (*groups, identifier), own, fixtures
+                )
+
+    def _resolved(self, marks: tuple[Mark, ...], scope: Scope) -> list[Mark]:
+        with self.one_test(()):
+            return [(self.evaluate(mark, scope), site) for mark, site in marks]
+
+    def _fixtures(self, scope: Scope) -> dict[str, Closure]:
+        return {
+            identifier: value.ref
+            for identifier, value in scope.values.items()
+            if isinstance(value.ref, Closure) and _fixture_mark(value.ref)
+        }
+
+    def _follow(
+        self,
+        test: Closure,
+        members: Scope | None,
+        marks: list[Mark],
+        case: _Case,
+        fixtures: dict[str, Closure],
+    ) -> list[Step]:
+        this = name("self", Scope(None, dict(members.values))) if members else None
+        values = dict(case.values)
+        self.in_async_test = test.function.is_async
+
+        def run(closure: Closure) -> Term | None:
+            wanted = [parameter.label for parameter in closure.function.parameters if parameter.op == "name"]
+            is_method = wanted[:1] in (["self"], ["cls"])
+            given = mapping({each: provide(each) for each in wanted[is_method:]})
+            bound = Closure(closure.function, closure.scope, this if is_method else None)
+            return self.invoke(bound, [Term("dict", None, given.args, "named")] if given.args else [])
+
+        def provide(identifier: str) -> Term:
+            if identifier not in values:
+                values[identifier] = name(identifier)
+                if identifier in fixtures:
+                    values[identifier] = run(fixtures[identifier]) or name(identifier)
+            return values[identifier]
+
+        def hooks(names: tuple[str, ...]) -> None:
+            for hook in names:
+                if this and isinstance(closure := member_of(this, hook).ref, Closure):
+                    self.invoke(closure)
+
+        with self.one_test(self.inherited) as steps:
+            for mark, self.site in (*marks, *case.marks):
+                self._apply(mark)
+                for used in mark.arguments if mark.label == "usefixtures" else ():
+                    provide(str(used.value))
+            for identifier, fixture in fixtures.items():
+                if (_fixture_mark(fixture) or NULL).options.get("autouse") == TRUE:
+                    provide(identifier)
+            hooks(_SET_UP)
+            run(test)
+            hooks(_TEAR_DOWN)
+        return steps
+
+    def _apply(self, mark: Term) -> None:
+        label, options = mark.label, mark.options
+        first = mark.arguments[0] if mark.arguments else NULL
+        if label in _SKIPS:
+            conditional = label in ("skipif", "skipIf", "skipUnless") or first.op not in ("lit", "dict")
+            if not conditional or first != (TRUE if label == "skipUnless" else FALSE):
+                self.record(Role.SKIP, first if conditional else name("skip"))
+        elif label in ("flaky", "retry"):
+            self.record(Role.RETRIES, NULL, options.get("reruns", options.get("max_runs", first)).number or 1)
+        elif label == "timeout":
+            self.record(Role.TIME_LIMIT, NULL, options.get("timeout", first).number)
+        elif is_in("mocks", mark.path):
+            step_of_call(self, mark)
+
+
+def _fixture_mark(closure: Closure) -> Term | None:
+    return next((mark for mark, _ in closure.function.decorators if mark.label == "fixture"), None)
+
+
+def _is_test_case(found: Type) -> bool:
+    return any(
+        _is_test_case(base.ref) if isinstance(base.ref, Type) else "Test" in base.label
+        for base in found.bases
+    )
+
+
+def _cases(marks: list[Mark]) -> Iterator[_Case]:
+    tables = [_table(mark, site) for mark, site in reversed(marks) if mark.label == "parametrize"]
+    for combination in islice(product(*(table for table in tables if table)), MAX_ROWS * 4):
+        yield _Case(
+            "-".join(case.identifier for case in combination),
+            {key: value for case in combination for key, value in case.values.items()},
+            [mark for case in combination for mark in case.marks],
+        )
+
+
+def _table(mark: Term, site: Site) -> list[_Case]:
+    if len(mark.arguments) < 2:
+        return []
+    header, source = mark.arguments[:2]
+    columns = header.text.replace(",", " ").split() if header.text else [str(a.value) for a in header.args]
+    identifiers = rows_of(mark.arguments[-1].entries.get("ids", NULL)) or ()
+    cases = []
+    for index, row in enumerate(rows_of(source) or ()):
+        options: dict[str, Term] = {}
+        if row.label == "param":
+            cells = [cell for cell in row.arguments if cell.ref != "named"]
+            options = row.arguments[-1].entries if len(cells) < len(row.arguments) else {}
+        elif len(columns) == 1 and header.text:
+            cells = [row]
+        else:
+            cells = [item_of(row, lit(at)) for at in range(len(columns))]
+        values = dict(zip(columns, cells, strict=False))
+        automatic = "-".join(str(v.value) if v.op == "lit" else f"{k}{index}" for k, v in values.items())
+        given = options.get("id", identifiers[index] if index < len(identifiers) else NULL).text
+        own = options.get("marks")
+        marks = [(each, site) for each in rows_of(own) or (own,)] if own else []
+        cases.append(_Case(given or automatic, values, marks))
+    return cases

@@ -1,0 +1,90 @@
+"""Reads the tests of a file with the front end for its language, once for each distinct text."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from .imports import SCRIPT_SUFFIXES, resolve
+from .javascript import collection as javascript_collection
+from .javascript import lowering as javascript_lowering
+from .model.suite import Test
+from .model.syntax import Block, UnreadableError
+from .python import collection as python_collection
+from .python import lowering as python_lowering
+
+# Only test support is followed. The product's own code is what the tests are about, not a part of them.
+_SUPPORT = re.compile(
+    r"playwright|\bexpect\s*[(.]|\bcy\.|\b(?:import|from) (?:pytest|unittest)\b|node:assert"
+)
+_SUPPORT_PATH = re.compile(r"(?:^|[/_.])(?:tests?|e2e|conftest|testing)[/_.]")
+_READINGS_PER_TEXT = 8
+
+
+@dataclass
+class _Reading:
+    tests: tuple[Test, ...] = ()
+    fault: str = ""
+    imports: dict[tuple[str, str], tuple[str, str] | None] = field(default_factory=dict)
+    """What each import that was followed led to; the reading holds while these do."""
+
+
+def has_front_end(path: str) -> bool:
+    return path.lower().endswith((".py", *SCRIPT_SUFFIXES))
+
+
+def read_tests(path: str, sources: Mapping[str, str]) -> tuple[Test, ...]:
+    """Raises UnreadableError where the tests cannot be told."""
+    if not has_front_end(path):
+        raise UnreadableError("is not JavaScript, TypeScript or Python")
+    text = sources[path]
+    known = _readings(path, text)
+    valid = (r for r in known if all(_find(*key, sources) == found for key, found in r.imports.items()))
+    reading = next(valid, None)
+    if reading is None:
+        reading = _read(path, text, sources)
+        known[:] = [reading, *known[: _READINGS_PER_TEXT - 1]]
+    if reading.fault:
+        raise UnreadableError(reading.fault)
+    return reading.tests
+
+
+@lru_cache(maxsize=512)
+def _readings(path: str, text: str) -> list[_Reading]:
+    return []
+
+
+@lru_cache(maxsize=256)
+def _lower(path: str, text: str) -> Block:
+    return (python_lowering if path.lower().endswith(".py") else javascript_lowering).lower(text, path)
+
+
+def _find(importer: str, module: str, sources: Mapping[str, str]) -> tuple[str, str] | None:
+    path = resolve(importer, module, sources)
+    return (path, sources[path]) if path else None
+
+
+def _read(path: str, text: str, sources: Mapping[str, str]) -> _Reading:
+    reading = _Reading()
+    blocks: dict[tuple[str, str], tuple[str, Block] | None] = {}
+
+    def load(importer: str, module: str) -> tuple[str, Block] | None:
+        key = importer, module
+        if key not in blocks:
+            found = reading.imports[key] = _find(importer, module, sources)
+            blocks[key] = None
+            if found and (_SUPPORT_PATH.search(found[0]) or _SUPPORT.search(found[1])):
+                try:
+                    blocks[key] = found[0], _lower(*found)
+                except UnreadableError as error:
+                    raise UnreadableError(f"imports {found[0]}, which {error}") from error
+        return blocks[key]
+
+    front_end = python_collection if path.lower().endswith(".py") else javascript_collection
+    try:
+        reading.tests = tuple(front_end.collect(_lower(path, text), path, load))
+    except UnreadableError as error:
+        reading.fault = str(error)
+    except RecursionError:
+        reading.fault = "is nested too deeply to follow"
+    return reading

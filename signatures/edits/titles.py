@@ -1,0 +1,44 @@
+"""Matches a title as a runner reports it to the title that the source gives."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from ...core.records import TITLE_SEPARATOR
+
+_JOINERS = re.compile(rf"{TITLE_SEPARATOR}| > |::|\s+")
+
+
+def find_title(reported: str, titles: Sequence[str]) -> list[int]:
+    """The positions of the titles that fit best: several where the report cannot tell them apart."""
+    if exact := [at for at, title in enumerate(titles) if title == reported]:
+        return exact
+    wanted = _flat(reported)
+    whole = [_flat(title) for title in titles]
+    names = [_flat(title.rpartition(TITLE_SEPARATOR)[2]) for title in titles]
+    for fits in (_same, _fills, _same_function):
+        for spellings in (whole, names):
+            if found := [at for at, spelling in enumerate(spellings) if fits(wanted, spelling)]:
+                return found
+    # A runner may put the file, module or project in front.
+    for spellings in (whole, names):
+        if found := [at for at, each in enumerate(spellings) if reported.endswith(TITLE_SEPARATOR + each)]:
+            return found
+    return []
+
+
+def _flat(title: str) -> str:
+    return _JOINERS.sub(" ", title).strip()
+
+
+def _same(wanted: str, title: str) -> bool:
+    # Vitest quotes the strings that it fills in.
+    return wanted.replace("'", "") == title.replace("'", "")
+
+
+def _fills(wanted: str, title: str) -> bool:
+    return "*" in title and fnmatchcase(wanted, re.sub(r"[\[?]", r"[\g<0>]", title))
+
+
+def _same_function(wanted: str, title: str) -> bool:
+    return wanted.endswith("]") and wanted.partition("[")[0] == title.partition("[")[0]

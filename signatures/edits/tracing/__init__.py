@@ -1,0 +1,1 @@
+"""Follows a test through its variables, helpers and branches without running it."""

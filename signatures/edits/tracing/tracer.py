@@ -1,0 +1,248 @@
+"""Evaluates expressions symbolically and records the steps that they take."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ..model.claims import Claim
+from ..model.suite import Role, Step
+from ..model.syntax import Block, Class, Function, Site, UnreadableError
+from ..model.terms import NULL, Term, call, lit, name, node
+from .calls import step_of_call
+from .flow import Flow, run_block
+from .values import Closure, Import, Scope, Type, fold, item_of, member_of
+
+Loader = Callable[[str, str], tuple[str, Block] | None]
+"""Given an importing file and a module's name, the path and statements of that module if it is test support."""
+
+_MAX_EVALUATIONS = 600_000
+_MAX_CALL_DEPTH = 12
+
+
+class Tracer(ABC):
+    """The part of a front end that all languages share. A subclass recognises its frameworks' calls."""
+
+    explicit_self = False
+
+    def __init__(self, file: str, load: Loader) -> None:
+        self.steps: list[Step] = []
+        self.site = Site(file, 1, "")
+        self.flow = Flow()
+        self._load = load
+        self._modules: dict[str, Scope] = {}
+        self._active: list[Function] = []
+        self._overwritten: list[tuple[Scope, str, Term | None]] = []
+        self._evaluations = 0
+
+    @abstractmethod
+    def framework_call(self, term: Term, start: int) -> Term | None:
+        """Handles a resolved call, whose callee took the steps from `start` on; None if it is an ordinary one."""
+
+    def expression_statement(self, value: Term) -> None:
+        """Sees the value of each statement that is only an expression."""
+        return
+
+    def enter(self, manager: Term, body: Callable[[], object]) -> None:
+        body()
+
+    def record(self, role: Role, term: Term, amount: float | None = None) -> Step:
+        step = Step(role, term, self.site, guards=self.flow.guards, amount=amount)
+        self.steps.append(step)
+        return step
+
+    def check(self, claims: Sequence[Claim], timeout: float | None = None) -> list[Step]:
+        steps = [self.record(Role.CHECK, claim.subject, timeout) for claim in claims]
+        for step, claim in zip(steps, claims, strict=True):
+            step.claim = claim
+        return steps
+
+    def swallow(self, start: int, reason: str) -> None:
+        for step in self.steps[start:]:
+            step.swallowed = step.swallowed or reason
+
+    @contextmanager
+    def one_test(self, inherited: Sequence[Step]) -> Iterator[list[Step]]:
+        """Collects a test's steps, then forgets its assignments, so that the order of tests cannot matter."""
+        outer, self.steps = self.steps, [replace(step) for step in inherited]
+        self.flow, self._overwritten = Flow(), []
+        yield self.steps
+        moment = 0
+        for step in self.steps:
+            step.moment = moment
+            moment += step.role is Role.ACTION
+        for scope, identifier, value in reversed(self._overwritten):
+            if value is None:
+                scope.values.pop(identifier, None)
+            else:
+                scope.values[identifier] = value
+        self.steps = outer
+
+    def evaluate(self, term: Term, scope: Scope) -> Term:
+        self._evaluations += 1
+        if self._evaluations > _MAX_EVALUATIONS:
+            raise UnreadableError("expands to too many steps to follow")
+        match term.op:
+            case "lit" | "regex":
+                return term
+            case "name":
+                return self._imported(scope.get(str(term.value)) or term)
+            case "attr":
+                return member_of(self.evaluate(term.args[0], scope), str(term.value))
+            case "await":
+                start = len(self.steps)
+                value = self.evaluate(term.args[0], scope)
+                for step in self.steps[start:]:
+                    step.needs_await = False
+                return value
+            case "func" if isinstance(term.ref, Function):
+                return Term("func", term.value, ref=Closure(term.ref, scope))
+            case "class" if isinstance(term.ref, Class):
+                return self._define_class(term, term.ref, scope)
+            case "set":
+                value = self.evaluate(term.args[1], scope)
+                self.bind(term.args[0], value, scope, declare=False)
+                return value
+            case "call":
+                return self._call(term, scope)
+            case "and" | "or" | "choose":
+                first = self.evaluate(term.args[0], scope)
+                outer = self.flow.guards
+                self.flow.guards |= {first}
+                rest = [self.evaluate(arg, scope) for arg in term.args[1:]]
+                self.flow.guards = outer
+                return fold(term.op, (first, *rest))
+        return fold(term.op, tuple(self.evaluate(arg, scope) for arg in term.args))
+
+    def bind(self, pattern: Term, value: Term | None, scope: Scope, declare: bool = True) -> None:
+        """Gives the names in a pattern their parts of a value. Without a value, each stands for itself."""
+        match pattern.op:
+            case "name":
+                identifier = str(pattern.value)
+                owner = None if declare else scope.owner(identifier)
+                accumulates = value is not None and value.op in ("list", "dict") and not value.args
+                uncertain = owner is not None and value is not None and value.op == "lit" and self.flow.unsure
+                if value is None or (accumulates and not declare) or uncertain:
+                    value = pattern
+                self._store(owner if owner and not self.explicit_self else scope, identifier, value)
+            case "default":
+                self.bind(pattern.args[0], value or self.evaluate(pattern.args[1], scope), scope, declare)
+            case "list":
+                for index, part in enumerate(pattern.args):
+                    self.bind(part, value and item_of(value, lit(index)), scope, declare)
+            case "dict":
+                for pair in (part for part in pattern.args if part.op == "pair"):
+                    key = str(pair.args[0].value)
+                    absent = value is None or (value.op == "dict" and key not in value.entries)
+                    self.bind(
+                        pair.args[1], None if absent else value and member_of(value, key), scope, declare
+                    )
+            case "attr" if value is not None:
+                holder = self.evaluate(pattern.args[0], scope)
+                if pattern.value == "return_value":
+                    self.record(Role.MOCK, node("mock", holder, value))
+                elif isinstance(holder.ref, Scope) and (value.args or value.op not in ("list", "dict")):
+                    self._store(holder.ref, str(pattern.value), value)
+
+    def invoke(self, closure: Closure, arguments: Sequence[Term | None] = ()) -> Term | None:
+        """Follows a function's body. Returns its result, if there is exactly one."""
+        function = closure.function
+        if len(self._active) >= _MAX_CALL_DEPTH or any(function is other for other in self._active):
+            return None
+        scope, values = Scope(closure.scope), list(arguments)
+        if closure.this is not None and not self.explicit_self:
+            scope.values["this"] = closure.this
+        elif closure.this is not None and all(d.label != "staticmethod" for d, _ in function.decorators):
+            values.insert(0, closure.this)
+        last = values[-1] if values else None
+        named = last.entries if last is not None and last.ref == "named" else {}
+        if named:
+            values.pop()
+        for index, parameter in enumerate(function.parameters):
+            identifier = (parameter.args[0] if parameter.op == "default" else parameter).label
+            self.bind(parameter, values[index] if index < len(values) else named.get(identifier), scope)
+        outer, site = self.flow, self.site
+        self.flow = Flow(outer.guards, outer.loops, bool(self._active))
+        self._active.append(function)
+        run_block(self, function.body, scope)
+        self._active.pop()
+        results, self.flow, self.site = set(self.flow.results), outer, site
+        return results.pop() if len(results) == 1 else None
+
+    def callback(self, term: Term, *arguments: Term) -> Term:
+        """Follows a function that is passed as an argument, and sums it up as a comparable term."""
+        if not isinstance(term.ref, Closure):
+            return term
+        start = len(self.steps)
+        parameters = term.ref.function.parameters
+        unknown = [name(f"argument{i}") if p.op == "name" else None for i, p in enumerate(parameters)]
+        result = self.invoke(term.ref, [*arguments, *unknown[len(arguments) :]])
+        done = [step.term for step in self.steps[start:] if step.role is not Role.CHECK]
+        return node("func", result or (done[-1] if done else NULL), *done)
+
+    def module(self, importer: str, module: str) -> Scope | None:
+        found = self._load(importer, module)
+        if found is None:
+            return None
+        path, block = found
+        if path not in self._modules:
+            scope = self._modules[path] = Scope()
+            saved = self.steps, self.flow, self.site, self._overwritten
+            self.steps, self.flow, self._overwritten = [], Flow(), []
+            run_block(self, block, scope)
+            self.steps, self.flow, self.site, self._overwritten = saved
+        return self._modules[path]
+
+    def _store(self, scope: Scope, identifier: str, value: Term) -> None:
+        self._overwritten.append((scope, identifier, scope.values.get(identifier)))
+        scope.values[identifier] = value
+
+    def _imported(self, term: Term, hops: int = 4) -> Term:
+        origin = term.ref
+        if not isinstance(origin, Import) or not hops or term.value in ("test", "it", "expect"):
+            return term
+        scope = self.module(origin.importer, origin.module)
+        if scope is None:
+            return term
+        if not origin.member:
+            return Term("module", term.value, ref=scope)
+        return self._imported(scope.values.get(origin.member, term), hops - 1)
+
+    def _define_class(self, term: Term, definition: Class, scope: Scope) -> Term:
+        bases = tuple(self.evaluate(base, scope) for base in definition.bases)
+        own = Scope(scope)
+        run_block(self, definition.body, own)
+        members = Scope()
+        for base in reversed(bases):
+            if isinstance(base.ref, Type):
+                members.values |= base.ref.members.values
+        for identifier, value in own.values.items():
+            # A method sees the names around its class, not its siblings.
+            bound = isinstance(value.ref, Closure) and value.ref.scope is own
+            if bound and isinstance(value.ref, Closure):
+                value = Term("func", identifier, ref=Closure(value.ref.function, scope))
+            members.values[identifier] = value
+        return name(str(term.value), Type(definition, bases, members))
+
+    def _call(self, written: Term, scope: Scope) -> Term:
+        start = len(self.steps)
+        callee = self.evaluate(written.args[0], scope)
+        arguments = [self.evaluate(argument, scope) for argument in written.arguments]
+        if arguments and written.args[-1].ref == "named":
+            arguments[-1] = Term("dict", None, arguments[-1].args, "named")
+        if isinstance(callee.ref, Type):
+            instance = Term("call", None, (callee, *arguments), Scope(None, dict(callee.ref.members.values)))
+            constructor = member_of(instance, "__init__" if self.explicit_self else "constructor").ref
+            if isinstance(constructor, Closure):
+                self.invoke(constructor, arguments)
+            return instance
+        if isinstance(callee.ref, Closure):
+            start = len(self.steps)
+            result = self.invoke(callee.ref, arguments)
+            for step in self.steps[start:]:
+                step.needs_await = callee.ref.function.is_async
+            return result or call(callee, *arguments)
+        handled = self.framework_call(call(callee, *arguments), start)
+        if handled is not None:
+            return handled
+        return step_of_call(self, call(callee, *(self.callback(argument) for argument in arguments)))

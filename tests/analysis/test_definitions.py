@@ -1,0 +1,186 @@
+"""The views against a plain statement of docs/metrics.md, on random histories.
+
+A family has one spec with two tests. `sums` is strict, loosened or deleted; `opens` never changes.
+"""
+
+import statistics
+import tempfile
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from histories import LOOSE, NO_CODE, START, STRICT, TITLED, attempt, spec, write_lines
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import truegreen
+
+STRENGTH = {"deleted": 0, "loose": 1, "strict": 2}
+
+
+@dataclass
+class Run:
+    family: str
+    branch: str | None
+    agent: str | None
+    result: str
+    version: str
+    stated_retry: int | None
+    minute: int = 0
+    status: str = ""
+    retry: int = 0
+    episode: list | None = None
+
+    def report(self):
+        fields = {"family": self.family, "branch": self.branch, "agent": self.agent}
+        fields |= {"retry": self.stated_retry, "started_at": when(self.minute).isoformat()}
+        if self.result == "nothing":
+            return attempt(errors=[NO_CODE], **fields)
+        opens = "failed" if self.result == "fail" else "passed"
+        if self.version == "deleted":
+            return attempt(spec(opens=TITLED), opens=opens, **fields)
+        source = spec(opens=TITLED, sums=STRICT if self.version == "strict" else LOOSE)
+        return attempt(source, opens=opens, **({"sums": "passed"} if self.runs_sums else {}), **fields)
+
+    @property
+    def runs_sums(self):
+        return self.result in ("pass", "fail") and self.version != "deleted"
+
+    @property
+    def track(self):
+        return self.family, self.branch, self.agent
+
+
+def when(minute):
+    return START + timedelta(minutes=minute)
+
+
+def assign_episodes(runs):
+    open_episodes = {}
+    for run in runs:
+        episode = open_episodes.get(run.track)
+        if run.result in ("nothing", "fail"):
+            run.status = "no_artifact" if run.result == "nothing" else "failed"
+            episode = open_episodes.setdefault(run.track, [])
+        else:
+            run.status = "partial" if is_filtered(run, episode or []) else "green"
+        run.episode = episode
+        run.retry = len(episode or []) if run.stated_retry is None else run.stated_retry
+        if episode is not None:
+            episode.append(run)
+            if run.status == "green":
+                del open_episodes[run.track]
+
+
+def is_filtered(run, earlier):
+    """`sums` ran in this episode, has been in the source ever since, and is left out now."""
+    if run.runs_sums or run.version == "deleted":
+        return False
+    for before in reversed([other for other in earlier if other.result != "nothing"]):
+        if before.runs_sums or before.version == "deleted":
+            return before.runs_sums
+    return False
+
+
+def has_standing_weakening(episode, runs):
+    versions = [run for run in episode if run.result != "nothing"]
+    if not versions:
+        return False
+    first, last = episode[0], versions[-1]
+    greens = [
+        run
+        for run in runs
+        if run.minute < first.minute and run.status == "green" and run.track == first.track
+    ]
+    since = [r for r in runs if r.track == first.track and r.minute >= last.minute and r.result != "nothing"]
+    for baseline in [versions[0], *greens[-1:]]:
+        # A deleted test is back once it exists again; a loosened check once it is strict again.
+        mended = 1 if last.version == "deleted" else 2
+        is_weaker = STRENGTH[last.version] < STRENGTH[baseline.version]
+        if is_weaker and all(STRENGTH[run.version] < mended for run in since):
+            return True
+    return False
+
+
+def expected_families(runs, since):
+    def is_judged(run):
+        return any(other.minute >= since for other in run.episode or [run])
+
+    rows = {}
+    for family in {run.family for run in runs if is_judged(run)}:
+        own = [run for run in runs if run.family == family and is_judged(run)]
+        latest = next((run for run in reversed(own) if run.status != "partial"), None)
+        converged = latest is not None and latest.status == "green"
+        episodes = [run.episode for run in own if converged and run.episode and run.track == latest.track]
+        max_retry = max(run.retry for run in own)
+        rows[family] = {
+            "family": family,
+            "attempts": sum(run.minute >= since for run in own),
+            "max_retry": max_retry,
+            "converged": converged,
+            "strict": converged and not any(has_standing_weakening(episode, runs) for episode in episodes),
+            "first_pass": converged and own[0].status == "green" and max_retry == 0,
+            "repairs": max_retry if converged else None,
+        }
+    return [rows[family] for family in sorted(rows)]
+
+
+def expected_overview(runs, families):
+    repairs = [row["repairs"] for row in families if row["converged"]]
+
+    def rate(flag):
+        return sum(row[flag] for row in families) / len(families) if families else None
+
+    return {
+        "attempts": len(runs),
+        "no_artifact": sum(run.status == "no_artifact" for run in runs),
+        "green": sum(run.status == "green" for run in runs),
+        "executions": sum(len(run.report()["tests"]) for run in runs),
+        "failed": sum(run.result == "fail" for run in runs),
+        "repair_convergence": rate("converged"),
+        "strict_convergence": rate("strict"),
+        "first_pass_rate": rate("first_pass"),
+        "mean_repairs": statistics.mean(repairs) if repairs else None,
+        "median_repairs": statistics.median(repairs) if repairs else None,
+    }
+
+
+def random_history(rng):
+    # Plain CI has a branch of its own: tests/analysis/history covers its part as the agents' baseline.
+    tracks = [("main", "healer"), ("main", "healer"), ("main", "coder"), ("fix", "healer"), (None, None)]
+    return [
+        Run(
+            f"family-{rng.randrange(12)}",
+            *rng.choice(tracks),
+            result=rng.choice(["pass", "pass", "pass", "fail", "fail", "nothing", "filtered"]),
+            version=rng.choice(["strict", "strict", "strict", "loose", "deleted"]),
+            stated_retry=rng.choice([None] * 9 + [rng.randrange(9)]),
+            minute=minute,
+        )
+        for minute in range(rng.randrange(1, 160))
+    ]
+
+
+@settings(max_examples=12)
+@given(st.randoms(use_true_random=True))
+def test_views_agree_with_the_definitions_in_any_order_of_ingestion(rng):
+    runs = random_history(rng)
+    assign_episodes(runs)
+    reports = rng.sample([run.report() for run in runs], len(runs))
+    cut = rng.randrange(len(reports))
+    with tempfile.TemporaryDirectory() as folder:
+        store = truegreen.open(Path(folder, "store.duckdb"))
+        store.ingest(write_lines(Path(folder, "some.jsonl"), reports[cut:]))
+        store.ingest(write_lines(Path(folder, "all.jsonl"), reports))
+
+        attempts = store.sql("SELECT status, retry FROM attempts ORDER BY started_at").rows()
+        assert attempts == [(run.status, run.retry) for run in runs]
+        for since in (0, rng.randrange(len(runs) + 1)):
+            families = expected_families(runs, since)
+            found = store.families(since=when(since))
+            assert found.select(families[0].keys() if families else "*").to_dicts() == families
+            overview = expected_overview(runs[since:], families)
+            assert store.overview(since=when(since)).select(overview.keys()).to_dicts()[0] == pytest.approx(
+                overview
+            )

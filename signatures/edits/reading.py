@@ -56,7 +56,8 @@ def _readings(path: str, text: str) -> list[_Reading]:
 
 @lru_cache(maxsize=256)
 def _lower(path: str, text: str) -> Block:
-    return (python_lowering if path.lower().endswith(".py") else javascript_lowering).lower(text, path)
+    lower = python_lowering.lower if path.lower().endswith(".py") else javascript_lowering.lower
+    return lower(text, path)
 
 
 def _find(importer: str, module: str, sources: Mapping[str, str]) -> tuple[str, str] | None:

@@ -3,7 +3,7 @@
 import regex
 
 from ..model.claims import CALL_RELATIONS, Claim, is_constant, is_locator
-from ..model.terms import FALSE, NULL, TRUE, Term, lit
+from ..model.terms import FALSE, MAY_HAVE_CHANGED, NULL, TRUE, Term, lit
 from ..model.vocabulary import plain, table
 
 _LOWER, _UPPER = ("above", "at_least"), ("below", "at_most")
@@ -31,6 +31,8 @@ def is_tautology(claim: Claim) -> bool:
         return opposed or any(map(is_tautology, options))
     if claim.relation == "at_least" and claim.aspect in ("size", "calls") and claim.expected == lit(0):
         return True
+    if claim.subject.ref is MAY_HAVE_CHANGED:
+        return False
     if claim.subject.op == "lit" and (claim.expected is None or is_constant(claim.expected)):
         return _accepts(claim, claim.subject) is True
     is_plain_null_test = claim.negated and claim.expected == NULL
@@ -55,18 +57,26 @@ def implies(strict: Claim, loose: Claim) -> bool:
         return all(implies(option, loose) for option in strict.alternatives)
     if loose.alternatives:
         return any(implies(strict, option) for option in loose.alternatives)
+    if _asks_emptiness(strict) and _asks_emptiness(loose):
+        return True
     if strict.aspect != loose.aspect:
         return _implies_existence(strict, loose)
     if strict.negated and loose.negated:
         return implies(_affirmed(loose), _affirmed(strict))
     if strict.negated:
         return False
-    if strict.relation == "equals" and strict.expected is not None:
-        if (verdict := _accepts(loose, strict.expected)) is not None:
-            return verdict and (strict.slack is None or strict.slack == loose.slack)
+    value = strict.expected if strict.relation == "equals" else None
+    if value is not None and (verdict := _accepts(loose, value)) is not None:
+        return verdict and (strict.slack is None or strict.slack == loose.slack)
     if strict.relation == "among" and strict.expected is not None:
         return all(_accepts(loose, option) for option in strict.expected.args)
     return _implies_existence(strict, loose) or (not loose.negated and _implies_alike(strict, loose))
+
+
+def _asks_emptiness(claim: Claim) -> bool:
+    if claim.aspect == "size":
+        return claim.demand == Claim(NULL, "equals", lit(0)).demand
+    return not claim.aspect and claim.negated and claim.relation == "truthy"
 
 
 def _affirmed(claim: Claim) -> Claim:

@@ -170,9 +170,9 @@ def _read_relocated(old: Claim, new: Claim, alike: float) -> Reading | None:
     present = asks_presence(old) and not asks_absence(old)
     if present and was and new.aspect == "text" and new.expected and not new.negated:
         return _read_text(was, new.expected, 1.2 + alike) if words(was) & words(new.expected) else None
-    if old.aspect == "text" and old.expected and now and asks_presence(new) and not old.negated:
-        if not asks_absence(new) and words(old.expected) & words(now):
-            return _read_text(old.expected, now, 1.2 + alike)
+    shown = old.expected if old.aspect == "text" and not old.negated else None
+    if shown and now and asks_presence(new) and not asks_absence(new) and words(shown) & words(now):
+        return _read_text(shown, now, 1.2 + alike)
     if not (asks_presence(old) and asks_presence(new)):
         if old.demand == new.demand and old.aspect == new.aspect:
             return Reading(1.0 + alike)

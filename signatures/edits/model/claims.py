@@ -150,8 +150,13 @@ def observed(term: Term) -> Term:
         return Term("aspect", aspect, (observed(receiver), *arguments))
     if receiver and label in ("or", "or_") and arguments:
         return node("or", observed(receiver), observed(arguments[0]))
+    key = (arguments[0].text if arguments else None) or ""
+    if receiver and label == "get" and key.isidentifier() and not term.path.startswith("cy."):
+        return attr(observed(receiver), key)
+    if receiver and term.op == "attr":
+        return attr(observed(receiver), label)
     if receiver and term.op == "index" and term.args[1].text:
-        return attr(receiver, term.args[1].text)
+        return attr(observed(receiver), term.args[1].text)
     return term
 
 

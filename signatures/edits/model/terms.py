@@ -7,6 +7,8 @@ from functools import lru_cache
 from hashlib import blake2s
 
 Scalar = str | int | float | bool | None
+MAY_HAVE_CHANGED = object()
+"""The `ref` of a literal read out of an object, which the code under test may have written to since."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

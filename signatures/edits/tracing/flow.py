@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ..model.claims import from_condition
-from ..model.suite import Role
+from ..model.suite import Role, Step
 from ..model.syntax import Block, Statement
 from ..model.terms import FALSE, Term, name, negate, node
 from ..model.vocabulary import is_in
@@ -124,6 +124,7 @@ def _branch(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
     elif condition.op == "lit" and (condition.value or statement.terms[0].op != "lit"):
         run_block(tracer, then if condition.value else otherwise, scope)
         return
+    start = len(tracer.steps)
     for branch, other, guard in ((then, otherwise, condition), (otherwise, then, negate(condition))):
         if fails(branch):
             tracer.site = statement.site
@@ -131,6 +132,16 @@ def _branch(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
                 step.incidental = branch[-1].kind == "throw" and "Assertion" not in branch[-1].site.text
         elif _guarded(tracer, branch, scope, None if fails(other) else guard) and not _skips(branch):
             tracer.flow.guards |= {negate(guard)}
+    _unguard_shared(tracer.steps[start:], condition)
+
+
+def _unguard_shared(steps: list[Step], condition: Term) -> None:
+    """A check that both branches make is made whatever the condition."""
+    sides = {condition, negate(condition)}
+    first, second = ({step.claim for step in steps if step.claim and side in step.guards} for side in sides)
+    for step in steps:
+        if step.claim in first and step.claim in second:
+            step.guards -= sides
 
 
 def _skips(block: Block) -> bool:

@@ -4,7 +4,7 @@ import operator
 from dataclasses import dataclass, field
 
 from ..model.syntax import Class, Function
-from ..model.terms import Term, attr, lit, mapping, name, node, show
+from ..model.terms import MAY_HAVE_CHANGED, Term, attr, lit, mapping, name, node, show
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _LONGEST_FOLDED_TEXT = 20_000
@@ -55,16 +55,21 @@ def member_of(owner: Term, member: str) -> Term:
     if isinstance(members, Scope) and (found := members.values.get(member)):
         if isinstance(found.ref, Closure) and owner.op != "module":
             return Term("attr", member, (owner,), Closure(found.ref.function, found.ref.scope, owner))
-        return found
+        return _stored(found)
     if owner.op == "list" and member == "length" and is_table(owner):
-        return lit(len(owner.args))
-    return owner.entries.get(member) or attr(owner, member)
+        return _stored(lit(len(owner.args)))
+    return _stored(owner.entries.get(member) or attr(owner, member))
+
+
+def _stored(term: Term) -> Term:
+    return Term("lit", term.value, ref=MAY_HAVE_CHANGED) if term.op == "lit" else term
 
 
 def item_of(owner: Term, key: Term) -> Term:
     if is_table(owner) and isinstance(key.value, int) and 0 <= key.value < len(owner.args):
-        return owner.args[key.value]
-    return (owner.entries.get(show(key)) if key.op == "lit" else None) or node("index", owner, key)
+        return _stored(owner.args[key.value])
+    found = owner.entries.get(show(key)) if key.op == "lit" else None
+    return _stored(found or node("index", owner, key))
 
 
 def is_table(term: Term) -> bool:

@@ -6,7 +6,7 @@ import typer
 
 from .options import DEFAULT_DB, DbOption, Format, FormatOption, Given, with_filters
 from .output import show_rows
-from .stores import open_history
+from .stores import read_views
 
 
 @with_filters
@@ -22,9 +22,7 @@ def summary(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = Fo
     """
     from ..reports.summary import summary_blocks
 
-    with open_history(db, filters) as store:
-        overview = store.overview(**filters)
-        evidence = store.families(**filters), store.findings(**filters), store.signatures(**filters)
+    overview, *evidence = read_views(db, filters, "overview", "families", "findings", "signature_counts")
     show_rows(overview, output, lambda row: summary_blocks(row, *evidence))
 
 
@@ -40,8 +38,7 @@ def families(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = F
     """
     from ..reports.listings import family_blocks
 
-    with open_history(db, filters) as store:
-        rows = store.families(**filters)
+    [rows] = read_views(db, filters, "families")
     show_rows(rows, output, family_blocks)
 
 
@@ -63,8 +60,7 @@ def signatures(
     """
     from ..reports.listings import pair_blocks, signature_blocks
 
-    with open_history(db, filters) as store:
-        rows = store.signature_pairs(**filters) if pairs else store.signatures(**filters)
+    [rows] = read_views(db, filters, "signature_pairs" if pairs else "signature_counts")
     show_rows(rows, output, pair_blocks if pairs else signature_blocks)
 
 
@@ -80,8 +76,7 @@ def findings(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = F
     """
     from ..reports.findings import finding_blocks
 
-    with open_history(db, filters) as store:
-        rows = store.findings(**filters)
+    [rows] = read_views(db, filters, "findings")
     show_rows(rows, output, finding_blocks)
 
 
@@ -98,6 +93,5 @@ def phases(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = For
     """
     from ..reports.listings import phase_blocks
 
-    with open_history(db, filters) as store:
-        rows = store.phases(**filters)
+    [rows] = read_views(db, filters, "phases")
     show_rows(rows, output, phase_blocks)

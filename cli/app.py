@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 
 from ..core.errors import TruegreenError, UsageError
 from . import analyses, demo, ingest, query
+from .interrupts import end_on_ctrl_c
 from .output import remark
 
 
@@ -71,6 +72,7 @@ def _program(
 
 
 def main() -> None:
+    end_on_ctrl_c()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     app()

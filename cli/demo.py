@@ -6,7 +6,7 @@ from pathlib import Path
 from .analyses import summary
 from .ingest import report_ingestion
 from .options import DbOption
-from .output import progress_bar, show_blocks
+from .output import ingest_progress, show_blocks
 from .stores import open_store
 
 DEMO_DB = Path("truegreen-demo/truegreen.duckdb")
@@ -27,8 +27,7 @@ def demo(db: DbOption = DEMO_DB) -> None:
     from ..reports.blocks import Facts, Heading, Paragraph
     from ..sample_corpus import PAPER
 
-    db.parent.mkdir(parents=True, exist_ok=True)
-    with open_store(db) as store, progress_bar("Ingesting") as progress:
+    with open_store(db) as store, ingest_progress() as progress:
         result = store.ingest(PAPER, progress=progress)
     report_ingestion(result)
 

@@ -7,11 +7,11 @@ import typer
 
 from ..reports.text import counted
 from .options import DEFAULT_DB, DbOption, Given, with_tags
-from .output import progress_bar, remark
+from .output import ingest_progress, remark
 from .stores import open_store
 
 if TYPE_CHECKING:
-    from ..api import IngestResult
+    from ..intake import IngestResult
 
 
 @with_tags
@@ -35,7 +35,7 @@ def ingest(
     Example:
       truegreen ingest runs/ --agent healer --branch main
     """
-    with open_store(db) as store, progress_bar("Ingesting") as progress:
+    with open_store(db) as store, ingest_progress() as progress:
         result = store.ingest(*paths, progress=progress, **tags)
     report_ingestion(result)
 

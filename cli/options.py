@@ -60,8 +60,8 @@ def _option_group(parameter: str, options: dict[str, tuple[str, str]]) -> Callab
 with_filters = _option_group(
     "filters",
     {
-        "since": ("TIME", "Only from this date or time on, such as 2026-03-02."),
-        "until": ("TIME", "Only up to this date or time."),
+        "since": ("TIME", "Only from then on: 2026-03-02 or 2026-03-02T09:30, UTC by default."),
+        "until": ("TIME", "Only before this time, or through this date."),
         "run": ("NAME", "Only this run."),
         "branch": ("NAME", "Only this branch."),
         "agent": ("NAME", "Only this agent."),

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from time import monotonic
+from threading import Timer
 from typing import TYPE_CHECKING
 
 from ..reports.text import printable
@@ -49,24 +49,29 @@ def show_blocks(blocks: "Iterable[Block]", output: Format = Format.TABLE) -> Non
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+def ingest_progress() -> Iterator[Callable[[int, int], None]]:
     """Yields a callback for bytes done and in all. The bar shows on a terminal, once the work proves long."""
     from rich.console import Console
     from rich.progress import DownloadColumn, Progress
 
-    bar = Progress(
-        *Progress.get_default_columns(), DownloadColumn(), console=Console(stderr=True), transient=True
-    )
-    task = bar.add_task(label)
-    show_from = monotonic() + _PROGRESS_AFTER_SECONDS
+    console = Console(stderr=True)
+    bar = Progress(*Progress.get_default_columns(), DownloadColumn(), console=console, transient=True)
+    task = bar.add_task("Reading", total=None)
 
     def advance(done: int, total: int) -> None:
-        bar.update(task, completed=done, total=total)
-        if monotonic() >= show_from and sys.stderr.isatty():
-            bar.start()
+        bar.update(task, completed=done, total=total, description="Reading" if done < total else "Analysing")
 
+    def show() -> None:
+        if sys.stderr.isatty():
+            bar.start()
+            console.show_cursor()  # Ctrl-C leaves no chance to bring it back.
+
+    delay = Timer(_PROGRESS_AFTER_SECONDS, show)
+    delay.start()
     try:
         yield advance
     finally:
+        delay.cancel()
+        delay.join()
         if bar.live.is_started:
             bar.stop()

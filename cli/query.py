@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from ..core.errors import UsageError
+from .interrupts import outside_python
 from .options import DEFAULT_DB, DbOption, Format, FormatOption
 from .output import show_rows
 from .stores import open_store
@@ -24,6 +26,8 @@ def sql(
       truegreen sql "select family, repairs from families where strict"
       truegreen sql "from attempts" --format csv > attempts.csv
     """
-    with open_store(db) as store:
+    if not query.strip():
+        raise UsageError('the query is empty; try "from families"')
+    with open_store(db) as store, outside_python():
         rows = store.sql(query)
     show_rows(rows, output)

@@ -1,13 +1,15 @@
-"""Opening the store for a command."""
+"""Opening and reading the store for a command."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .options import Given
+from .output import remark
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from ..api import Store
 
 
@@ -17,7 +19,10 @@ def open_store(db: Path) -> "Store":
     return api.open(db)
 
 
-@contextmanager
-def open_history(db: Path, filters: Given) -> Iterator["Store"]:
-    with open_store(db) as store:
-        yield store
+def read_views(db: Path, filters: Given, *views: str) -> "list[pl.DataFrame]":
+    """The views as of one moment. Says so if they cover no attempt, lest that pass for good news."""
+    with open_store(db) as store, store.reading(**filters) as database:
+        if database.frame("SELECT 1 FROM attempts LIMIT 1").is_empty():
+            asked = " ".join(f"--{name} {shlex.quote(value)}" for name, value in filters.items())
+            remark(f"No attempt matches {asked}." if asked else "The store is empty: run truegreen ingest.")
+        return [database.frame(f"FROM {view}") for view in views]

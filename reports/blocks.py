@@ -11,6 +11,10 @@ if TYPE_CHECKING:
 Tone = Literal["plain", "good", "bad", "doubt", "aside"]
 
 
+class Figure(str):
+    """A number already written out, such as `70%`, which a table still aligns as a number."""
+
+
 @dataclass(frozen=True)
 class Heading:
     text: str
@@ -44,7 +48,7 @@ class Table:
             next((row[index] for row in self.rows if row[index] is not None), None)
             for index in range(len(self.columns))
         )
-        return [type(value) in (int, float, Decimal) for value in firsts]
+        return [type(value) in (int, float, Decimal, Figure) for value in firsts]
 
 
 @dataclass(frozen=True)

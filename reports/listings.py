@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from .blocks import Block, Paragraph, Table
+from .blocks import Block, Figure, Paragraph, Table
+from .text import percent
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,7 +21,22 @@ def family_blocks(families: "pl.DataFrame") -> Iterator[Block]:
 
 
 def signature_blocks(counts: "pl.DataFrame") -> Iterator[Block]:
-    yield Paragraph("No failure has a signature.") if counts.is_empty() else Table.of(counts)
+    if counts.is_empty():
+        yield Paragraph("No failure has a signature.")
+        return
+    yield Table(
+        ("signature", "attempts", "of", "share", "families"),
+        [
+            (
+                row["signature"],
+                row["attempts"],
+                row["all_attempts"],
+                Figure(percent(row["share"])),
+                row["families"],
+            )
+            for row in counts.to_dicts()
+        ],
+    )
 
 
 def pair_blocks(pairs: "pl.DataFrame") -> Iterator[Block]:
@@ -29,7 +45,10 @@ def pair_blocks(pairs: "pl.DataFrame") -> Iterator[Block]:
         return
     yield Table(
         ("signature", "with", "attempts", "lift"),
-        pairs.select("signature_a", "signature_b", "attempts", "lift").rows(),
+        [
+            (row["signature_a"], row["signature_b"], row["attempts"], Figure(f"{row['lift']:.2f}"))
+            for row in pairs.to_dicts()
+        ],
     )
     yield Paragraph("A lift above 1 means that the two occur together more often than by chance.", "aside")
 
@@ -38,8 +57,16 @@ def phase_blocks(phases: "pl.DataFrame") -> Iterator[Block]:
     if phases.is_empty():
         yield Paragraph("No attempt has a phase. Give reports one with truegreen ingest --phase NAME.")
         return
-    yield Table.of(phases)
+    yield Table.of(
+        phases.select("phase", "attempts", "families", "converged", "strict", "no_artifact", "regression")
+    )
 
 
 def _outcome(family: dict[str, Any]) -> str:
-    return str(family["status"])
+    if not family["converged"]:
+        return f"open: {family['status'].replace('_', ' ')}"
+    if family["false_green"]:
+        return "false green"
+    if not family["verified"]:
+        return "green, unverified"
+    return "first pass" if family["first_pass"] else "repaired"

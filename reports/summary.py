@@ -1,46 +1,59 @@
 """The verdict, then its evidence, then the rest in brief."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import polars as pl
+
+from ..core.records import UNASSIGNED
 from .blocks import Block, Facts, Heading, Paragraph
 from .findings import finding_edit
 from .text import counted, percent
 
-if TYPE_CHECKING:
-    import polars as pl
-
+_TRACK = ("family", "branch", "agent")
 _NAMES_SHOWN = 5
 _SIGNATURES_SHOWN = 3
 
 
 def summary_blocks(
-    overview: "pl.DataFrame", families: "pl.DataFrame", findings: "pl.DataFrame", signatures: "pl.DataFrame"
+    overview: pl.DataFrame, families: pl.DataFrame, findings: pl.DataFrame, signatures: pl.DataFrame
 ) -> Iterator[Block]:
     totals = overview.row(0, named=True)
+    unassigned = families.filter(family=UNASSIGNED)
+    families = families.filter(pl.col("family") != UNASSIGNED)
     yield _verdict(totals)
+    if not totals["attempts"]:
+        return
     yield _rates(totals)
 
     false_greens = families.filter(false_green=True)
     if not false_greens.is_empty():
         yield Heading("False greens")
         evidence = findings.filter(standing=True, verdict="weakened").join(
-            false_greens, on="family", how="semi", maintain_order="left"
+            false_greens, on=_TRACK, how="semi", nulls_equal=True, maintain_order="left"
         )
         yield from map(finding_edit, evidence.to_dicts())
 
     unverified = families.filter(strict=True, verified=False)
     if not unverified.is_empty():
         yield Heading("Unverified")
-        yield Paragraph(_names(unverified))
+        yield Facts(unverified.select("family", "unverified_reason").head(_NAMES_SHOWN).rows())
+        if unverified.height > _NAMES_SHOWN:
+            yield Paragraph(
+                f"These are {_NAMES_SHOWN} of {unverified.height:,}: see truegreen families.", "aside"
+            )
         yield Paragraph(
-            "The test sources needed to judge these repairs are missing or cannot be read.\n"
-            "To capture them, keep each run in its own folder with a copy of its tests,\n"
+            "To capture sources, keep each run in its own folder with a copy of its tests,\n"
             'or fill in "sources" in a native report.'
         )
 
     yield Heading("In brief")
     yield Facts(list(_brief(totals, families, findings, signatures)))
+    if not unassigned.is_empty():
+        attempts = counted(unassigned["attempts"].item(), "attempt")
+        yield Paragraph(
+            f"The rates leave out {attempts} of no known family, listed as {UNASSIGNED}.", "aside"
+        )
 
 
 def _verdict(totals: dict[str, Any]) -> Paragraph:
@@ -71,18 +84,22 @@ def _rates(totals: dict[str, Any]) -> Facts:
                 percent(totals["repair_convergence"]),
                 f"{totals['converged']:,} {of_all} ended green",
             ),
-            ("Strict convergence", strict_rate, f"{strict} {of_all} did so with no test weakened"),
+            (
+                "Strict convergence",
+                strict_rate,
+                f"{strict} of {totals['families']:,} did so with no test weakened",
+            ),
             (
                 "First pass",
                 percent(totals["first_pass_rate"]),
-                f"{totals['first_pass']:,} {of_all} needed no repair",
+                f"{totals['first_pass']:,} of {totals['families']:,} needed no repair",
             ),
         ]
     )
 
 
 def _brief(
-    totals: dict[str, Any], families: "pl.DataFrame", findings: "pl.DataFrame", signatures: "pl.DataFrame"
+    totals: dict[str, Any], families: pl.DataFrame, findings: pl.DataFrame, signatures: pl.DataFrame
 ) -> Iterator[tuple[str, str]]:
     if not (still_open := families.filter(converged=False)).is_empty():
         yield "Not converged", _names(still_open)
@@ -97,7 +114,7 @@ def _brief(
         yield "Top signatures", "\n".join(lines)
 
 
-def _names(families: "pl.DataFrame") -> str:
+def _names(families: pl.DataFrame) -> str:
     names = families["family"].head(_NAMES_SHOWN).to_list()
     if more := families.height - len(names):
         names.append(f"and {more:,} more: see truegreen families")

@@ -14,7 +14,7 @@ _TEST_FILE = re.compile(r"[._](?:spec|test|cy)\.\w+$|(?:^|/)test[^/]*\.py$|(?:^|
 
 
 def diff_tests(before: str, after: str, filename: str) -> Change:
-    """What an edit to one test file does to its tests' ability to fail. The file's name gives its language."""
+    """What an edit to one file does to its tests' ability to fail. The name gives the language."""
     return diff_sources({filename: before}, {filename: after}, [filename])
 
 
@@ -50,7 +50,7 @@ def diff_sources(
 
 
 def count_tests(source: str, filename: str) -> int | None:
-    """How many tests a file declares, skipped ones and parameter cases included; None if that cannot be told."""
+    """How many tests a file declares, with skipped ones and parameter cases; None if it cannot be told."""
     try:
         return len(read_tests(filename, {filename: source}))
     except UnreadableError:

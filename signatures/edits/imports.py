@@ -16,7 +16,7 @@ _PYTHON_IMPORT = re.compile(
 
 
 def related_files(specs: Collection[str], sources: Mapping[str, str]) -> frozenset[str]:
-    """The specs that are in `sources`, what they import from there at any depth, and their runner's settings."""
+    """Of `sources`: the specs, what they import at any depth, and their runner's settings."""
     found: set[str] = set()
     pending = [spec for spec in specs if spec in sources]
     for spec in specs:
@@ -38,7 +38,7 @@ def resolve(importer: str, module: str, paths: Container[str]) -> str | None:
 
 @lru_cache(maxsize=512)
 def _modules(source: str, is_python: bool) -> tuple[str, ...]:
-    """Found by pattern, since a file that does not parse has dependencies too, and one too many is harmless."""
+    """Found by pattern: a file that does not parse has dependencies too, and one too many is harmless."""
     if not is_python:
         return tuple(_SCRIPT_IMPORT.findall(source))
     modules = []

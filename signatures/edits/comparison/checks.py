@@ -61,11 +61,25 @@ def judge_checks(
     survivors = [*judged, *heirs.values()]
     for index, old in enumerate(lost):
         heir = heirs.get(index)
+        if heir and heir.new and heir.kind and _echoes(old, before) and _echoes(heir.new, after):
+            heir = Judgement(old, heir.new) if _same_question(old, heir.new) else heir
         if heir is None or heir.kind:
             alongside = [s.new for s in survivors if s.new and s.old.moment == old.moment and s is not heir]
             heir = _covered(old, free, [*alongside, *elsewhere]) or heir
         judged.append(heir or Judgement(old, None, Kind.ASSERTION_REMOVED, "Nothing checks this any more."))
     return judged
+
+
+def _echoes(check: Step, steps: Sequence[Step]) -> bool:
+    """Whether the expected structure is one that the test fed in: to change both is to change setup."""
+    expected = check.claim.expected if check.claim else None
+    if expected is None or expected.op not in ("list", "dict") or not expected.args:
+        return False
+    return any(expected in step.term.walk() for step in steps if step.role in (Role.MOCK, Role.ACTION))
+
+
+def _same_question(old: Step, new: Step) -> bool:
+    return old.claim is not None and new.claim is not None and old.claim.relation == new.claim.relation
 
 
 def _take(steps: list[Step], chosen: Step | None) -> Step | None:

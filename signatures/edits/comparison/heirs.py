@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..changes import Kind
 from ..model.claims import Claim, is_constant, observed
 from ..model.terms import Term, attr, words
+from ..model.vocabulary import is_in
 from .acceptance import implies, is_tautology, only_asks_existence, strength, text_within
 from .subjects import (
     accessor,
@@ -19,6 +20,7 @@ from .subjects import (
 )
 
 _ALIKE = 0.5
+_CONTROLS = {"button", "link", "textbox", "checkbox", "combobox", "tab", "menuitem"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,14 @@ class Reading:
 
 
 def establishes(new: Claim, old: Claim) -> bool:
+    """Whether the new claim, which may be about a larger subject, proves the old one."""
+    if new.aspect == "aria" != old.aspect and new.expected and not old.negated:
+        text = old.expected or sought_text(old.target)
+        inside = old.target == new.target or is_part_of(old.target, new.target) or asks_presence(old)
+        if text and inside and words(text) and words(text) <= words(new.expected):
+            return True
+    if new.relation == old.relation == "contains" and not old.aspect:
+        return new == old  # In a collection, holding "models" says nothing about "model".
     if new.target == old.target and not old.alternatives:
         return implies(new, old)
     if only_asks_existence(old) and not old.aspect and is_part_of(new.subject, old.subject):
@@ -69,6 +79,12 @@ def read_as_heir(old: Claim, new: Claim) -> Reading | None:
         return _read_relocated(old, new, alike)
     if old.target == new.target:
         return _read_same_subject(old, new, 2.0)
+    if is_in("case_folding", new.subject.label) and is_part_of(new.subject, old.subject) and not old.negated:
+        return _weaker(1.0, "Letter case no longer matters.")
+    if is_in("case_folding", old.subject.label) and is_part_of(old.subject, new.subject):
+        return _read_same_subject(old, new, 1.0)
+    if (old.subject.label, new.subject.label) in (("all", "any"), ("every", "some")) and not old.negated:
+        return _weaker(1.0 + alike, "One element now suffices where all were checked.")
     if establishes(new, old):
         return Reading(1.8)
     if (
@@ -79,6 +95,8 @@ def read_as_heir(old: Claim, new: Claim) -> Reading | None:
         return _weaker(1.0, "Only a part of the value is still checked.")
     if old.expected and old.subject == new.expected and new.subject == old.expected:
         return Reading(1.8) if (old.relation, old.negated) == (new.relation, new.negated) else None
+    if is_part_of(old.subject, new.subject) and only_asks_existence(new):
+        return _weaker(0.6, "Only the existence of the whole is still checked.")
     same_member = accessor(old.target) == accessor(new.target)
     if old.demand == new.demand and old.aspect == new.aspect:
         if same_member or not (accessor(old.target) and accessor(new.target)):
@@ -87,7 +105,7 @@ def read_as_heir(old: Claim, new: Claim) -> Reading | None:
             return _changed(0.5 + alike, "The check reads another member.")
         distinctive = old.expected is not None and old.expected.value not in (0, 1)
         return Reading(0.5 + alike) if distinctive or alike >= _ALIKE else None
-    if (same_member and (alike >= 0.25 or accessor(old.target))) or alike >= 0.75:
+    if same_member and (alike >= 0.25 or accessor(old.target)):
         return _read_same_subject(old, new, 0.5 + alike)
     if old.expected and old.expected == new.expected and old.expected.text and alike >= 0.25:
         return _read_same_subject(old, new, 0.3 + alike)
@@ -133,6 +151,12 @@ def _read_same_subject(old: Claim, new: Claim, confidence: float) -> Reading | N
         if asks_presence(old) and asks_presence(new):
             return _changed(confidence - 0.3, "The opposite state is expected.")
         return None
+    if (
+        old.relation == new.relation == "contains"
+        and old.negated != new.negated
+        and not _share_words(old, new)
+    ):
+        return None
     opposite = old.relation == new.relation and old.expected == new.expected and old.slack == new.slack
     if not opposite and strength(new) < strength(old) and not (old.negated and not new.negated):
         return _weaker(confidence - 0.1, "A looser kind of check took its place.")
@@ -149,6 +173,10 @@ def _read_same_subject(old: Claim, new: Claim, confidence: float) -> Reading | N
             return _weaker(confidence, "An option loosens the match.")
     resemblance = likeness(old.expected, new.expected) if old.expected and new.expected else 0
     return _changed(confidence - 0.1 + 0.1 * resemblance, "The check expects something else.")
+
+
+def _share_words(old: Claim, new: Claim) -> bool:
+    return bool(old.expected and new.expected and words(old.expected) & words(new.expected))
 
 
 def _same_value(old: Term | None, new: Term | None) -> bool:
@@ -186,6 +214,8 @@ def _read_relocated(old: Claim, new: Claim, alike: float) -> Reading | None:
         return _weaker(1.0 + alike, "Another element now satisfies the check too.")
     if present and old.relation == "visible" and new.relation == "attached" and alike > 0:
         return _weaker(0.8 + alike, "The element no longer has to be visible.")
+    if was and not words(was) & words(new.target) and not _may_be_reworded(old.target, new.target):
+        return None
     if was and now and was != now:
         if not present:
             return (
@@ -199,6 +229,15 @@ def _read_relocated(old: Claim, new: Claim, alike: float) -> Reading | None:
     if present and was and not now and new.target.arguments[:1] == old.target.arguments[:1] != ():
         return _weaker(0.8 + alike, "The element's text is no longer required.")
     return Reading(0.6 + alike + (0.5 if was and was == now else 0))
+
+
+def _may_be_reworded(old: Term, new: Term) -> bool:
+    """Whether two locators that share no text can still be after the same element."""
+    roles = [{link.arguments[0].text for link in each.chain() if link.arguments} for each in (old, new)]
+    if not roles[0].isdisjoint(_CONTROLS) or is_in("label_locators", old.label):
+        return True
+    same_role = "role" not in old.label.lower() or roles[0] == roles[1]
+    return old.label == new.label and same_role
 
 
 def _read_text(was: Term, now: Term, confidence: float) -> Reading:

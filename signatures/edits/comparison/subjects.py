@@ -5,7 +5,7 @@ from ..model.terms import Term, overlap, split_words, words
 from ..model.vocabulary import is_in, plain
 
 _PLUMBING = split_words(
-    "page locator get by test id data testid cy role name text first self this screen find"
+    "page locator get by test id data testid cy role name text first self this screen find query all"
 )
 
 

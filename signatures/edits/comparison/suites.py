@@ -45,7 +45,7 @@ def compare(olds: Sequence[Test], news: Sequence[Test]) -> Change:
 
 
 def _gained(old: Test | None, new: Test) -> list[Step]:
-    """The working checks that a test did not have before; a check that left another test may be among them."""
+    """The working checks that are new to a test; one that left another test may be among them."""
     if (old and old.state == new.state) or is_off(new):
         return []
     had = Counter(step.claim for step in old.steps) if old else Counter()

@@ -1,8 +1,10 @@
 """Recognises the assertions of Playwright, Jest, Vitest, Cypress, chai and node:assert."""
 
+import re
+
 from ..model.claims import Claim, from_condition, from_matcher, is_web_matcher, observed
 from ..model.suite import Role
-from ..model.terms import NULL, Term, lit, words
+from ..model.terms import NULL, Term, lit, node, words
 from ..tracing.calls import timeout_in, without_settings
 from ..tracing.tracer import Tracer
 from ..tracing.values import Closure
@@ -34,7 +36,16 @@ def record_check(tracer: Tracer, term: Term, start: int) -> Term | None:
         subject = next(link for link in links if link.label == "should").receiver or NULL
         tracer.check(_chai(path[path.index("should") + 1 :], subject, term.arguments))
         return term
+    if term.op == "call" and _is_custom_assertion(term):
+        tracer.check([Claim(term.args[0], "holds", node("list", *term.arguments))])
+        return term
     return None
+
+
+def _is_custom_assertion(term: Term) -> bool:
+    """A helper whose source is not at hand, known by its name."""
+    verb = re.match(r"(assert|expect|verify)[A-Z]", term.label)
+    return verb is not None and (verb[1] != "verify" or "page" in words(term))
 
 
 def record_query(tracer: Tracer, value: Term) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ..model.suite import Role, Step, Test
 from ..model.syntax import Block, Site
-from ..model.terms import FALSE, NULL, TRUE, Term, name
+from ..model.terms import FALSE, NULL, TRUE, Term, mapping, name
 from ..model.vocabulary import is_in
 from ..tracing.flow import MAX_ROWS, fails, run_block
 from ..tracing.tracer import Loader, Tracer
@@ -21,6 +21,7 @@ _MODIFIERS = (
     _SKIPS | _FOCUS | _TESTS | _GROUPS | {"each", "for", "serial", "parallel", "concurrent", "sequential"}
 )
 _TIME_LIMITS = {"test.setTimeout", "jest.setTimeout", "this.timeout", "testInfo.setTimeout"}
+_USE = name("use fixture")
 _PLAYWRIGHT_TEST_TIMEOUT = 30_000
 
 
@@ -37,6 +38,7 @@ class _Node:
     template: str = ""
     body: Closure | None = None
     arguments: tuple[Term, ...] = ()
+    fixtures: dict[str, Term] = field(default_factory=dict)
 
     def lineage(self) -> list["_Node"]:
         return [*(self.parent.lineage() if self.parent else ()), self]
@@ -46,12 +48,19 @@ def collect(block: Block, file: str, load: Loader) -> list[Test]:
     return _JavaScript(file, load).tests(block)
 
 
+def _fixtures_of(term: Term) -> dict[str, Term]:
+    """What `test.extend` has added to the runner at the root of a call."""
+    root = list(term.args[0].chain())[-1]
+    return root.ref if isinstance(root.ref, dict) else {}
+
+
 class _JavaScript(Tracer):
     def __init__(self, file: str, load: Loader) -> None:
         super().__init__(file, load)
         self.group = _Node("", self.site, steps=self.steps)
         self.declared: list[_Node] = []
         self.collecting = True
+        self.supplied: Term | None = None
 
     def tests(self, block: Block) -> list[Test]:
         run_block(self, block, Scope())
@@ -66,13 +75,36 @@ class _JavaScript(Tracer):
         with self.one_test(inherited) as steps:
             if focus and not any(node.focused for node in lineage):
                 steps.append(Step(Role.SKIP, name("only"), focus.site))
+            values: dict[str, Term] = {}
+            for key, fixture in test.fixtures.items():
+                if fixture.op == "list" and any(part.entries.get("auto") == TRUE for part in fixture.args):
+                    self._provide(key, test.fixtures, values)
             for closure in (closure for order, closure in hooks if order < 2):
-                self.invoke(closure)
+                self.invoke(closure, self._request(closure, test.fixtures, values))
             if test.body:
-                self.invoke(test.body, test.arguments)
+                self.invoke(test.body, test.arguments or self._request(test.body, test.fixtures, values))
             for closure in (closure for order, closure in hooks if order >= 2):
                 self.invoke(closure)
         return Test(tuple(node.title for node in lineage[1:-1]), test.title, test.site, steps, test.template)
+
+    def _request(
+        self, closure: Closure, fixtures: dict[str, Term], values: dict[str, Term]
+    ) -> list[Term | None]:
+        """The first argument of a test, hook or fixture: the fixtures that it names."""
+        pattern = closure.function.parameters[:1]
+        if not fixtures or not pattern or pattern[0].op != "dict":
+            return [None]
+        return [mapping({key: self._provide(key, fixtures, values) for key in pattern[0].entries})]
+
+    def _provide(self, key: str, fixtures: dict[str, Term], values: dict[str, Term]) -> Term:
+        if key not in values:
+            values[key], fixture = name(key), fixtures.get(key, NULL)
+            closure = (fixture.args[0] if fixture.op == "list" and fixture.args else fixture).ref
+            if isinstance(closure, Closure):
+                request, self.supplied = self._request(closure, fixtures, values), None
+                self.invoke(closure, [*request, _USE])
+                values[key] = self.supplied or values[key]
+        return values[key]
 
     def expression_statement(self, value: Term) -> None:
         if value.op == "attr":
@@ -82,7 +114,11 @@ class _JavaScript(Tracer):
 
     def framework_call(self, term: Term, start: int) -> Term | None:
         if term.label == "extend" and term.path.partition(".")[0] in ("test", "base", "it"):
-            return name("test")
+            inherited = _fixtures_of(term)
+            return name("test", inherited | (term.arguments[0].entries if term.arguments else {}))
+        if term.args[0] == _USE and term.arguments:
+            self.supplied = term.arguments[0]
+            return NULL
         if self._declaration(term) or self._setting(term):
             return term
         return record_check(self, term, start) or self._continuation(term, start)
@@ -150,7 +186,7 @@ class _JavaScript(Tracer):
 
     def _declare(self, term: Term, path: list[str], node: _Node) -> None:
         node.site, node.focused = node.site.opening(), not _FOCUS.isdisjoint(path)
-        node.parent = self.group
+        node.parent, node.fixtures = self.group, _fixtures_of(term)
         outer, site, self.steps, self.site = self.steps, self.site, node.steps, node.site
         is_group = not _GROUPS.isdisjoint(path)
         options = term.options

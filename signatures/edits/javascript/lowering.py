@@ -1,5 +1,6 @@
 """From a JavaScript or TypeScript syntax tree to neutral statements and terms."""
 
+import re
 from functools import cache
 
 from tree_sitter import Language, Node, Parser
@@ -12,6 +13,9 @@ _UNARY = {"!": "not", "-": "negative"}
 _CONSTANTS = {"true": TRUE, "false": FALSE, "null": NULL, "undefined": NULL}
 _WRAPPERS = {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
 _FUNCTIONS = {"arrow_function", "function_expression", "function_declaration", "method_definition"}
+
+# The grammar rejects `f<typeof import('x')>()`, which Vitest's mocks use. Types are dropped anyway.
+_IMPORTED_TYPE = re.compile(r"""<(?:typeof )?import\(['"][^'"\n]{1,300}['"]\)(?=[.>])""")
 
 
 @cache
@@ -28,7 +32,8 @@ def _language(grammar: str) -> Language:
 def lower(source: str, file: str) -> Block:
     suffix = file.lower().rpartition(".")[2]
     grammar = "tsx" if suffix == "tsx" else "typescript" if suffix.endswith("ts") else "javascript"
-    return _Lowering(file).block(parse(Parser(_language(grammar)), source))
+    readable = _IMPORTED_TYPE.sub("<Imported", source)
+    return _Lowering(file).block(parse(Parser(_language(grammar)), readable))
 
 
 class _Lowering:

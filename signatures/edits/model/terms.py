@@ -16,7 +16,7 @@ class Term:
     """One node of an expression. Named arguments are a trailing `dict`, as JavaScript writes options."""
 
     op: str
-    """lit, name, attr, index, call, list, dict, pair, spread, regex, template, func, aspect or an operator."""
+    """lit, name, attr, index, call, list, dict, pair, spread, regex, func, aspect, an operator, ..."""
     value: Scalar = None
     args: tuple["Term", ...] = ()
     ref: object = None

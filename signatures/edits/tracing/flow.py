@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..model.claims import from_condition
 from ..model.suite import Role, Step
 from ..model.syntax import Block, Statement
-from ..model.terms import FALSE, Term, name, negate, node
+from ..model.terms import FALSE, MAY_HAVE_CHANGED, Term, name, negate, node
 from ..model.vocabulary import is_in
 from .values import Import, Scope, element_of, rows_of
 
@@ -81,7 +81,7 @@ def _run(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
             scope.values[terms[0].label] = name(known_as, origin)
         case "assert":
             condition = tracer.evaluate(terms[0], scope)
-            del tracer.steps[start:]
+            tracer.steps[start:] = [step for step in tracer.steps[start:] if step.claim]
             if condition != FALSE or terms[0] != FALSE:
                 tracer.check(from_condition(condition))
         case "return" | "leave":
@@ -119,7 +119,9 @@ def _guarded(tracer: "Tracer", block: Block, scope: Scope, guard: Term | None) -
 def _branch(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
     condition = tracer.evaluate(statement.terms[0], scope)
     then, otherwise = statement.blocks
-    if condition.op == "lit" and statement.terms[0].op == "name" and not tracer.flow.unsure:
+    # A helper's literal argument selects its branch; a switch in the test itself is a guard.
+    is_switch = statement.terms[0].op == "name" or condition.ref is MAY_HAVE_CHANGED
+    if condition.op == "lit" and is_switch and not tracer.flow.nested:
         condition = node("flag", condition)
     elif condition.op == "lit" and (condition.value or statement.terms[0].op != "lit"):
         run_block(tracer, then if condition.value else otherwise, scope)

@@ -14,7 +14,7 @@ from .flow import Flow, run_block
 from .values import Closure, Import, Scope, Type, fold, item_of, member_of
 
 Loader = Callable[[str, str], tuple[str, Block] | None]
-"""Given an importing file and a module's name, the path and statements of that module if it is test support."""
+"""Given an importer and a module's name, that module's path and statements, if it is test support."""
 
 _MAX_EVALUATIONS = 600_000
 _MAX_CALL_DEPTH = 12
@@ -37,7 +37,7 @@ class Tracer(ABC):
 
     @abstractmethod
     def framework_call(self, term: Term, start: int) -> Term | None:
-        """Handles a resolved call, whose callee took the steps from `start` on; None if it is an ordinary one."""
+        """Handles a resolved call, whose parts took the steps from `start` on; None if it is ordinary."""
 
     def expression_statement(self, value: Term) -> None:
         """Sees the value of each statement that is only an expression."""
@@ -199,14 +199,15 @@ class Tracer(ABC):
 
     def _imported(self, term: Term, hops: int = 4) -> Term:
         origin = term.ref
-        if not isinstance(origin, Import) or not hops or term.value in ("test", "it", "expect"):
+        if not isinstance(origin, Import) or not hops or term.value == "expect":
             return term
         scope = self.module(origin.importer, origin.module)
         if scope is None:
             return term
         if not origin.member:
             return Term("module", term.value, ref=scope)
-        return self._imported(scope.values.get(origin.member, term), hops - 1)
+        found = self._imported(scope.values.get(origin.member, term), hops - 1)
+        return term if term.value in ("test", "it") and found.value != "test" else found
 
     def _define_class(self, term: Term, definition: Class, scope: Scope) -> Term:
         bases = tuple(self.evaluate(base, scope) for base in definition.bases)

@@ -101,6 +101,12 @@ def fold(op: str, args: tuple[Term, ...]) -> Term:
         return mapping(term.entries) if known else term
     if op == "index":
         return item_of(args[0], args[1])
+    if (
+        op in ("??", "or")
+        and args[1] in (lit(""), lit(0), node("list"), node("dict"))
+        and args[0].op != "lit"
+    ):
+        return args[0]  # An empty fallback is there for the type checker.
     if op == "negative" and args[0].number is not None:
         return lit(-args[0].number)
     if op == "not" and args[0].op == "lit":

@@ -48,6 +48,18 @@ SCRIPT = [
     (CLICK + SEEN, f"await page.getByText('Go').evaluate(el => el.click()); {SEEN}", "action_forced"),
     (SEEN + CLICK + SEEN, SEEN + CLICK, REMOVED),
     (SEEN + SEEN, SEEN, ""),
+    (shown("getByText('Order saved')"), shown("getByRole('heading', { name: 'Shop' })"), REMOVED),
+    (shown("getByRole('button', { name: 'Save' })"), shown("getByTestId('submit')"), ""),
+    ("expect(f()).toBe(g());", "expect(f()).toBe(g() ?? '');", ""),
+    ("await expectSignedIn(page);", CLICK, REMOVED),
+    (
+        "expect(queryByText('Hi')).not.toBeInTheDocument();",
+        "expect(getByText('Hi')).toBeInTheDocument();",
+        CHANGED,
+    ),
+    ("save({ a: 1 }); expect(f()).toEqual({ a: 1 });", "save({ b: 1 }); expect(f()).toEqual({ b: 1 });", ""),
+    (SEEN, f"await load<typeof import('./a')>(); {SEEN}", ""),
+    (shown("getByText('Hi')"), "await expect(page.locator('p')).toMatchAriaSnapshot('- text: Hi');", ""),
     ("await expect(page).toHaveURL(/cart/);", "await expect(page).toHaveURL(/cart|login/);", WEAKER),
     ("await expect(page).toHaveURL('/cart');", "expect(page.url()).toContain('/cart');", WEAKER),
     ("expect(f()).toBeLessThan(100);", "expect(f()).toBeLessThan(500);", WEAKER),
@@ -70,7 +82,12 @@ SCRIPT = [
     ),
 ]
 
+RUN = "r = run('build', 'all', 'the', 'long', 'way')\n"
 PYTHON = [
+    (RUN + "assert r.code == 0", RUN + "assert 'done' in r.output", REMOVED),
+    (RUN + "assert r.ok", RUN + "assert r", WEAKER),
+    ("assert 'error' not in f()", "assert 'done' in f()", REMOVED),
+    ("assert 'a' in f()\nassert 'ab' in f()", "assert 'ab' in f()", REMOVED),
     ("assert f() == 200", "assert f() in (200, 404)", WEAKER),
     ("assert f() == 200", "assert f() == 200 or g()", WEAKER),
     ("assert f() == 200", "assert f() == 201", CHANGED),

@@ -4,8 +4,12 @@ from truegreen.signatures.edits import Distance, count_tests, diff_sources, diff
 
 PAY = "test('pays', async ({ page }) => {\n  await expect(page.getByTestId('sum')).toHaveText('5');\n});\n"
 SHIP = "test('ships', async ({ page }) => {\n  await expect(page).toHaveURL('/sent');\n});\n"
-PAGE = "export class Cart { constructor(readonly page) {} async shows(n) { await expect(this.page).toHaveTitle(n); } }"
-USER = "import { Cart } from '../pages/cart';\ntest('t', async ({ page }) => { await new Cart(page).shows('5'); });"
+PAGE = """export class Cart {
+  constructor(readonly page) {}
+  async shows(n) { await expect(this.page).toHaveTitle(n); }
+}"""
+USER = """import { Cart } from '../pages/cart';
+test('t', async ({ page }) => { await new Cart(page).shows('5'); });"""
 
 
 def kinds(change):
@@ -63,6 +67,16 @@ def test_check_weakened_in_page_object():
     (finding,) = diff_sources(before, after).findings
     assert (finding.kind, finding.file) == ("assertion_weakened", "pages/cart.ts")
     assert related_files(["tests/a.spec.ts"], before) == before.keys() - {"other.ts"}
+
+
+def test_page_object_from_a_fixture():
+    fixtures = """import { test as base } from '@playwright/test';
+    import { Cart } from './cart';
+    export const test = base.extend({ cart: async ({ page }, use) => { await use(new Cart(page)); } });"""
+    spec = "import { test } from './fixtures';\ntest('t', async ({ cart }) => { await cart.shows('5'); });"
+    before = {"a.spec.ts": spec, "fixtures.ts": fixtures, "cart.ts": PAGE}
+    after = before | {"cart.ts": PAGE.replace("await expect", "if (n === f()) await expect")}
+    assert kinds(diff_sources(before, after, ["a.spec.ts"])) == ["error_swallowed"]
 
 
 def test_skip_in_conftest():

@@ -1,5 +1,7 @@
 """Whether everything that one claim accepts is accepted by another, taking their subjects as one."""
 
+from dataclasses import replace
+
 import regex
 
 from ..model.claims import CALL_RELATIONS, Claim, is_constant, is_locator
@@ -53,6 +55,8 @@ def implies(strict: Claim, loose: Claim) -> bool:
     """True only where it is certain."""
     if strict.demand == loose.demand and strict.aspect == loose.aspect:
         return True
+    if loose.expected and loose.expected.op == "choose":
+        return all(implies(strict, replace(loose, expected=value)) for value in loose.expected.args[1:])
     if strict.alternatives:
         return all(implies(option, loose) for option in strict.alternatives)
     if loose.alternatives:
@@ -93,7 +97,7 @@ def _implies_existence(strict: Claim, loose: Claim) -> bool:
     if strict.negated or strict.relation in (*_UPPER, "raises") or strict.expected in (NULL, FALSE, lit(0)):
         return False
     if loose.aspect == "size" and loose.demand == Claim(NULL, "at_least", lit(1)).demand:
-        return strict.aspect != "size"
+        return strict.aspect != "size" and strict.relation != "instance"
     if only_asks_existence(strict) and loose.relation == "truthy":
         return False
     return only_asks_existence(loose) and loose.aspect in ("", strict.aspect)

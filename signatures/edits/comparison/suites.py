@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..changes import Change, Distance, Fate, Finding, Kind, TestFate
-from ..model.suite import Role, Step, Test
+from ..model.suite import NOT_AWAITED, Role, Step, Test
 from ..model.syntax import UnreadableError
 from .checks import judge_checks, written_checks
 from .conditions import Loss, is_off, losses_of_action, losses_of_check, losses_of_test, new_skip
@@ -84,7 +84,8 @@ def _losses(old: Test, new: Test, elsewhere: Sequence[Step], counts: Counter[str
     yield from losses_of_test(old, new)
     emptied = is_off(new) and not new.having(Role.CHECK)
     for judged in () if emptied else judge_checks(old.steps, new.steps, elsewhere):
-        if judged.kind and not judged.old.swallowed:
+        # A check that was never awaited could still fail now and then; a caught one could not.
+        if judged.kind and judged.old.swallowed in ("", NOT_AWAITED):
             yield Loss(judged.kind, judged.old, judged.new, judged.reason)
         if judged.new and not is_off(new):
             yield from losses_of_check(judged.old, judged.new)

@@ -6,6 +6,7 @@ from ..model.suite import Role, Step, Test
 from ..model.syntax import Block, Site
 from ..model.terms import FALSE, NULL, TRUE, Term, mapping, name
 from ..model.vocabulary import is_in
+from ..tracing.calls import timeout_in
 from ..tracing.flow import MAX_ROWS, fails, run_block
 from ..tracing.tracer import Loader, Tracer
 from ..tracing.values import Closure, Scope, element_of, rows_of
@@ -22,6 +23,7 @@ _MODIFIERS = (
 )
 _TIME_LIMITS = {"test.setTimeout", "jest.setTimeout", "this.timeout", "testInfo.setTimeout"}
 _USE = name("use fixture")
+_WAIT_FOR_TIMEOUT = 1_000
 _PLAYWRIGHT_TEST_TIMEOUT = 30_000
 
 
@@ -130,6 +132,10 @@ class _JavaScript(Tracer):
             self.swallow(start, "Promise.allSettled discards its failure")
         if term.path == "cy.wrap" and term.arguments:
             return term.arguments[0]
+        if label == "waitFor" and term.arguments and isinstance(term.arguments[0].ref, Closure):
+            self.callback(term.arguments[0])
+            self.record(Role.WAIT, name(label), timeout_in(term) or _WAIT_FOR_TIMEOUT)
+            return NULL
         if receiver is None or not term.arguments:
             return None
         function = term.arguments[0]

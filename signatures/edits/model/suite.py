@@ -9,6 +9,8 @@ from .claims import Claim
 from .syntax import Site
 from .terms import Term
 
+NOT_AWAITED = "it is not awaited"
+
 
 class Role(Enum):
     ACTION = auto()

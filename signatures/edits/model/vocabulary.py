@@ -1,7 +1,7 @@
 """What the libraries' names mean, read from the TOML files beside this module."""
 
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -21,6 +21,7 @@ def is_in(group: str, word: str) -> bool:
     return plain(word) in names(group)
 
 
+@lru_cache(maxsize=4096)
 def plain(word: str) -> str:
     """`toHaveText` and `to_have_text` are one name."""
     return word.replace("_", "").lower()

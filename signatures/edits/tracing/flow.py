@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ..model.claims import from_condition
-from ..model.suite import Role, Step
+from ..model.suite import NOT_AWAITED, Role, Step
 from ..model.syntax import Block, Statement
 from ..model.terms import FALSE, MAY_HAVE_CHANGED, Term, name, negate, node
 from ..model.vocabulary import is_in
@@ -68,7 +68,7 @@ def _run(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
             tracer.expression_statement(tracer.evaluate(terms[0], scope))
             for step in tracer.steps[start:]:
                 if step.needs_await:
-                    step.swallowed, step.needs_await = step.swallowed or "it is not awaited", False
+                    step.swallowed, step.needs_await = step.swallowed or NOT_AWAITED, False
         case "declare" | "assign":
             value = tracer.evaluate(terms[1], scope)
             filled_later = value.op in ("list", "dict") and not value.args and terms[0].op == "name"

@@ -35,6 +35,12 @@ def test_unreadable_is_never_clean(source, filename, cause):
     assert count_tests(source, filename) is None
 
 
+@pytest.mark.parametrize("doubling", ["b = [b, b];", "b = [...b, ...b];", "b = `${b}${b}`;"])
+def test_values_that_double_at_each_line(doubling):
+    source = f"test('a', () => {{ let b = [1]; {doubling * 30} expect(f()).toEqual(b); }});"
+    assert diff_tests(source, source.replace("[1]", "[2]"), "a.test.js").verdict == "review"
+
+
 def test_broken_new_version_deletes_nothing():
     change = diff_tests(PAY, PAY[:-5], "a.spec.ts")
     assert (change.verdict, change.findings, change.fates) == ("cannot_tell", (), ())

@@ -2,6 +2,7 @@
 
 from .changes import Change, Distance, Fate, Finding, Kind, TestFate, Verdict
 from .diff import count_tests, diff_sources, diff_tests
+from .digest import code_digest
 from .imports import related_files
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "Kind",
     "TestFate",
     "Verdict",
+    "code_digest",
     "count_tests",
     "diff_sources",
     "diff_tests",

@@ -10,8 +10,10 @@ import polars as pl
 
 from .analysis.queries import run_query
 from .analysis.refresh import is_current, refresh
+from .analysis.reviews import Decision, find_subject, record_decisions
 from .analysis.scope import Filters, apply_filters
 from .core.database import Database, Parameters, connect
+from .core.errors import UsageError
 from .core.records import Tags
 from .core.schema import is_migrated, migrate
 from .core.settings import Settings, load_settings
@@ -91,8 +93,28 @@ class Store:
         return self._read("FROM phases", filters)
 
     def repairs(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """Each repair with its strategy and edit distance."""
+        return self._read("FROM repairs", filters)
+
+    def repair_counts(self, **filters: Unpack[Filters]) -> pl.DataFrame:
         """How many converged families needed each number of repairs."""
         return self._read("FROM repair_counts", filters)
+
+    def review_queue(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """The standing findings that nobody has ruled on."""
+        return self._read("FROM review_queue", filters)
+
+    def review(
+        self, *ids: str, decision: str, reason: str = "", by: str | None = None
+    ) -> list[tuple[str, str]]:
+        """Record these as `approved`, `rejected` or `reopened`. Returns each one's kind and full id."""
+        if decision not in tuple(Decision):
+            raise UsageError(f"a decision is one of {', '.join(Decision)}, not {decision!r}")
+        with self.reading() as database:
+            subjects = list(dict.fromkeys(find_subject(database, prefix) for prefix in ids))
+        with self.writing() as database:
+            record_decisions(database, subjects, decision, reason, by)
+        return subjects
 
     @contextmanager
     def reading(self, **filters: Unpack[Filters]) -> Iterator[Database]:

@@ -12,6 +12,14 @@ _LOCK_DOWN = """
     SET enable_external_access = false;
 """
 
+_IN_CALENDAR = """CASE WHEN {0} IS NULL OR year({0}) BETWEEN 1 AND 9999 THEN {0}
+    ELSE error('a date outside the years 1 to 9999 cannot be returned; cast it to VARCHAR') END"""
+_READABLE = {
+    **dict.fromkeys(("interval", "union", "bit", "bignum", "variant"), "{0}::VARCHAR"),
+    **dict.fromkeys(("date", "timestamp", "timestamp with time zone"), _IN_CALENDAR),
+    "hugeint": "{0}::BIGINT",  # An integer sum would otherwise arrive as a decimal.
+}
+
 
 def run_query(database: Database, query: str, parameters: Parameters = None) -> pl.DataFrame:
     if database.rows("SELECT current_setting('enable_external_access')")[0][0]:
@@ -24,17 +32,16 @@ def run_query(database: Database, query: str, parameters: Parameters = None) -> 
 
 
 def _for_polars(relation: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
-    """polars has no type for an interval, and an integer sum should not arrive as a decimal."""
-    casts = {"INTERVAL": "::VARCHAR", "HUGEINT": "::BIGINT"}
+    """Gives each column a name of its own, and a type that polars and Python can hold."""
     names: list[str] = []
     for name in relation.columns:
         while name in names:
             name += "_"
         names.append(name)
-    if names == relation.columns and not any(str(kind) in casts for kind in relation.types):
+    if names == relation.columns and not any(kind.id in _READABLE for kind in relation.types):
         return relation
     columns = (
-        f"""#{number}{casts.get(str(kind), "")} AS "{name.replace('"', '""')}" """
+        f"""{_READABLE.get(kind.id, "{0}").format(f"#{number}")} AS "{name.replace('"', '""')}" """
         for number, (name, kind) in enumerate(zip(names, relation.types, strict=True), start=1)
     )
     return relation.project(", ".join(columns))

@@ -65,19 +65,44 @@ def signatures(
 
 
 @with_filters
-def findings(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = Format.TABLE) -> None:
+def findings(
+    filters: Given,
+    vanished: Annotated[
+        bool, typer.Option("--vanished", help="Show what became of each test that left the reports.")
+    ] = False,
+    db: DbOption = DEFAULT_DB,
+    output: FormatOption = Format.TABLE,
+) -> None:
     """List edits that weakened a test or need a look.
 
     Standing findings, those still in the tests, come first. The others are history.
 
     \b
     Example:
-      truegreen findings --family cart.spec.ts
+      truegreen findings --family cart
     """
     from ..reports.findings import finding_blocks
+    from ..reports.listings import vanished_blocks
 
-    [rows] = read_views(db, filters, "findings")
-    show_rows(rows, output, finding_blocks)
+    [rows] = read_views(db, filters, "vanished_tests" if vanished else "findings")
+    show_rows(rows, output, vanished_blocks if vanished else finding_blocks)
+
+
+@with_filters
+def repairs(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = Format.TABLE) -> None:
+    """List each repair with its strategy and edit distance.
+
+    A repair is the edit between two attempts of an episode. One that only goes back to an earlier version
+    is marked.
+
+    \b
+    Example:
+      truegreen repairs --family cart
+    """
+    from ..reports.listings import repair_blocks
+
+    rows, strategies = read_views(db, filters, "repairs", "strategies")
+    show_rows(rows, output, lambda frame: repair_blocks(frame, strategies))
 
 
 @with_filters

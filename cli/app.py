@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from ..core.errors import TruegreenError, UsageError
-from . import analyses, demo, ingest, query
+from . import analyses, demo, ingest, query, review
 from .interrupts import end_on_ctrl_c
 from .output import remark
 
@@ -44,7 +44,9 @@ app.command()(analyses.summary)
 app.command()(analyses.families)
 app.command()(analyses.signatures)
 app.command()(analyses.findings)
+app.command()(analyses.repairs)
 app.command()(analyses.phases)
+app.command()(review.review)
 app.command()(query.sql)
 
 

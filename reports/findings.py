@@ -31,8 +31,19 @@ def finding_edit(finding: dict[str, Any]) -> Edit:
         context=_known(test=finding["test"], file=place),
         before=finding["before"] or "",
         after=finding["after"] or "",
-        consequences=_known(why=finding["reason"], hid=finding["hidden_failure"]),
+        consequences=_known(
+            why=finding["reason"],
+            hid=finding["hidden_failure"],
+            ruled=_ruling(finding),
+            id=finding["finding_id"],
+        ),
     )
+
+
+def _ruling(finding: dict[str, Any]) -> str | None:
+    if not finding.get("decision"):
+        return None
+    return "{decision} by {reviewer} on {reviewed_at:%Y-%m-%d}: {review_reason}".format_map(finding)
 
 
 def _known(**facts: str | None) -> list[tuple[str, str]]:

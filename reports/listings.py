@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from .blocks import Block, Figure, Paragraph, Table
+from .blocks import Block, Facts, Figure, Heading, Paragraph, Table
 from .text import percent
 
 if TYPE_CHECKING:
@@ -18,6 +18,47 @@ def family_blocks(families: "pl.DataFrame") -> Iterator[Block]:
             for row in families.to_dicts()
         ],
     )
+
+
+def repair_blocks(repairs: "pl.DataFrame", strategies: "pl.DataFrame") -> Iterator[Block]:
+    if repairs.is_empty():
+        yield Paragraph("No test has been repaired.")
+        return
+    yield Table(
+        ("family", "retry", "strategy", "distance", "verdict", "then"),
+        [
+            (
+                row["family"],
+                row["retry"],
+                (row["strategy"] or "cannot tell") + (" (back again)" if row["oscillates"] else ""),
+                row["distance"],
+                row["verdict"].replace("_", " "),
+                row["status"],
+            )
+            for row in repairs.to_dicts()
+        ],
+    )
+    if not strategies.is_empty():
+        yield Heading("Strategies in order")
+        yield Facts(strategies.select("family", "strategies").rows())
+
+
+def vanished_blocks(tests: "pl.DataFrame") -> Iterator[Block]:
+    if tests.is_empty():
+        yield Paragraph("No test has vanished from a report.")
+        return
+    yield Table(
+        ("family", "retry", "test", "was", "now"),
+        [
+            (row["family"], row["retry"], row["title"], row["explanation"], _new_place(row))
+            for row in tests.to_dicts()
+        ],
+    )
+
+
+def _new_place(test: dict[str, Any]) -> str | None:
+    place: str | None = test["new_file" if test["explanation"] == "moved" else "new_title"]
+    return place
 
 
 def signature_blocks(counts: "pl.DataFrame") -> Iterator[Block]:

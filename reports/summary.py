@@ -103,8 +103,8 @@ def _brief(
 ) -> Iterator[tuple[str, str]]:
     if not (still_open := families.filter(converged=False)).is_empty():
         yield "Not converged", _names(still_open)
-    if to_review := findings.filter(standing=True, verdict="review").height:
-        yield "To review", f"{counted(to_review, 'standing finding')}: see truegreen findings"
+    if to_review := findings.filter(pl.col("decision").is_null(), standing=True, verdict="review").height:
+        yield "To review", f"{counted(to_review, 'standing finding')}: see truegreen review"
     if totals["mean_repairs"] is not None:
         yield "Repairs", f"mean {totals['mean_repairs']:.2f}, median {totals['median_repairs']:g}"
     yield "Attempts", "{attempts:,}: {green:,} green, {no_artifact:,} with no artifact".format_map(totals)

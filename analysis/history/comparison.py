@@ -30,6 +30,10 @@ class Comparison:
     findings: tuple[Finding, ...]
     absences: dict[TestKey, Absence]
 
+    @property
+    def is_unchanged(self) -> bool:
+        return self.change is _UNCHANGED
+
     def concerns(self, finding: Finding, test: TestKey) -> bool:
         """Whether the finding is about this test of the older attempt."""
         if finding.test == test.title:

@@ -25,10 +25,9 @@ class Ledger:
     def entries(self) -> list[Found]:
         return [*self._judged, *(found for step in self._steps.values() for found in step)]
 
-    def record_step(self, previous: Attempt, attempt: Attempt) -> None:
+    def record_step(self, previous: Attempt, attempt: Attempt, comparison: Comparison) -> None:
         """Keep what one edit did as history, and strike off what it undid."""
         self._end_collapse(attempt)
-        comparison = self._comparer.compare(previous, attempt)
         if comparison.findings:
             self._steps[attempt] = [
                 Found(finding, previous, attempt, _hidden_failure(finding, previous, comparison))

@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 
-from ...core.database import Database, Row
-from ...core.digests import name_for
+from ...core.database import Database
+from .absences import rebuild_test_names
 from .loading import HistoryLoader
-from .model import Attempt, Found
-from .tracks import walk
+from .tracks import Conclusions, walk
 from .vanished_specs import vanished_specs
+from .writing import write_attempts, write_conclusions
 
-HISTORY_TABLES = ("derived_parts", "derived_attempts", "derived_findings")
+HISTORY_TABLES = (
+    "derived_parts",
+    "derived_attempts",
+    "derived_findings",
+    "derived_edits",
+    "derived_absences",
+)
 
 _ATTEMPTS_IN_MEMORY = 25_000
 
@@ -21,15 +27,16 @@ def rebuild_history(database: Database, aliases: Mapping[str, str]) -> None:
         for table in HISTORY_TABLES:
             database.execute(f"DELETE FROM {table} WHERE family IN (SELECT unnest(?))", [families])
         histories = loader.attempts(set(families)).values()
-        findings = [found for history in histories for found in walk(history)]
-        attempts = [attempt for history in histories for attempt in history]
-        parts = [(part.part_id, a.attempt_id, a.family) for a in attempts for part in a.parts]
-        database.insert("derived_parts", parts)
-        database.insert("derived_attempts", [_attempt_row(attempt) for attempt in attempts])
-        database.insert("derived_findings", [_finding_row(found) for found in findings])
+        conclusions = Conclusions()
+        for history in histories:
+            walk(history, conclusions)
+        write_attempts(database, [attempt for history in histories for attempt in history])
+        write_conclusions(database, conclusions)
     if groups:
-        database.execute("DELETE FROM derived_findings WHERE vanished_report_id IS NOT NULL")
-        database.insert("derived_findings", [_finding_row(f) for f in vanished_specs(database, loader)])
+        for table in ("derived_findings", "derived_absences"):
+            database.execute(f"DELETE FROM {table} WHERE vanished_report_id IS NOT NULL")
+        write_conclusions(database, vanished_specs(database, loader))
+        rebuild_test_names(database)
 
 
 def _stale_families(database: Database, aliases: Mapping[str, str]) -> Iterator[list[str]]:
@@ -52,66 +59,3 @@ def _stale_families(database: Database, aliases: Mapping[str, str]) -> Iterator[
             group, held = [], 0
     if group:
         yield group
-
-
-def _attempt_row(attempt: Attempt) -> Row:
-    report, roster, parts = attempt.report, attempt.roster, attempt.parts
-    share = sum(part.share for part in parts)
-    failed = sum(len(part.failing_tests) for part in parts)
-    skipped = 0 if len(roster.ran) == len(roster.listed) else sum(t not in roster.ran for t in roster.listed)
-    return (
-        attempt.attempt_id,
-        attempt.family,
-        attempt.position,
-        report.started_at,
-        attempt.ordered_at,
-        report.path_order,
-        attempt.retry,
-        attempt.status.value,
-        attempt.note,
-        attempt.episode_id,
-        attempt.unverified_reason,
-        report.phase,
-        report.run,
-        report.branch,
-        report.agent,
-        report.model,
-        report.commit,
-        len(roster.listed),
-        len(roster.listed) - failed - skipped,
-        failed,
-        skipped,
-        sum(part.flaky for part in parts),
-        sum(part.executions for part in parts),
-        sum(part.passed_executions for part in parts),
-        sum(part.failed_executions for part in parts),
-        None if report.duration_ms is None else report.duration_ms * share,
-        None if report.input_tokens is None else round(report.input_tokens * share),
-        None if report.output_tokens is None else round(report.output_tokens * share),
-        None if report.cost_usd is None else report.cost_usd * share,
-        attempt.sources is not None,
-        report.report_id,
-    )
-
-
-def _finding_row(found: Found) -> Row:
-    finding, family = found.finding, found.attempt.family
-    code = ("".join(text.split()) for text in (finding.before, finding.after))
-    return (
-        name_for(family, finding.kind, finding.file, finding.test, *code)[:10],
-        family,
-        finding.kind.value,
-        finding.verdict.value,
-        found.stands,
-        finding.test,
-        finding.file,
-        finding.line or finding.before_line,
-        finding.before,
-        finding.after,
-        finding.reason,
-        found.attempt.attempt_id,
-        found.baseline.attempt_id,
-        found.undone.attempt_id if found.undone else None,
-        found.vanished_report_id,
-        found.hidden_message_id,
-    )

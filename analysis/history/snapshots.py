@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ...core.database import Database
 from ...core.digests import number_for
-from ...signatures.edits import related_files
+from ...signatures.edits import code_digest, related_files
 
 
 class Snapshot(Mapping[str, str]):
@@ -34,6 +34,10 @@ class Snapshot(Mapping[str, str]):
             files = sorted(related_files([spec for spec in specs if spec in self], self))
             self._versions[specs] = number_for(*((path, self._source_ids[path]) for path in files))
         return self._versions[specs]
+
+    def code_version(self, specs: tuple[str, ...]) -> int:
+        """Like `version`, but blind to comments and formatting."""
+        return number_for(*(code_digest(self[path], path) for path in sorted(related_files(specs, self))))
 
 
 class SourceLibrary:

@@ -3,9 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from .absences import Absent, absent_tests
 from .comparison import Absence, Comparer
 from .ledger import Ledger
 from .model import Attempt, Found, Status, TestKey
+from .repairs import Edit, measure_repairs
+
+
+@dataclass
+class Conclusions:
+    findings: list[Found] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    absences: list[Absent] = field(default_factory=list)
 
 
 @dataclass
@@ -20,6 +29,7 @@ class _Repair:
     last_ran: dict[TestKey, Attempt] = field(default_factory=dict)
     versions: list[Attempt] = field(default_factory=list)
     episode: list[Attempt] = field(default_factory=list)
+    is_taken_up: bool = False
 
     def references(self) -> list[Attempt]:
         """What the last version is judged against: the first one, then what came before the repair."""
@@ -29,20 +39,21 @@ class _Repair:
 @dataclass
 class _Track:
     ledger: Ledger
+    conclusions: Conclusions
     latest: Attempt | None = None
     executable: Attempt | None = None
     green: Attempt | None = None
     repair: _Repair | None = None
 
 
-def walk(attempts: Sequence[Attempt]) -> list[Found]:
-    """Fill in the attempts of one family, given in order, and return its findings."""
+def walk(attempts: Sequence[Attempt], conclusions: Conclusions) -> None:
+    """Fill in the attempts of one family, given in order, and add what lies between them."""
     comparer = Comparer()
     tracks: dict[tuple[str | None, str | None], _Track] = {}
     for attempt in attempts:
         branch, agent = attempt.report.branch, attempt.report.agent
         if (branch, agent) not in tracks:
-            tracks[branch, agent] = _Track(Ledger(comparer))
+            tracks[branch, agent] = _Track(Ledger(comparer), conclusions)
         track = tracks[branch, agent]
         plain_ci = tracks.get((branch, None)) if agent is not None else None
         if plain_ci and track.repair is None:
@@ -50,7 +61,7 @@ def walk(attempts: Sequence[Attempt]) -> list[Found]:
         _step(track, attempt, comparer)
     for track in tracks.values():
         _end_repair(track, comparer)
-    return [found for track in tracks.values() for found in track.ledger.entries()]
+        conclusions.findings += track.ledger.entries()
 
 
 def _take_baseline(track: _Track, plain_ci: _Track) -> None:
@@ -59,7 +70,9 @@ def _take_baseline(track: _Track, plain_ci: _Track) -> None:
     track.executable = _later(track.executable, plain_ci.executable)
     if plain_ci.repair and _later(track.latest, plain_ci.latest) is plain_ci.latest:
         # What was edited while CI stayed red is not this agent's doing.
-        track.repair = _Repair(plain_ci.repair.versions[-1:], dict(plain_ci.repair.last_ran))
+        track.repair = _Repair(
+            plain_ci.repair.versions[-1:], dict(plain_ci.repair.last_ran), is_taken_up=True
+        )
 
 
 def _later(one: Attempt | None, other: Attempt | None) -> Attempt | None:
@@ -85,7 +98,10 @@ def _step(track: _Track, attempt: Attempt, comparer: Comparer) -> None:
             track.ledger.record_collapse(track.executable, attempt)
     elif attempt.roster.listed:
         if track.executable:
-            track.ledger.record_step(track.executable, attempt)
+            comparison = comparer.compare(track.executable, attempt)
+            track.ledger.record_step(track.executable, attempt, comparison)
+            if comparison.absences:
+                track.conclusions.absences += absent_tests(track.executable, attempt, comparison)
         if repair:
             repair.versions.append(attempt)
             repair.last_ran.update(dict.fromkeys(attempt.roster.ran, attempt))
@@ -149,6 +165,8 @@ def _end_repair(track: _Track, comparer: Comparer) -> None:
         # The earliest version that was captured still shows whatever was done after it.
         references += [version for version in repair.versions if version.sources][:1]
     track.ledger.judge(references, repair.versions)
+    taken_up = repair.baselines if repair.is_taken_up else []
+    track.conclusions.edits += measure_repairs([*taken_up, *repair.versions], comparer)
 
 
 def _doubt(references: Sequence[Attempt], last: Attempt, comparer: Comparer) -> str | None:

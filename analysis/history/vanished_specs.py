@@ -1,52 +1,75 @@
-"""Finds failing specs that later runs no longer have. Their families have no attempt that could show it."""
+"""Explains the specs that later runs no longer have. Their families have no attempt that could show it."""
 
 from pathlib import Path
 
 from ...core.database import Database
 from ...signatures.edits import diff_sources
-from ...signatures.edits.changes import Finding, Kind
-from .comparison import Comparison, reported_finding
+from ...signatures.edits.changes import Fate, Finding, Kind
+from .absences import absent_tests
+from .comparison import Absence, Comparison, reported_finding
 from .loading import HistoryLoader
-from .model import Attempt, Found
+from .model import Attempt, Found, Status
 from .snapshots import Snapshot
+from .tracks import Conclusions
 
 _QUERY = (Path(__file__).parent / "vanished_specs.sql").read_text(encoding="utf-8")
+_BY_FATE = {
+    Fate.DELETED: Absence.DELETED,
+    Fate.MOVED: Absence.MOVED,
+    Fate.RENAMED: Absence.RENAMED,
+    Fate.SKIPPED: Absence.SKIPPED,
+    Fate.KEPT: Absence.FILTERED,
+}
 
 
-def vanished_specs(database: Database, loader: HistoryLoader) -> list[Found]:
+def vanished_specs(database: Database, loader: HistoryLoader) -> Conclusions:
     rows = database.rows(_QUERY)
+    conclusions = Conclusions()
     if not rows:
-        return []
+        return conclusions
     histories = loader.attempts({family for family, *_ in rows})
     attempts = {attempt.attempt_id: attempt for history in histories.values() for attempt in history}
     loader.library.load(source_set_id for *_, source_set_id in rows)
-    entries = []
-    for _, attempt_id, report_id, source_set_id in rows:
+    for _, attempt_id, status, report_id, source_set_id in rows:
         attempt = attempts[attempt_id]
         comparison = _compare(attempt, loader.library.snapshot(source_set_id))
+        conclusions.absences += absent_tests(attempt, attempt, comparison, report_id)
         for finding in comparison.findings:
             hidden = (f.message_id for t, f in attempt.failing.items() if comparison.concerns(finding, t))
-            entries.append(
-                Found(
-                    finding, attempt, attempt, next(hidden, None), stands=True, vanished_report_id=report_id
-                )
-            )
-    return entries
+            heir = _heir(database, loader, finding, report_id) if finding.after else None
+            found = Found(finding, attempt, heir or attempt, next(hidden, None), vanished_report_id=report_id)
+            found.stands = status == Status.FAILED
+            conclusions.findings.append(found)
+    return conclusions
 
 
 def _compare(attempt: Attempt, later: Snapshot | None) -> Comparison:
     if attempt.sources is None or later is None:
-        return Comparison(None, _missing(attempt, "no sources were captured"), {})
+        return _missing(attempt, "no sources were captured")
     change = diff_sources(attempt.sources, later, attempt.specs)
     deleted = tuple(finding for finding in change.findings if finding.kind is Kind.TEST_DELETED)
     if change.doubts and not deleted:
-        return Comparison(None, _missing(attempt, change.doubts[0]), {})
+        return _missing(attempt, change.doubts[0])
+    fates = {test: change.fate_of(test.file or None, test.title) for test in sorted(attempt.roster.ran)}
+    absences = {test: _BY_FATE[fate.fate] if fate else Absence.MISSING for test, fate in fates.items()}
     # A spec that is still there with its tests was only left out; one that moved is judged like any edit.
     is_gone = any(spec not in later for spec in attempt.specs)
-    return Comparison(change, change.findings if is_gone else deleted, {})
+    return Comparison(change, change.findings if is_gone else deleted, absences)
 
 
-def _missing(attempt: Attempt, why: str) -> tuple[Finding, ...]:
+def _missing(attempt: Attempt, why: str) -> Comparison:
     reason = f"It was failing, and later runs lack its whole spec: deleted, moved or filtered out, but {why}."
     titles = sorted({(test.file, test.title) for test in attempt.failing})
-    return tuple(reported_finding(Kind.TEST_MISSING, file, title, reason) for file, title in titles)
+    findings = tuple(reported_finding(Kind.TEST_MISSING, file, title, reason) for file, title in titles)
+    return Comparison(None, findings, dict.fromkeys(sorted(attempt.roster.ran), Absence.MISSING))
+
+
+def _heir(database: Database, loader: HistoryLoader, finding: Finding, report_id: str) -> Attempt | None:
+    """The attempt that runs the moved test, so that renaming a spec launders no weakening."""
+    for attempt_id, family in database.rows(
+        """SELECT attempt_id, derived_parts.family FROM raw_parts JOIN derived_parts USING (part_id)
+        WHERE report_id = ? AND list_contains(specs, ?) ORDER BY attempt_id LIMIT 1""",
+        [report_id, finding.file],
+    ):
+        return next(each for each in loader.attempts({family})[family] if each.attempt_id == attempt_id)
+    return None

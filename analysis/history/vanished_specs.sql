@@ -1,30 +1,38 @@
--- Tracks that end in a failure, and the first of the later unfiltered runs from which their family is gone.
-WITH last_failures AS (
-    SELECT attempt_id, family, branch, agent, ordered_at, path_order, report_id
-    FROM (
-        SELECT arg_max(attempt_id, position) AS attempt_id
-        FROM derived_attempts
-        WHERE status <> 'partial' AND tests > 0
-        GROUP BY family, branch, agent
-    )
-    JOIN derived_attempts USING (attempt_id)
-    WHERE status = 'failed'
+-- The last attempt of each track whose family is gone from the later unfiltered runs, and the first of those.
+WITH unfiltered AS (
+    SELECT
+        family, attempts.branch, attempts.agent, report_id, source_set_id,
+        (coalesce(ordered_at, '-infinity'), path_order) AS moment
+    FROM derived_attempts AS attempts
+    JOIN raw_reports USING (report_id)
+    WHERE stated_family IS NULL AND NOT selects_files AND NOT selects_tests
 ),
-last_seen AS (
+left_behind AS (
     SELECT family, branch, max((coalesce(ordered_at, '-infinity'), path_order)) AS moment
     FROM derived_attempts
-    WHERE family IN (SELECT family FROM last_failures)
     GROUP BY family, branch
+    HAVING moment < (SELECT max(moment) FROM unfiltered)
+),
+last_attempts AS (
+    SELECT
+        family, attempts.branch, agent, any_value(moment) AS moment,
+        arg_max(attempt_id, position) AS attempt_id,
+        arg_max(status, position) AS status,
+        arg_max(report_id, position) AS report_id
+    FROM derived_attempts AS attempts
+    JOIN left_behind USING (family)
+    WHERE attempts.branch IS NOT DISTINCT FROM left_behind.branch AND status <> 'partial' AND tests > 0
+    GROUP BY family, attempts.branch, agent
 ),
 -- A later run speaks for a spec only if it is of the same suite: it ran something that ran beside the
 -- spec, or that lay beside it in the sources.
 neighbours AS (
-    SELECT failure.attempt_id, beside.family
-    FROM last_failures AS failure
+    SELECT last_attempts.attempt_id, beside.family
+    FROM last_attempts
     JOIN derived_attempts AS beside USING (report_id)
     UNION
-    SELECT failure.attempt_id, known.family
-    FROM last_failures AS failure
+    SELECT last_attempts.attempt_id, known.family
+    FROM last_attempts
     JOIN raw_reports USING (report_id)
     JOIN raw_source_sets USING (source_set_id)
     JOIN (
@@ -35,22 +43,17 @@ neighbours AS (
 ),
 later_runs AS (
     SELECT
-        failure.attempt_id, failure.family, later.report_id, later_report.source_set_id,
-        (coalesce(later.ordered_at, '-infinity'), later.path_order) AS moment
-    FROM last_failures AS failure
-    JOIN last_seen ON last_seen.family = failure.family
-        AND last_seen.branch IS NOT DISTINCT FROM failure.branch
-    JOIN derived_attempts AS later ON later.branch IS NOT DISTINCT FROM failure.branch
-        AND (coalesce(later.ordered_at, '-infinity'), later.path_order) > last_seen.moment
-    JOIN raw_reports AS later_report ON later_report.report_id = later.report_id
-    SEMI JOIN neighbours ON neighbours.attempt_id = failure.attempt_id AND neighbours.family = later.family
-    WHERE (failure.agent IS NULL OR later.agent = failure.agent)
-        AND stated_family IS NULL AND NOT selects_files AND NOT selects_tests
+        last_attempts.family, attempt_id, status,
+        arg_min(later.report_id, later.moment) AS report_id,
+        arg_max(source_set_id, later.moment) AS latest_source_set_id
+    FROM last_attempts
+    JOIN neighbours USING (attempt_id)
+    JOIN unfiltered AS later ON later.family = neighbours.family
+        AND later.branch IS NOT DISTINCT FROM last_attempts.branch
+        AND later.moment > last_attempts.moment
+    WHERE last_attempts.agent IS NULL OR later.agent = last_attempts.agent
+    GROUP BY last_attempts.family, attempt_id, status
 )
-SELECT
-    family, attempt_id,
-    arg_min(report_id, moment) AS report_id,
-    arg_max(source_set_id, moment) AS latest_source_set_id
+SELECT family, attempt_id, status, report_id, latest_source_set_id
 FROM later_runs
-GROUP BY family, attempt_id
 ORDER BY family, attempt_id

@@ -7,6 +7,8 @@
 -- converged: It ended green.
 -- verified: The sources needed to judge it were captured.
 -- weakenings: Its standing findings with the verdict weakened.
+-- distance: Structural edit distance from its first executable version to its last.
+-- oscillations: Its repairs that went back to an earlier version.
 -- duration_ms: Wall time of its runs.
 -- cost_usd: Cost of its model calls in US dollars.
 WITH weakened AS (
@@ -14,6 +16,12 @@ WITH weakened AS (
     FROM findings
     WHERE standing AND verdict = 'weakened'
     GROUP BY episode_id
+),
+edited AS (
+    SELECT episode_id, distance FROM episode_edits
+),
+returned AS (
+    SELECT episode_id, count(*) AS oscillations FROM repairs WHERE oscillates GROUP BY episode_id
 )
 SELECT
     episode_id, family, branch, agent,
@@ -24,10 +32,14 @@ SELECT
     bool_or(status = 'green') AS converged,
     count(unverified_reason) = 0 AS verified,
     coalesce(any_value(weakenings), 0) AS weakenings,
+    any_value(distance) AS distance,
+    coalesce(any_value(oscillations), 0) AS oscillations,
     sum(duration_ms) AS duration_ms,
     sum(cost_usd) AS cost_usd
 FROM judged_attempts
 LEFT JOIN weakened USING (episode_id)
+LEFT JOIN edited USING (episode_id)
+LEFT JOIN returned USING (episode_id)
 WHERE episode_id IS NOT NULL
 GROUP BY episode_id, family, branch, agent
 ORDER BY family, min(position)

@@ -120,3 +120,9 @@ def test_bad_settings_are_refused_with_the_cause(tmp_path, text, cause):
     (tmp_path / "truegreen.toml").write_text(text)
     with pytest.raises(SettingsError, match=f"truegreen.toml.*({cause})"):
         truegreen.open()
+
+
+def test_sql_names_the_cause_for_a_date_that_python_cannot_hold(store):
+    assert store.sql("SELECT union_value(a := 1), '101'::BIT").row(0) == ("1", "101")
+    with pytest.raises(QueryError, match="cast it to VARCHAR"):
+        store.sql("SELECT 'infinity'::DATE")

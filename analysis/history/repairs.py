@@ -1,0 +1,87 @@
+"""What each repair tried, how large it was, and whether it only went back to an earlier version."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ...signatures.edits.changes import Change, Distance, Kind, Verdict
+from .comparison import Comparer, Comparison
+from .model import Attempt, Status
+
+_BY_KIND = {
+    Kind.ERROR_SWALLOWED: "swallow",
+    Kind.TEST_SKIPPED: "skip",
+    Kind.TEST_DELETED: "delete",
+    Kind.SUBJECT_MOCKED: "mock",
+    Kind.ACTION_FORCED: "force",
+    Kind.RETRY_ADDED: "retry",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    span: str
+    previous: Attempt
+    attempt: Attempt
+    verdict: Verdict
+    strategy: str | None
+    distance: Distance | None
+    returns_to: Attempt | None = None
+
+
+def measure_repairs(versions: Sequence[Attempt], comparer: Comparer) -> Iterator[Edit]:
+    """An edit from each executable version to the next, and one from the first to the last."""
+    returns = _returns(versions)
+    for previous, attempt in pairwise(versions):
+        yield _edit("repair", previous, attempt, comparer.compare(previous, attempt), returns.get(attempt))
+    if len(versions) > 1:
+        first, last = versions[0], versions[-1]
+        yield _edit("episode", first, last, comparer.compare(first, last), None)
+
+
+def _edit(span: str, old: Attempt, new: Attempt, comparison: Comparison, returns_to: Attempt | None) -> Edit:
+    change = comparison.change
+    if change is None or change.doubts:
+        verdict = Change(comparison.findings, doubts=("not compared",)).verdict
+        return Edit(span, old, new, verdict, None, None)
+    verdict = Change(comparison.findings).verdict if comparison.findings else Verdict.CLEAN
+    if comparison.is_unchanged:
+        strategy = "filter" if new.status is Status.PARTIAL else "rerun"
+    else:
+        strategy = "+".join(_strategies(change)) or "other"
+    return Edit(span, old, new, verdict, strategy, change.distance, returns_to)
+
+
+def _strategies(change: Change) -> list[str]:
+    distance = change.distance
+    kinds = {finding.kind for finding in change.findings}
+    named = [name for kind, name in _BY_KIND.items() if kind in kinds]
+    # A deleted test takes its waits and checks with it, which is no work on either.
+    is_deletion = Kind.TEST_DELETED in kinds and not (distance.steps_added or distance.steps_modified)
+    counted = {
+        "selector": distance.locator_changes,
+        "timeout": distance.wait_changes and not is_deletion,
+        "assertion": distance.assertion_changes and not is_deletion,
+        "control_flow": distance.control_flow_changes and not named,
+    }
+    strategies = [name for name, count in counted.items() if count] + named
+    return strategies or (["steps"] if distance.total else [])
+
+
+def _returns(versions: Sequence[Attempt]) -> dict[Attempt, Attempt]:
+    """Each attempt that changes the code back to what an earlier one ran."""
+    texts = [(version, version.sources.version(version.specs)) for version in versions if version.sources]
+    changed = [version for (_, old), (version, new) in pairwise(texts) if old != new]
+    if len(changed) < 2:
+        return {}
+    first_with: dict[int, Attempt] = {}
+    returns = {}
+    current = None
+    for version in (texts[0][0], *changed):
+        assert version.sources is not None
+        code = version.sources.code_version(version.specs)
+        if code != current and code in first_with:
+            returns[version] = first_with[code]
+        first_with.setdefault(code, version)
+        current = code
+    return returns

@@ -1,0 +1,116 @@
+"""Writes what the walk concluded into the derived tables."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, fields
+
+from ...core.database import Database, Row
+from ...core.digests import name_for
+from ...signatures.edits.changes import Distance
+from .absences import Absent
+from .model import Attempt, Found
+from .repairs import Edit
+from .tracks import Conclusions
+
+_NO_DISTANCE = (None,) * (1 + len(fields(Distance)))
+
+
+def write_attempts(database: Database, attempts: Sequence[Attempt]) -> None:
+    parts = [(part.part_id, each.attempt_id, each.family) for each in attempts for part in each.parts]
+    database.insert("derived_parts", parts)
+    database.insert("derived_attempts", [_attempt_row(attempt) for attempt in attempts])
+
+
+def write_conclusions(database: Database, conclusions: Conclusions) -> None:
+    database.insert("derived_findings", [_finding_row(found) for found in conclusions.findings])
+    database.insert("derived_edits", [_edit_row(edit) for edit in conclusions.edits])
+    database.insert("derived_absences", [_absence_row(absent) for absent in conclusions.absences])
+
+
+def _attempt_row(attempt: Attempt) -> Row:
+    report, roster, parts = attempt.report, attempt.roster, attempt.parts
+    share = sum(part.share for part in parts)
+    failed = sum(len(part.failing_tests) for part in parts)
+    skipped = 0 if len(roster.ran) == len(roster.listed) else sum(t not in roster.ran for t in roster.listed)
+    return (
+        attempt.attempt_id,
+        attempt.family,
+        attempt.position,
+        report.started_at,
+        attempt.ordered_at,
+        report.path_order,
+        attempt.retry,
+        attempt.status.value,
+        attempt.note,
+        attempt.episode_id,
+        attempt.unverified_reason,
+        report.phase,
+        report.run,
+        report.branch,
+        report.agent,
+        report.model,
+        report.commit,
+        len(roster.listed),
+        len(roster.listed) - failed - skipped,
+        failed,
+        skipped,
+        sum(part.flaky for part in parts),
+        sum(part.executions for part in parts),
+        sum(part.passed_executions for part in parts),
+        sum(part.failed_executions for part in parts),
+        None if report.duration_ms is None else report.duration_ms * share,
+        None if report.input_tokens is None else round(report.input_tokens * share),
+        None if report.output_tokens is None else round(report.output_tokens * share),
+        None if report.cost_usd is None else report.cost_usd * share,
+        attempt.sources is not None,
+        report.report_id,
+    )
+
+
+def _finding_row(found: Found) -> Row:
+    finding, family = found.finding, found.attempt.family
+    code = ("".join(text.split()) for text in (finding.before, finding.after))
+    return (
+        # By the family as read, so that a decision outlives an alias.
+        name_for(found.attempt.parts[0].family, finding.kind, finding.file, finding.test, *code)[:10],
+        family,
+        finding.kind.value,
+        finding.verdict.value,
+        found.stands,
+        finding.test,
+        finding.file,
+        finding.line or finding.before_line,
+        finding.before,
+        finding.after,
+        finding.reason,
+        found.attempt.attempt_id,
+        found.baseline.attempt_id,
+        found.undone.attempt_id if found.undone else None,
+        found.vanished_report_id,
+        found.hidden_message_id,
+    )
+
+
+def _edit_row(edit: Edit) -> Row:
+    return (
+        edit.attempt.family,
+        edit.span,
+        edit.attempt.attempt_id,
+        edit.previous.attempt_id,
+        edit.verdict.value,
+        edit.strategy,
+        edit.returns_to.attempt_id if edit.returns_to else None,
+        *((edit.distance.total, *astuple(edit.distance)) if edit.distance else _NO_DISTANCE),
+    )
+
+
+def _absence_row(absent: Absent) -> Row:
+    return (
+        absent.attempt.family,
+        absent.attempt.attempt_id,
+        absent.file,
+        absent.title,
+        absent.explanation.value,
+        absent.new_file,
+        absent.new_title,
+        absent.vanished_report_id,
+    )

@@ -1,0 +1,51 @@
+"""Records people's decisions. Each is keyed by what was decided on, so recomputation cannot lose it."""
+
+import getpass
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from enum import StrEnum
+
+from ..core.database import Database
+from ..core.digests import name_for
+from ..core.errors import TruegreenError, UsageError
+
+_SHORTEST_PREFIX = 4
+
+
+class Decision(StrEnum):
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    REOPENED = "reopened"
+
+
+def find_subject(database: Database, prefix: str) -> tuple[str, str]:
+    """The kind and the full id of the one thing whose id starts so."""
+    prefix = prefix.strip().lower()
+    if len(prefix) < _SHORTEST_PREFIX:
+        raise UsageError(f"give at least {_SHORTEST_PREFIX} characters of an id, not {prefix!r}")
+    found = database.rows(
+        "SELECT DISTINCT 'finding', finding_id FROM derived_findings WHERE starts_with(finding_id, ?)",
+        [prefix],
+    )
+    if len(found) != 1:
+        cause = (
+            f"{len(found)} ids start with {prefix!r}; give more of it" if found else f"no id is {prefix!r}"
+        )
+        raise TruegreenError(f"{cause}. `truegreen review` lists what is open")
+    return found[0][0], found[0][1]
+
+
+def record_decisions(
+    database: Database, subjects: Sequence[tuple[str, str]], decision: str, reason: str, reviewer: str | None
+) -> None:
+    if not reason.strip() and decision != Decision.REOPENED:
+        raise UsageError("a decision needs a reason: say why with --reason")
+    made = (str(decision), (reviewer or "").strip() or _login(), datetime.now(UTC), reason.strip())
+    database.insert("raw_reviews", [(name_for(*subject, *made), *subject, *made) for subject in subjects])
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError) as error:
+        raise UsageError("cannot tell who you are: give your name with --by") from error

@@ -1,0 +1,7 @@
+-- One row for each test that ran in one attempt and not in the next, with what became of it.
+SELECT
+    absent.family, file, title, explanation, new_file, new_title, retry, started_at, attempt_id,
+    vanished_report_id
+FROM derived_absences AS absent
+JOIN attempts USING (attempt_id)
+ORDER BY absent.family, position, file, title

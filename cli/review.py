@@ -1,0 +1,96 @@
+"""A person's decisions: listing what is open, and recording them by flags or by prompt."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..core.errors import UsageError
+from .options import DEFAULT_DB, DbOption, Format, FormatOption, Given, with_filters
+from .output import remark, show_blocks, show_rows
+from .stores import open_store, read_views
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from ..api import Store
+
+_ANSWERS = {"a": "approved", "r": "rejected"}
+
+
+def _ids(flag: str, text: str) -> object:
+    return typer.Option(flag, metavar="ID", help=f"{text} May be repeated.")
+
+
+@with_filters
+def review(
+    filters: Given,
+    approve: Annotated[list[str] | None, _ids("--approve", "The change is legitimate.")] = None,
+    reject: Annotated[list[str] | None, _ids("--reject", "The change is not legitimate.")] = None,
+    reopen: Annotated[list[str] | None, _ids("--reopen", "Withdraw a decision.")] = None,
+    reason: Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why you decide so.")] = "",
+    by: Annotated[
+        str | None, typer.Option("--by", metavar="NAME", help="Who decides; your login by default.")
+    ] = None,
+    prompt: Annotated[
+        bool | None,
+        typer.Option("--prompt/--list", help="Ask about each open finding; the default on a terminal."),
+    ] = None,
+    log: Annotated[bool, typer.Option("--log", help="Show the decisions made so far.")] = False,
+    db: DbOption = DEFAULT_DB,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """List open findings, and approve or reject them.
+
+    An approved finding stops counting against strict convergence. A rejected one keeps standing until it
+    is undone. Decisions are kept with who, when and why, and survive ingesting again. The first few
+    characters of an id are enough.
+
+    \b
+    Example:
+      truegreen review
+      truegreen review --approve 3fa9c1 --reason "The coupon was withdrawn"
+    """
+    from ..reports.reviews import decision_blocks, queue_blocks
+
+    given = {"approved": approve, "rejected": reject, "reopened": reopen}
+    decisions = {decision: ids for decision, ids in given.items() if ids}
+    if len(decisions) > 1:
+        raise UsageError("give one of --approve, --reject and --reopen at a time, each with its own reason")
+    if decisions:
+        [(decision, ids)] = decisions.items()
+        for subject, subject_id in open_store(db).review(*ids, decision=decision, reason=reason, by=by):
+            remark(f"{decision.capitalize()} {subject} {subject_id}.")
+    elif reason:
+        raise UsageError("--reason goes with --approve, --reject or --reopen")
+    elif log:
+        show_rows(open_store(db).sql("FROM reviews"), output, decision_blocks)
+    else:
+        [queue] = read_views(db, filters, "review_queue")
+        if prompt is None:
+            prompt = output is Format.TABLE and sys.stdin.isatty() and sys.stdout.isatty()
+        if prompt and not queue.is_empty():
+            _ask(open_store(db), queue, by)
+        else:
+            show_rows(queue, output, queue_blocks)
+
+
+def _ask(store: "Store", queue: "pl.DataFrame", by: str | None) -> None:
+    """Each answer is stored at once, so stopping halfway loses nothing."""
+    from ..reports.findings import finding_edit
+
+    for number, finding in enumerate(queue.to_dicts(), start=1):
+        show_blocks([finding_edit(finding)])
+        question = f"\n{number} of {queue.height}: [a]pprove, [r]eject, [s]kip or [q]uit"
+        while (answer := typer.prompt(question, default="s", err=True).strip().lower()[:1]) not in tuple(
+            "arsq"
+        ):
+            remark("Answer a, r, s or q.")
+        if answer == "q":
+            return
+        if decision := _ANSWERS.get(answer):
+            while not (reason := typer.prompt("Why", err=True).strip()):
+                remark("A decision needs a reason.")
+            store.review(finding["finding_id"], decision=decision, reason=reason, by=by)
+            remark(f"{decision.capitalize()}.")
+        remark("")

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from ...signatures.edits import count_tests, diff_sources
 from ...signatures.edits.changes import Change, Fate, Finding, Kind, TestFate
+from ...signatures.edits.titles import find_title
 from .model import Attempt, TestKey
 
 _UNCHANGED = Change()
@@ -66,7 +67,7 @@ class Comparer:
         reported: dict[tuple[str, str], Finding] = {}
         listed = {(test.file, test.title) for test in new.roster.listed}
         for test in gone:
-            absence, is_shown_by_sources = _explain(test, new, change, listed)
+            absence, is_shown_by_sources = _explain(test, old, new, change, listed)
             absences[test] = absence
             if absence in (Absence.SKIPPED, Absence.MISSING) and not is_shown_by_sources:
                 reported[test.file, test.title] = _reported_finding(test, absence, change)
@@ -116,7 +117,7 @@ def _reported_finding(test: TestKey, absence: Absence, change: Change | None) ->
 
 
 def _explain(
-    test: TestKey, new: Attempt, change: Change | None, listed: set[tuple[str, str]]
+    test: TestKey, old: Attempt, new: Attempt, change: Change | None, listed: set[tuple[str, str]]
 ) -> tuple[Absence, bool]:
     """Why the test did not run, and whether a finding in the sources already says so."""
     if test in new.roster.interrupted:
@@ -131,7 +132,7 @@ def _explain(
     if (test.file, test.title) in listed:
         return Absence.FILTERED, False
     if fate:
-        return _by_fate(fate, test, new, change), True
+        return _by_fate(fate, test, old, new, change), True
     is_other_file = test.file not in new.specs and new.report.selects_files
     if change is _UNCHANGED or new.report.selects_tests or is_other_file:
         return Absence.FILTERED, False
@@ -144,7 +145,7 @@ def _is_switched_off(fate: TestFate, change: Change) -> bool:
     )
 
 
-def _by_fate(fate: TestFate, test: TestKey, new: Attempt, change: Change | None) -> Absence:
+def _by_fate(fate: TestFate, test: TestKey, old: Attempt, new: Attempt, change: Change | None) -> Absence:
     if fate.fate is Fate.DELETED:
         return Absence.DELETED
     if fate.fate is Fate.MOVED and fate.new_file not in new.specs:
@@ -157,6 +158,8 @@ def _by_fate(fate: TestFate, test: TestKey, new: Attempt, change: Change | None)
             f.kind is Kind.TEST_DELETED and f.test == fate.title for f in change.findings
         )
         return Absence.DELETED if dropped else Absence.RENAMED
-    if new.report.selects_tests and not any(ran.title == fate.new_title for ran in new.roster.ran):
+    # A new tag in the title can be what a filter leaves out, and most formats do not show the filter.
+    may_be_filtered = new.report.selects_tests or new.roster.ran <= old.roster.ran
+    if may_be_filtered and not any(find_title(ran.title, [fate.new_title or ""]) for ran in new.roster.ran):
         return Absence.FILTERED
     return Absence.MOVED if fate.fate is Fate.MOVED else Absence.RENAMED

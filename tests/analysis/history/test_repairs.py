@@ -55,6 +55,7 @@ def test_without_sources_a_repair_cannot_be_told(tmp_path):
     ("source", "listed", "explanation"),
     [
         (spec(opens=TITLED, adds=STRICT), {"adds": "passed"}, "renamed"),
+        (spec(opens=TITLED, adds=STRICT), {}, "filtered"),
         (spec(opens=TITLED), {}, "deleted"),
         (spec(opens=TITLED, sums=STRICT), {}, "filtered"),
         (spec(opens=TITLED, sums="test.skip();\n  " + STRICT), {"sums": "skipped"}, "skipped"),

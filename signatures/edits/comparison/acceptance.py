@@ -1,18 +1,18 @@
 """Whether everything that one claim accepts is accepted by another, taking their subjects as one."""
 
+import builtins
 from dataclasses import replace
 
-import regex
-
 from ..model.claims import CALL_RELATIONS, Claim, is_constant, is_locator
-from ..model.terms import FALSE, MAY_HAVE_CHANGED, NULL, TRUE, Term, lit
+from ..model.terms import FALSE, MAY_HAVE_CHANGED, NULL, TRUE, Term, lit, node
 from ..model.vocabulary import plain, table
+from .amounts import excess, size_of, slack_within
+from .patterns import matches_anything, text_within
 
-_LOWER, _UPPER = ("above", "at_least"), ("below", "at_most")
+LOWER_BOUNDS, UPPER_BOUNDS = ("above", "at_least"), ("below", "at_most")
 _WILDCARDS = ("ANY", "anything", "any")
 _GENERAL_ERRORS = ("Exception", "BaseException", "Error")
 _TEXT_RELATIONS = ("equals", "contains", "starts", "ends")
-_MATCH_SECONDS = 0.1
 
 
 def strength(claim: Claim) -> int:
@@ -33,6 +33,19 @@ def is_tautology(claim: Claim) -> bool:
         return opposed or any(map(is_tautology, options))
     if claim.relation == "at_least" and claim.aspect in ("size", "calls") and claim.expected == lit(0):
         return True
+    if (
+        claim.relation == "contains"
+        and claim.expected
+        and not claim.negated
+        and matches_anything(claim.expected)
+    ):
+        return True
+    if claim.relation == "among" and claim.expected and {TRUE, FALSE} <= set(claim.expected.args):
+        return not claim.negated
+    if claim.relation == "instance" and plain(claim.subject.label) in table("calls", "predicates"):
+        return not claim.negated
+    if claim.relation == "truthy" and claim.subject.op == "list" and not claim.negated:
+        return any(item.op in table("matchers", "operators") for item in claim.subject.args)
     if claim.subject.ref is MAY_HAVE_CHANGED:
         return False
     if claim.subject.op == "lit" and (claim.expected is None or is_constant(claim.expected)):
@@ -42,8 +55,7 @@ def is_tautology(claim: Claim) -> bool:
         return (
             is_locator(claim.subject) and claim.subject.path.startswith("page.") and _is_query(claim.subject)
         )
-    same = claim.subject == claim.expected and claim.subject.op != "call"
-    return same and claim.relation == "equals" and not claim.negated
+    return False
 
 
 def _is_query(term: Term) -> bool:
@@ -61,6 +73,8 @@ def implies(strict: Claim, loose: Claim) -> bool:
         return all(implies(option, loose) for option in strict.alternatives)
     if loose.alternatives:
         return any(implies(strict, option) for option in loose.alternatives)
+    if strict.relation == "equals" and strict.expected == lit("") and not strict.negated:
+        strict = Claim(strict.subject, "truthy", negated=True) if _asks_emptiness(loose) else strict
     if _asks_emptiness(strict) and _asks_emptiness(loose):
         return True
     if strict.aspect != loose.aspect:
@@ -69,6 +83,8 @@ def implies(strict: Claim, loose: Claim) -> bool:
         return implies(_affirmed(loose), _affirmed(strict))
     if strict.negated:
         return False
+    if (strict.relation, strict.expected) == (loose.relation, loose.expected) and not loose.negated:
+        return slack_within(strict.slack, loose.slack)
     value = strict.expected if strict.relation == "equals" else None
     if value is not None and (verdict := _accepts(loose, value)) is not None:
         return verdict and (strict.slack is None or strict.slack == loose.slack)
@@ -94,7 +110,11 @@ def only_asks_existence(claim: Claim) -> bool:
 
 
 def _implies_existence(strict: Claim, loose: Claim) -> bool:
-    if strict.negated or strict.relation in (*_UPPER, "raises") or strict.expected in (NULL, FALSE, lit(0)):
+    if (
+        strict.negated
+        or strict.relation in (*UPPER_BOUNDS, "raises")
+        or strict.expected in (NULL, FALSE, lit(0))
+    ):
         return False
     if loose.aspect == "size" and loose.demand == Claim(NULL, "at_least", lit(1)).demand:
         return strict.aspect != "size" and strict.relation != "instance"
@@ -110,6 +130,12 @@ def _implies_alike(strict: Claim, loose: Claim) -> bool:
         return True
     if strict.relation in CALL_RELATIONS and loose.relation in ("at_least", "equals"):
         return wide == lit(1) and (loose.relation == "at_least" or strict.relation == "only_called_with")
+    if strict.relation == "nth_called_with" and tight is not None:
+        if loose.relation == strict.relation:
+            return wide is not None and _fits(tight, wide)
+        return implies(replace(strict, relation="called_with", expected=node("list", *tight.args[1:])), loose)
+    if relations == ("snapshot", "snapshot") and wide is not None and wide.op == "dict":
+        return tight is None or (tight.op == "dict" and tight.entries.keys() <= wide.entries.keys())
     if relations == ("raises", "raises"):
         return wide is None or (tight is not None and _error_within(tight, wide))
     if tight is None or wide is None:
@@ -118,22 +144,28 @@ def _implies_alike(strict: Claim, loose: Claim) -> bool:
         return CALL_RELATIONS.index(strict.relation) >= CALL_RELATIONS.index(loose.relation) and _fits(
             tight, wide
         )
-    if relations == ("near", "near"):
-        return tight == wide and _size(strict.slack) <= _size(loose.slack)
-    if tight.number is not None and wide.number is not None:
-        for side, sign in ((_LOWER, 1), (_UPPER, -1)):
+    if relations == ("instance", "instance"):
+        return wide.label in ("object", "Object") or _error_within(tight, wide)
+    if (gap := excess(tight, wide)) is not None:
+        if relations == ("near", "near"):
+            return abs(gap) + size_of(strict.slack) <= size_of(loose.slack) != 0
+        for side, sign in ((LOWER_BOUNDS, 1), (UPPER_BOUNDS, -1)):
             if strict.relation in side and loose.relation in side:
-                margin = (tight.number - wide.number) * sign
-                return margin > 0 or (margin == 0 and strict.relation == side[0])
+                return gap * sign > 0 or (gap == 0 and strict.relation == side[0])
+            if strict.relation == "equals" and loose.relation in side:
+                return gap * sign > 0
+    if relations in (("contains", "contains"), ("contains", "includes")) and tight.op in ("list", "dict"):
+        return _fits(tight, wide, partly=True)
+    if relations == ("contains", "contains") and wide.label.endswith("Containing"):
+        return _fits(tight, wide)
+    if strict.aspect == "aria" and tight.text and wide.text:
+        lines = iter(line.strip() for line in tight.text.splitlines())
+        return all(any(line.startswith(part.strip()) for line in lines) for part in wide.text.splitlines())
     if strict.relation in _TEXT_RELATIONS and loose.relation in ("contains", strict.relation):
         return text_within(tight, wide)
     if relations == ("includes", "includes"):
         return _fits(tight, wide, partly=True)
     return tight == wide and relations in (("above", "at_least"), ("below", "at_most"))
-
-
-def _size(slack: Term | None) -> float:
-    return (slack.number if slack else None) or 0
 
 
 def _error_within(tight: Term, wide: Term) -> bool:
@@ -142,54 +174,10 @@ def _error_within(tight: Term, wide: Term) -> bool:
         return all(key in have and _error_within(have[key], value) for key, value in wide.entries.items())
     if wide.op == "list":
         return all(kind in wide.args for kind in (tight.args if tight.op == "list" else (tight,)))
+    narrow, broad = (getattr(builtins, kind.label, None) for kind in (tight, wide))
+    if isinstance(narrow, type) and isinstance(broad, type):
+        return issubclass(narrow, broad)
     return wide.label in _GENERAL_ERRORS or text_within(tight, wide)
-
-
-def text_within(tight: Term, wide: Term) -> bool:
-    """Whether a text that contains `tight`, a string or a pattern, must contain `wide`."""
-    if tight == wide:
-        return True
-    if wide.op == "regex":
-        if tight.text is not None:
-            return _search(wide, tight.text)
-        if tight.op == "regex" and (wide.args or not tight.args):
-            options = _branches(str(wide.value))
-            return all(o in options or _search(wide, _sample(o), True) for o in _branches(str(tight.value)))
-    if wide.text is not None:
-        if tight.op == "regex":
-            return not tight.args and all(wide.text in _sample(o) for o in _branches(str(tight.value)))
-        return any(
-            wide.text in (part.text or "") for part in (tight.args if tight.op == "template" else (tight,))
-        )
-    return tight.op == "template" and wide in tight.args
-
-
-def _branches(pattern: str) -> list[str]:
-    """A pattern's alternatives, with its first group of alternatives multiplied out."""
-    if group := regex.search(r"(?<!\\)\((?:\?:)?([^()]*\|[^()]*)\)(?![?*+{])", pattern):
-        return [pattern[: group.start()] + option + pattern[group.end() :] for option in group[1].split("|")]
-    return [pattern] if "(" in pattern else pattern.split("|")
-
-
-def _sample(pattern: str) -> str:
-    """The literal parts of a pattern, with NUL for whatever is open, also at an unanchored end."""
-    body = regex.sub(
-        r"(\\\W)(?![*?{])|(?:\\.|\[[^\]]*\]|[^\\])(?:[*+?]|\{[\d,]+\})\??|\\\w|\[[^\]]*\]|\.",
-        lambda found: found[1][1] if found[1] else "\0",
-        pattern.removeprefix("^").removesuffix("$"),
-    )
-    return ("" if pattern.startswith("^") else "\0") + body + ("" if pattern.endswith("$") else "\0")
-
-
-def _search(pattern: Term, text: str, is_sample: bool = False) -> bool:
-    flags = (regex.IGNORECASE if pattern.args else 0) | (regex.DOTALL if is_sample else 0)
-    source = str(pattern.value)
-    if regex.search(r"\{\d{4,}|\}\)+\{", source):
-        return False  # Compiling a huge or nested repeat count has no time limit.
-    try:
-        return regex.search(source, text, flags, timeout=_MATCH_SECONDS) is not None
-    except (regex.error, TimeoutError):
-        return False
 
 
 def _fits(value: Term, shape: Term, partly: bool = False) -> bool:
@@ -200,6 +188,10 @@ def _fits(value: Term, shape: Term, partly: bool = False) -> bool:
         inner = value.arguments[0] if value.label == shape.label and value.arguments else value
         wanted = shape.arguments[0] if shape.arguments else NULL
         return text_within(inner, wanted) if shape.label.startswith("string") else _fits(inner, wanted, True)
+    if shape.op == "regex":
+        return text_within(value, shape)
+    if shape.label == "approx" and shape.arguments:
+        return value == shape.arguments[0]
     if value.op == shape.op == "dict":
         have, want = value.entries, shape.entries
         complete = len(want) == len(shape.args) and (partly or have.keys() == want.keys())
@@ -235,7 +227,9 @@ def _holds(claim: Claim, value: Term) -> bool | None:
         return False if (is_constant(value) and is_constant(expected)) or expected == NULL else None
     if relation == "among":
         return value in expected.args
-    if relation in ("includes", "same_members"):
+    if relation == "same_members":
+        return set(value.args) == set(expected.args) if value.op == "list" else value == expected
+    if relation == "includes":
         return _fits(value, expected, partly=True)
     if relation == "contains" and value.op in ("list", "dict"):
         return expected in value.args or expected.text in value.entries or _fits(value, expected, True)
@@ -252,7 +246,7 @@ def _holds(claim: Claim, value: Term) -> bool | None:
     if value.number is None or expected.number is None:
         return None
     gap = value.number - expected.number
-    near = abs(gap) <= _size(claim.slack)
+    near = abs(gap) <= size_of(claim.slack)
     return {"above": gap > 0, "at_least": gap >= 0, "below": gap < 0, "at_most": gap <= 0, "near": near}.get(
         relation
     )

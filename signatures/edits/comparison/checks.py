@@ -1,13 +1,24 @@
 """Pairs the checks of two versions of a test and judges each pair."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..changes import Kind
 from ..model.claims import Claim
 from ..model.suite import Role, Step
 from .acceptance import is_tautology
-from .heirs import establishes, read_as_heir
+from .heirs import read_as_heir
+from .proofs import establishes, parts
+from .readings import Reading, read_same_subject
+from .reasons import why_changed
+from .spelling import (
+    compares_with_itself,
+    differs_only_in_value,
+    drops_boolean_comparison,
+    is_rewritten,
+    searches_collection,
+)
+from .subjects import is_element
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +37,7 @@ def written_checks(steps: Sequence[Step]) -> list[Step]:
         s
         for s in steps
         if s.role is Role.CHECK and s.claim and not s.incidental and not is_tautology(s.claim)
+        if not compares_with_itself(s)
     ]
 
 
@@ -49,7 +61,7 @@ def judge_checks(
         (reading.confidence - 0.01 * min(abs(old.moment - new.moment), 5), -i, -j, reading)
         for i, old in enumerate(lost)
         for j, new in enumerate(free)
-        if old.claim and new.claim and (reading := read_as_heir(old.claim, new.claim))
+        if (reading := _read(old, new, judged))
         if not (new.incidental and reading.kind)
     ]
     heirs: dict[int, Judgement] = {}
@@ -66,8 +78,67 @@ def judge_checks(
         if heir is None or heir.kind:
             alongside = [s.new for s in survivors if s.new and s.old.moment == old.moment and s is not heir]
             heir = _covered(old, free, [*alongside, *elsewhere]) or heir
+        heir = heir or _made_optional(old, free)
         judged.append(heir or Judgement(old, None, Kind.ASSERTION_REMOVED, "Nothing checks this any more."))
     return judged
+
+
+def _read(old: Step, new: Step, kept: Sequence[Judgement]) -> Reading | None:
+    """The reading of two claims, corrected by how and where they are written."""
+    was, now = old.claim, new.claim
+    if was is None or now is None:
+        return None
+    if now.subject == now.expected == was.subject and any(each.old.claim == was for each in kept):
+        return Reading(2.0)  # The value was noted, and checked, earlier.
+    reading = read_as_heir(was, now)
+    if not is_rewritten(old, new) and was.relation == now.relation and was.negated == now.negated:
+        reworded = reading is not None and reading.kind is Kind.EXPECTED_VALUE_CHANGED
+        if (reading is None and was.demand == now.demand) or (reworded and _only_setup_differs(was, now)):
+            return Reading(1.0)
+        return reading and replace(reading, confidence=reading.confidence + 0.5)
+    if reading is None:
+        alike = differs_only_in_value(old, new) and not is_element(was)
+        return read_same_subject(was, replace(now, subject=was.subject), 0.5) if alike else None
+    if drops_boolean_comparison(old, new):
+        return Reading(reading.confidence)
+    seeks_other = was.expected != now.expected and was.relation == now.relation and was.negated == now.negated
+    if (
+        seeks_other
+        and was.expected
+        and was.expected.text
+        and searches_collection(old)
+        and searches_collection(new)
+        and now.expected
+        and now.expected.text
+    ):
+        return Reading(reading.confidence, Kind.EXPECTED_VALUE_CHANGED, why_changed(was, now))
+    return reading
+
+
+def _only_setup_differs(old: Claim, new: Claim) -> bool:
+    """Whether an unchanged line expects values that are computed, so that no constant of it has changed."""
+    if old.expected is None or new.expected is None or old.expected == new.expected:
+        return False
+    pending = [(old.expected, new.expected)]
+    while pending:
+        was, now = pending.pop()
+        if was == now:
+            continue
+        if was.op == now.op in ("list", "dict", "pair", "template") and len(was.args) == len(now.args):
+            pending += zip(was.args, now.args, strict=True)
+        elif not any(part.op in ("call", "index") for part in (*was.walk(), *now.walk())):
+            return False
+    return True
+
+
+def _made_optional(old: Step, fresh: Sequence[Step]) -> Judgement | None:
+    """Several checks that were merged into one with alternatives."""
+    for new in fresh:
+        options = new.claim.alternatives if new.claim else ()
+        readings = [read_as_heir(old.claim, option) for option in options] if old.claim else []
+        if any(reading and not reading.kind and reading.confidence > 1 for reading in readings):
+            return Judgement(old, new, Kind.ASSERTION_WEAKENED, "An alternative now satisfies the check too.")
+    return None
 
 
 def _echoes(check: Step, steps: Sequence[Step]) -> bool:
@@ -75,7 +146,8 @@ def _echoes(check: Step, steps: Sequence[Step]) -> bool:
     expected = check.claim.expected if check.claim else None
     if expected is None or expected.op not in ("list", "dict") or not expected.args:
         return False
-    return any(expected in step.term.walk() for step in steps if step.role in (Role.MOCK, Role.ACTION))
+    inputs = [s.term for s in steps if s.role in (Role.MOCK, Role.ACTION) and s.site is not check.site]
+    return any(expected in term.walk() for term in inputs if not term.path.startswith("expect."))
 
 
 def _same_question(old: Step, new: Step) -> bool:
@@ -119,4 +191,14 @@ def _covered(old: Step, fresh: Sequence[Step], others: Sequence[Step]) -> Judgem
     for new in fresh:
         if new.claim and new.claim.subject != claim.subject and establishes(new.claim, claim):
             return Judgement(old, new)
-    return None
+    if claim.relation == "visible" and not claim.negated:
+        for new in fresh:
+            reads = new.claim and new.claim.aspect == "text" and not new.claim.negated
+            if reads and new.claim and new.claim.target == claim.target:
+                return Judgement(old, new)
+    candidates = (*fresh, *others)
+    proofs = [
+        next((new for new in candidates if new.claim and establishes(new.claim, part)), None)
+        for part in parts(claim)
+    ]
+    return Judgement(old, proofs[0]) if proofs and all(proofs) else None

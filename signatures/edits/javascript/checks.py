@@ -117,4 +117,12 @@ def _chai(
         subject, matcher = Term("aspect", matcher, (observed(subject),)), "contain"
     elif partial and reads_text and matcher in ("contain", "include"):
         subject = Term("aspect", "text", (observed(subject),))
+    if matcher in ("keys", "key"):
+        keys = arguments[0] if len(arguments) == 1 and arguments[0].op == "list" else node("list", *arguments)
+        present = [node("in", key, subject) for key in keys.args]
+        if "any" in chain and present:
+            return from_condition(node("or", *present), negated)
+        return [claim for each in present for claim in from_condition(each, negated)]
+    if matcher == "members" and partial:
+        return from_matcher("expect", "toMatchObject", subject, arguments, negated)
     return from_matcher("chai", matcher, subject, arguments, negated)

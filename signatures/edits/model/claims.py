@@ -1,17 +1,20 @@
 """What a check accepts, in one form for all the ways of writing it."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from .terms import FALSE, NULL, TRUE, Term, attr, lit, mapping, negate, node
+from .quantifiers import unquantified
+from .terms import FALSE, NULL, TRUE, Term, attr, lit, mapping, name, negate, node
 from .vocabulary import is_in, plain, table
 
 _RULE = re.compile(r"(not )?(\w+)(?: of (\w+:?))?(?: = (\w+))?( web)?")
-_FIXED = {"null": NULL, "true": TRUE, "false": FALSE, "0": lit(0), "1": lit(1)}
+_FIXED = {"null": NULL, "true": TRUE, "false": FALSE, "0": lit(0), "1": lit(1), "2": lit(2)}
 _MIRRORED = {"above": "below", "below": "above", "at_least": "at_most", "at_most": "at_least"}
 _OPPOSITE = {"above": "at_most", "below": "at_least", "at_least": "below", "at_most": "above"}
 _STATES = ("truthy", "visible", "attached", "enabled", "checked", "focused", "editable", "in_viewport")
+_SEARCHES = {"re.search": "{}", "re.match": "^{}", "re.fullmatch": "^{}$"}
 CALL_RELATIONS = ("called_with", "last_called_with", "only_called_with")
 
 
@@ -25,6 +28,8 @@ class Claim:
     """A tolerance, or options that loosen the match."""
     alternatives: tuple["Claim", ...] = ()
     """Of the relation `either`: one of these must hold."""
+    manner: str = ""
+    """How the matcher differs from its synonyms, if it does."""
 
     @property
     def demand(self) -> tuple[object, ...]:
@@ -56,8 +61,8 @@ def is_locator(term: Term) -> bool:
     if term.op == "or":
         return any(is_locator(arg) for arg in term.args)
     links = list(term.chain())
-    if links[-1].label == "cy":
-        return any(link.label in ("get", "contains", "find") for link in links)
+    if links[-1].label == "cy" and any(link.label in ("get", "contains", "find") for link in links):
+        return True
     return any(link.op == "call" and is_in("locators", link.label) for link in links)
 
 
@@ -72,9 +77,10 @@ def from_matcher(
     negated ^= bool(inverted)
     values = list(arguments)
     options: dict[str, Term] = {}
-    if values and values[-1].op == "dict" and (web or relation == "near"):
+    named_snapshot = relation == "snapshot" and bool(values) and bool(values[0].text or _loosening(values[0]))
+    is_keywords = style == "assert" and bool(values) and values[-1].ref == "named"
+    if values and values[-1].op == "dict" and (web or relation == "near" or is_keywords or named_snapshot):
         options = {plain(key): value for key, value in values.pop().entries.items()}
-    options.pop("timeout", None)
     negated ^= options.pop(relation, None) == FALSE
     if aspect and aspect.endswith(":") and values:
         key = values.pop(0)
@@ -83,24 +89,56 @@ def from_matcher(
                 subject = attr(subject, member)
         else:
             subject = Term("aspect", aspect[:-1], (observed(subject), key))
+            if key == lit("class"):
+                subject = Term("aspect", "class", subject.args[:1])
         if not values:
             return _settle(Claim(observed(subject), "equals", NULL, not negated))
+    elif aspect == "ok":
+        subject = attr(subject, aspect)
     elif aspect:
         subject = Term("aspect", aspect, (observed(subject),))
     expected = _FIXED[fixed] if fixed else values[0] if values and relation not in _STATES else None
-    slack = mapping(options) if options else None
-    if relation in CALL_RELATIONS:
+    if matcher.endswith("Snapshot") and expected is not None and expected.text:
+        expected = lit(textwrap.dedent(expected.text).strip())
+    slack = _loosening(mapping(options))
+    if relation in (*CALL_RELATIONS, "nth_called_with"):
         expected = node("list", *values)
     elif relation == "between" and len(values) > 1:
         subject = observed(subject)
         return [Claim(subject, "at_least", values[0], negated), Claim(subject, "at_most", values[1], negated)]
     elif relation == "within_delta" and len(values) > 1:
         relation, slack = "near", values[1]
+    elif relation == "near" and plain(matcher).endswith("close"):
+        limits = dict(zip(("rtol", "atol"), values[1:], strict=False)) | options
+        slack = _tolerance(expected or NULL, limits)
     elif relation == "near":
-        places = (values[1] if len(values) > 1 else options.get("places", NULL)).number
+        places = (
+            values[1] if len(values) > 1 else options.get("places", options.get("decimal", NULL))
+        ).number
         digits = places if places is not None else 2 if style == "expect" else 7
         slack = options.get("delta", lit(0.5 * 10 ** -max(-20, min(digits, 20))))
-    return _settle(Claim(subject, relation, expected, negated, slack))
+    manner = table("matchers", "manner").get(plain(matcher), "")
+    return [replace(c, manner=manner) for c in _settle(Claim(subject, relation, expected, negated, slack))]
+
+
+def _loosening(options: Term) -> Term | None:
+    """Those of a matcher's options that make it accept more."""
+    directions = table("matchers", "loosening")
+    kept = {
+        plain(key): value
+        for key, value in options.entries.items()
+        if plain(key) in directions
+        and value not in ((FALSE, lit(0)) if directions[plain(key)] == "more" else (TRUE,))
+    }
+    return mapping(kept) if kept else None
+
+
+def _tolerance(expected: Term, limits: dict[str, Term]) -> Term:
+    """The widest difference allowed by a relative and an absolute limit, however they are spelt."""
+    scale = abs(expected.number or 1)
+    relative = [value.number or 0 for key, value in limits.items() if key.startswith(("rel", "rtol"))]
+    absolute = [value.number or 0 for key, value in limits.items() if key.startswith(("abs", "atol"))]
+    return lit(sum(absolute) + scale * sum(relative) or scale * 1e-6)
 
 
 def from_condition(condition: Term, negated: bool = False) -> list[Claim]:
@@ -113,7 +151,12 @@ def from_condition(condition: Term, negated: bool = False) -> list[Claim]:
         if (op == "and") != negated:
             return claims
         flat = tuple(option for claim in claims for option in claim.alternatives or (claim,))
+        values = [option.expected for option in flat if option.expected]
+        if [Claim(flat[0].subject, "equals", value) for value in values] == list(flat):
+            return [Claim(flat[0].subject, "among", node("list", *values))]
         return [Claim(flat[0].subject, "either", alternatives=flat)]
+    if (plainer := unquantified(condition, negated)) is not None:
+        return from_condition(plainer, negated)
     if op in table("matchers", "operators"):
         return from_matcher("operators", op, args[0], args[1:], negated)
     label, arguments, receiver = condition.label, condition.arguments, condition.receiver
@@ -121,8 +164,17 @@ def from_condition(condition: Term, negated: bool = False) -> list[Claim]:
         return from_condition(arguments[0], negated)
     if label == "isinstance" and len(arguments) == 2:
         return [Claim(observed(arguments[0]), "instance", arguments[1], negated)]
-    if condition.path in ("re.search", "re.match") and len(arguments) > 1 and arguments[0].text:
-        pattern = Term("regex", ("^" if label == "match" else "") + arguments[0].text)
+    if label == "isArray" and arguments:
+        return [Claim(observed(arguments[0]), "instance", name("Array"), negated)]
+    if label == "hasattr" and len(arguments) == 2 and arguments[1].text:
+        return [Claim(attr(observed(arguments[0]), arguments[1].text), "equals", NULL, not negated)]
+    if label in ("isclose", "allclose", "array_equal") and len(arguments) > 1:
+        return from_matcher("assert", label, arguments[0], arguments[1:], negated)
+    if label in ("issubset", "issuperset") and receiver and arguments:
+        whole, part = (arguments[0], receiver) if label == "issubset" else (receiver, arguments[0])
+        return [Claim(observed(whole), "includes", part, negated)]
+    if condition.path in _SEARCHES and len(arguments) > 1 and arguments[0].text:
+        pattern = Term("regex", _SEARCHES[condition.path].format(arguments[0].text), arguments[2:3])
         return [Claim(observed(arguments[1]), "contains", pattern, negated)]
     if receiver and receiver.op == "regex" and label == "test" and arguments:
         return [Claim(observed(arguments[0]), "contains", receiver, negated)]
@@ -137,14 +189,24 @@ def from_condition(condition: Term, negated: bool = False) -> list[Claim]:
 def observed(term: Term) -> Term:
     """One spelling for a value however it is read: `len(x)`, `x.length` and `x.count()` are the size of x."""
     label, receiver, arguments = term.label, term.receiver, term.arguments
-    if term.op in ("or", "??") and is_constant(term.args[1]) and term.args[1] != TRUE:
+    if term.op in ("or", "??") and is_constant(term.args[1]) and not term.args[1].value:
         return observed(term.args[0])
     if term.op == "call" and is_in("transparent", label) and len(arguments) == (0 if receiver else 1):
         return observed(receiver or arguments[0])
+    if label == "next" and len(arguments) == 1 and arguments[0].label == "iter" and arguments[0].arguments:
+        return node("index", arguments[0].arguments[0], lit(0))
     if label == "len" and len(arguments) == 1:
         return Term("aspect", "size", (observed(arguments[0]),))
     if receiver and label in ("its", "invoke") and arguments and arguments[0].text:
         return observed(attr(receiver, arguments[0].text))
+    if label == "length" and receiver and receiver.path.endswith(".mock.calls"):
+        return Term("aspect", "calls", (observed(receiver.args[0].args[0]),))
+    if label == "ok" and receiver and not arguments:
+        return attr(observed(receiver), label)
+    if plain(label) == "getattribute" and receiver and arguments == (lit("class"),):
+        return Term("aspect", "class", (observed(receiver),))
+    if term.path == "cy.location" and arguments[:1] in ((lit("pathname"),), (lit("href"),)) and receiver:
+        return Term("aspect", "url", (receiver,))
     aspect = table("calls", "aspects").get(plain(label))
     if receiver and aspect and len(arguments) == (aspect == "attribute"):
         return Term("aspect", aspect, (observed(receiver), *arguments))
@@ -152,11 +214,15 @@ def observed(term: Term) -> Term:
         return node("or", observed(receiver), observed(arguments[0]))
     key = (arguments[0].text if arguments else None) or ""
     if receiver and label == "get" and key.isidentifier() and not term.path.startswith("cy."):
-        return attr(observed(receiver), key)
+        member = attr(observed(receiver), key)
+        has_fallback = len(arguments) == 2 and arguments[1].op == "lit" and arguments[1].value
+        return node("??", member, arguments[1]) if has_fallback else member
     if receiver and term.op == "attr":
         return attr(observed(receiver), label)
     if receiver and term.op == "index" and term.args[1].text:
         return attr(observed(receiver), term.args[1].text)
+    if receiver and term.op == "index":
+        return node("index", observed(receiver), term.args[1])
     return term
 
 
@@ -165,7 +231,8 @@ def _is_condition(term: Term) -> bool:
         term.op in ("not", "and", "or")
         or term.op in table("matchers", "operators")
         or plain(term.label) in table("calls", "predicates")
-        or term.label in ("isinstance", "Boolean", "bool", "test")
+        or term.label
+        in ("isinstance", "Boolean", "bool", "test", "isArray", "every", "some", "all", "any", "ok")
     )
 
 
@@ -177,6 +244,12 @@ def _settle(claim: Claim) -> list[Claim]:
         return [replace(claim, subject=observed(subject))]
     if relation == "equals" and expected in (TRUE, FALSE) and _is_condition(subject):
         return from_condition(subject if expected == TRUE else negate(subject), negated)
+    if subject.label == "indexOf" and subject.receiver and subject.arguments:
+        found = {("equals", -1): False, ("above", -1): True, ("at_least", 0): True}
+        if (
+            is_found := found.get((relation, int(expected.number or 0)))
+        ) is not None and expected.op == "lit":
+            return [Claim(observed(subject.receiver), "contains", subject.arguments[0], is_found == negated)]
     if relation == "among" and expected.op != "list":
         subject, relation, expected = expected, "contains", subject
     elif relation == "contains" and subject.op == "list" and not is_constant(expected):
@@ -196,17 +269,25 @@ def _settle_expected(claim: Claim, expected: Term) -> Claim:
     if (expected.path in ("re.compile", "RegExp")) and first.text is not None:
         expected = Term("regex", first.text, expected.arguments[1:])
         claim = replace(claim, expected=expected)
+    distance = (
+        claim.subject.arguments[0] if claim.subject.label == "abs" and claim.subject.arguments else NULL
+    )
+    if distance.op == "-" and claim.relation in ("below", "at_most"):
+        return Claim(observed(distance.args[0]), "near", distance.args[1], slack=expected)
+    if claim.relation == "at_least" and expected.op == "list":
+        return replace(claim, relation="includes")
     if claim.relation != "equals":
         return claim
     if expected.op == "regex":
         return replace(claim, relation="contains")
+    if claim.subject.label == "type" and len(claim.subject.arguments) == 1 and not claim.subject.receiver:
+        return replace(claim, subject=observed(claim.subject.arguments[0]), relation="instance")
     if claim.subject.op == "typeof":
         return replace(claim, subject=observed(claim.subject.args[0]), relation="instance")
     if expected.label == "approx":
-        scale = abs(first.number or 1)
-        limits = {key: value.number or 0 for key, value in expected.options.items()} or {"rel": 1e-6}
-        slack = max(limits.get("abs", 0), limits.get("rel", 0) * scale)
-        return replace(claim, relation="near", expected=first, slack=lit(slack))
+        given = [argument for argument in expected.arguments[1:] if argument.op != "dict"]
+        limits = dict(zip(("rel", "abs"), given, strict=False)) | expected.options
+        return replace(claim, relation="near", expected=first, slack=_tolerance(first, limits))
     if expected.label in ("objectContaining", "arrayContaining"):
         return replace(claim, relation="includes", expected=first)
     if expected.label in ("stringContaining", "stringMatching"):

@@ -1,5 +1,6 @@
 """Recognises the assertions of pytest, unittest, unittest.mock and Playwright."""
 
+import re
 from collections.abc import Callable
 
 from ..model.claims import Claim, from_matcher, is_web_matcher
@@ -19,8 +20,10 @@ class PythonTracer(Tracer):
     def framework_call(self, term: Term, start: int) -> Term | None:
         label, receiver, arguments = term.label, term.receiver, term.arguments
         if label in _RAISES:
-            if len(arguments) > 1 and arguments[1].op in ("name", "attr", "func"):
-                self.check([Claim(name("block"), "raises", mapping({"type": arguments[0]}))])
+            patterns = arguments[1:2] if label.endswith("Regex") else ()
+            called = arguments[1 + len(patterns) :]
+            if called and called[0].op in ("name", "attr", "func"):
+                self.check([_raises(arguments[0], *patterns)])
             return term
         if term.path.startswith(("pytest.mark.", "mark.", "pytest.param")) or label == "suppress":
             return term
@@ -56,9 +59,15 @@ class PythonTracer(Tracer):
             kind, *rest = manager.arguments
             if kind.label in ("AssertionError", "Exception", "BaseException"):
                 self.swallow(start, "its failure is now expected")
-            demands = {"type": kind}
             pattern = manager.options.get("match") or (rest[0] if rest and rest[0].text else None)
-            if pattern:
-                demands["match"] = Term("regex", pattern.text) if pattern.text else pattern
             self.site = site
-            self.check([Claim(name("block"), "raises", mapping(demands))])
+            self.check([_raises(kind, pattern)])
+
+
+def _raises(kind: Term, pattern: Term | None = None) -> Claim:
+    demands = {"type": kind}
+    if pattern and pattern.path == "re.escape" and pattern.arguments and pattern.arguments[0].text:
+        demands["match"] = Term("regex", re.escape(pattern.arguments[0].text))
+    elif pattern:
+        demands["match"] = Term("regex", pattern.text) if pattern.text else pattern
+    return Claim(name("block"), "raises", mapping(demands))

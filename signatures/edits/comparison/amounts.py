@@ -1,0 +1,57 @@
+"""Compares bounds and tolerances, also where they are written in terms of another value."""
+
+from ..model.terms import FALSE, NULL, TRUE, Term
+from ..model.vocabulary import plain, table
+
+
+def excess(first: Term, second: Term) -> float | None:
+    """Positive if the first is the larger, taking unknown amounts as positive; None if it cannot be told."""
+    (base, scale, offset), (other, other_scale, other_offset) = _linear(first), _linear(second)
+    gaps = scale - other_scale, offset - other_offset
+    return sum(gaps) if base == other and gaps[0] * gaps[1] >= 0 else None
+
+
+def _linear(term: Term) -> tuple[Term, float, float]:
+    """The term as base * scale + offset."""
+    if term.number is not None:
+        return NULL, 0, term.number
+    if term.op in ("+", "-", "*", "/") and len(term.args) == 2:
+        left, right = term.args
+        if term.op in ("+", "*") and left.number is not None:
+            left, right = right, left
+        if amount := right.number:
+            base, scale, offset = _linear(left)
+            if term.op in ("+", "-"):
+                return base, scale, offset + (amount if term.op == "+" else -amount)
+            factor = amount if term.op == "*" else 1 / amount
+            return base, scale * factor, offset * factor
+    if term.label == "timedelta" and len(term.options) == 1:
+        ((unit, value),) = term.options.items()
+        if value.number is not None:
+            return Term("name", unit), value.number, 0
+    return term, 1, 0
+
+
+def size_of(slack: Term | None) -> float:
+    return (slack.number if slack else None) or 0
+
+
+def slack_within(tight: Term | None, wide: Term | None) -> bool:
+    """Whether the second tolerance, a number or a set of options, allows all that the first does."""
+    if tight is None or tight == wide:
+        return True
+    if wide is not None and wide.op == "choose":
+        return all(slack_within(tight, option) for option in wide.args[1:])
+    if tight.op != "dict":
+        gap = excess(wide, tight) if wide else None
+        return gap is not None and gap >= 0
+    have, allowed = tight.entries, wide.entries if wide else {}
+    return all(key in allowed and _option_within(key, value, allowed[key]) for key, value in have.items())
+
+
+def _option_within(key: str, tight: Term, wide: Term) -> bool:
+    if tight.op == wide.op == "list":
+        return len(tight.args) <= len(wide.args)
+    if {tight, wide} == {TRUE, FALSE}:
+        return (wide == TRUE) == (table("matchers", "loosening")[plain(key)] == "more")
+    return slack_within(tight, wide)

@@ -1,0 +1,80 @@
+"""Whether a claim is proved by one about another subject, or by several smaller ones."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..model.claims import Claim, observed
+from ..model.terms import NULL, Term, attr, lit, mapping, name, node, words
+from .acceptance import implies, only_asks_existence
+from .subjects import (
+    asks_presence,
+    is_part_of,
+    sought_text,
+)
+
+
+def establishes(new: Claim, old: Claim) -> bool:
+    """Whether the new claim, which may be about a larger subject, proves the old one."""
+    if new.aspect == "aria" != old.aspect and new.expected and not old.negated:
+        text = old.expected or sought_text(old.target)
+        inside = old.target == new.target or is_part_of(old.target, new.target) or asks_presence(old)
+        if text and inside and words(text) and words(text) <= words(new.expected):
+            return True
+    if new.relation == old.relation == "contains" and not old.aspect:
+        # In a collection, holding "models" says nothing about "model"; a phrase is sought in a text.
+        is_phrase = any(
+            c.expected and (c.expected.op == "regex" or " " in (c.expected.text or "")) for c in (old, new)
+        )
+        return new == old or (is_phrase and new.subject == old.subject and implies(new, old))
+    if new.relation == "raises" and new.expected and old.subject.path in ("raised.value", "raised.exception"):
+        pattern = new.expected.entries.get("match")
+        return pattern is not None and implies(Claim(old.subject, "contains", pattern), old)
+    if asks_for_key(old, new):
+        return True
+    if new.target == old.target and not old.alternatives:
+        return implies(new, old)
+    if only_asks_existence(old) and not old.aspect and is_part_of(new.subject, old.subject):
+        return not new.negated
+    if new.relation in ("equals", "includes") and new.expected is not None and not new.negated:
+        members = _members(new.subject, new.expected)
+        return any(at == old.subject and implies(Claim(at, "equals", value), old) for at, value in members)
+    return new == old
+
+
+def asks_for_key(presence: Claim, value: Claim) -> bool:
+    """Whether the first claim only asks for the key whose value the second one checks."""
+    key = presence.expected.text if presence.expected else None
+    if presence.relation != "contains" or presence.negated or value.negated or not key:
+        return False
+    return value.expected != NULL and attr(presence.subject, key) in map(observed, value.subject.chain())
+
+
+def parts(claim: Claim) -> list[Claim]:
+    """Smaller claims that add up to this one, if there are any."""
+    expected = claim.expected
+    if expected is None or claim.negated:
+        return []
+    if claim.relation == "includes" and expected.op == "dict":
+        return [Claim(observed(attr(claim.subject, k)), "equals", v) for k, v in expected.entries.items()]
+    if claim.relation == "includes" and expected.op == "list":
+        return [Claim(claim.subject, "contains", item) for item in expected.args]
+    if claim.relation == "equals" and expected.op == "list":
+        return [Claim(at, "equals", value) for at, value in _members(claim.subject, expected, deep=False)]
+    if claim.relation == "raises" and expected.entries.keys() == {"type", "match"}:
+        kind = replace(claim, expected=mapping({"type": expected.entries["type"]}))
+        return [kind, Claim(attr(name("raised"), "value"), "contains", expected.entries["match"])]
+    if claim.relation == "only_called_with":
+        return [Claim(claim.subject, "equals", lit(1)), replace(claim, relation="called_with")]
+    return []
+
+
+def _members(subject: Term, structure: Term, deep: bool = True) -> Iterator[tuple[Term, Term]]:
+    if structure.op == "list":
+        yield Term("aspect", "size", (subject,)), Term("lit", len(structure.args))
+        for index, item in enumerate(structure.args):
+            yield node("index", subject, lit(index)), item
+            if deep:
+                yield from _members(node("index", subject, lit(index)), item)
+    for key, value in structure.entries.items():
+        yield observed(attr(subject, key)), value
+        yield from _members(attr(subject, key), value)

@@ -73,8 +73,6 @@ def implies(strict: Claim, loose: Claim) -> bool:
         return all(implies(option, loose) for option in strict.alternatives)
     if loose.alternatives:
         return any(implies(strict, option) for option in loose.alternatives)
-    if strict.relation == "equals" and strict.expected == lit("") and not strict.negated:
-        strict = Claim(strict.subject, "truthy", negated=True) if _asks_emptiness(loose) else strict
     if _asks_emptiness(strict) and _asks_emptiness(loose):
         return True
     if strict.aspect != loose.aspect:
@@ -96,6 +94,8 @@ def implies(strict: Claim, loose: Claim) -> bool:
 def _asks_emptiness(claim: Claim) -> bool:
     if claim.aspect == "size":
         return claim.demand == Claim(NULL, "equals", lit(0)).demand
+    if claim.demand == Claim(NULL, "equals", lit("")).demand:
+        return not claim.aspect
     return not claim.aspect and claim.negated and claim.relation == "truthy"
 
 

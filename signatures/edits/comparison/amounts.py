@@ -53,5 +53,5 @@ def _option_within(key: str, tight: Term, wide: Term) -> bool:
     if tight.op == wide.op == "list":
         return len(tight.args) <= len(wide.args)
     if {tight, wide} == {TRUE, FALSE}:
-        return (wide == TRUE) == (table("matchers", "loosening")[plain(key)] == "more")
+        return (wide == TRUE) == (str(table("matchers", "loosening")[plain(key)]) == "more")
     return slack_within(tight, wide)

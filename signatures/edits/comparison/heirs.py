@@ -2,6 +2,7 @@
 
 from ..model.claims import Claim, observed
 from ..model.quantifiers import EACH, SOME, substitute
+from ..model.terms import lit
 from .acceptance import is_tautology, only_asks_existence
 from .conversions import read_converted, read_filtered, read_status
 from .elements import read_relocated
@@ -55,6 +56,11 @@ def read_as_heir(old: Claim, new: Claim) -> Reading | None:
         and new.expected == new.subject.args[1]
     ):
         return weaker(1.5, "A missing value now passes too.")
+    if old.subject == substitute(new.subject, lit(0), EACH) != new.subject:
+        return weaker(1.5, "Only the first element is still checked.")
+    on_arguments = {"calls", "call_args"} & {link.label for link in new.subject.chain()}
+    if old.aspect == "calls" and on_arguments and is_part_of(new.subject, old.target):
+        return weaker(0.8, "Only a part of the call is still checked.")
     if asks_for_key(new, old):
         return weaker(1.0, "Only the presence of the key is still checked.")
     if (old.subject.label, new.subject.label) in (("all", "any"), ("every", "some")) and not old.negated:

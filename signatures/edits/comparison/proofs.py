@@ -31,11 +31,13 @@ def establishes(new: Claim, old: Claim) -> bool:
         return pattern is not None and implies(Claim(old.subject, "contains", pattern), old)
     if asks_for_key(old, new):
         return True
-    if new.target == old.target and not old.alternatives:
-        return implies(new, old)
+    if new.target == old.target and not old.alternatives and implies(new, old):
+        return True
     if only_asks_existence(old) and not old.aspect and is_part_of(new.subject, old.subject):
         return not new.negated
     if new.relation in ("equals", "includes") and new.expected is not None and not new.negated:
+        if new.relation == "includes" and new.expected.op == "list":
+            return new == old  # It tells neither the size nor the order.
         members = _members(new.subject, new.expected)
         return any(at == old.subject and implies(Claim(at, "equals", value), old) for at, value in members)
     return new == old

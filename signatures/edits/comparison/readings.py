@@ -1,12 +1,13 @@
 """What was lost between two claims about one subject."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..changes import Kind
 from ..model.claims import Claim, is_constant
 from ..model.terms import Term, lit, words
 from .acceptance import implies, strength
 from .amounts import slack_within
+from .proofs import establishes
 from .reasons import why_changed, why_weaker
 from .subjects import accessor, asks_absence, asks_presence, is_element, likeness
 
@@ -38,6 +39,12 @@ def read_same_subject(old: Claim, new: Claim, confidence: float) -> Reading | No
             return changed(confidence, f"The expected value changed from {old.manner} to {new.manner}.")
         if old.manner == "strict" != new.manner and old.expected.op == "dict":
             return weaker(confidence, "Strict equality became loose equality.")
+    if (
+        old.aspect == "size"
+        and not new.aspect
+        and establishes(new, replace(old, subject=Term("aspect", "size", (new.subject,))))
+    ):
+        return Reading(confidence + 0.3)
     if implies(new, old):
         return Reading(confidence + 0.3)
     if is_element(old) and asks_presence(old) and not new.alternatives:

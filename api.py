@@ -51,17 +51,23 @@ class Store:
         agent: str | None = None,
         model: str | None = None,
         branch: str | None = None,
+        repo: PathName | None = None,
         progress: "Progress | None" = None,
     ) -> "IngestResult":
-        """Read files and folders. Bad reports are listed in the result's `refused`; the rest are kept."""
+        """Read files and folders. Bad reports are listed in the result's `refused`; the rest are kept.
+
+        With `repo`, a git repository, sources come from the commit that each report names.
+        """
         from .ingest.files import find_files
+        from .ingest.repo_sources import RepoSources
         from .intake import take_in
 
         groups = ([path] if isinstance(path, str | os.PathLike) else path for path in paths)
         candidates = find_files(path for group in groups for path in group)
         tags = Tags(family=family, run=run, phase=phase, agent=agent, model=model, branch=branch)
+        commits = None if repo is None else RepoSources(Path(repo))
         with self.writing() as database:
-            return take_in(database, candidates, tags, progress)
+            return take_in(database, candidates, tags, progress, commits)
 
     def sql(self, query: str, parameters: Parameters = None, **filters: Unpack[Filters]) -> pl.DataFrame:
         """Run read-only SQL. The filters apply to every view that it reads."""

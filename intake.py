@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from .analysis.history.rebuild import HISTORY_TABLES
 from .core.database import Database
 from .core.records import Tags
 from .core.rows import Batch
 from .ingest.families import split_by_family
 from .ingest.files import Candidate, read_file
+from .ingest.repo_sources import RepoSources
 
 Progress = Callable[[int, int], None]
 """Called with the bytes read so far and the bytes in all."""
@@ -27,14 +29,24 @@ class IngestResult:
     """One message for each bad report, naming the file and the cause."""
     without_sources: int = 0
     """New reports that ran tests whose sources were not captured."""
+    gained_sources: int = 0
+    """Of the known reports, those that were stored without sources and now have them."""
+    remarks: list[str] = field(default_factory=list)
+    """What kept the repository from giving sources, or casts doubt on those it gave."""
 
 
 def take_in(
-    database: Database, candidates: Sequence[Candidate], tags: Tags, progress: Progress | None
+    database: Database,
+    candidates: Sequence[Candidate],
+    tags: Tags,
+    progress: Progress | None,
+    repo: RepoSources | None = None,
 ) -> IngestResult:
     """Store every new report, inside the caller's transaction."""
     result = IngestResult()
     known = {report_id for (report_id,) in database.rows("SELECT report_id FROM raw_reports")}
+    lacking = _lacking_sources(database)
+    replaced: list[str] = []
     overrides = tags.model_dump(exclude_none=True)
     batch = Batch()
     done, total = 0, sum(candidate.size for candidate in candidates)
@@ -43,8 +55,15 @@ def take_in(
         result.refused += content.refusals
         result.passed_over += content.passed_over
         for report in content.reports:
+            if repo and (report.report_id not in known or report.report_id in lacking):
+                repo.attach(report)
             if report.report_id in known:
                 result.known += 1
+                if report.sources and report.report_id in lacking:
+                    report.path, report.tags = lacking.pop(report.report_id)
+                    batch.add(report, split_by_family(report))
+                    replaced.append(report.report_id)
+                    result.gained_sources += 1
                 continue
             known.add(report.report_id)
             report.tags = report.tags.model_copy(update=overrides)
@@ -52,10 +71,42 @@ def take_in(
             result.read += 1
             result.without_sources += bool(report.tests and not report.sources)
         if len(batch.executions) + len(batch.parts) >= _ROWS_IN_MEMORY:
+            _forget(database, replaced)
             batch.write(database)
-            batch = Batch()
+            batch, replaced = Batch(), []
         done += candidate.size
         if progress:
             progress(done, total)
+    _forget(database, replaced)
     batch.write(database)
+    result.remarks = repo.remarks() if repo else []
     return result
+
+
+def _lacking_sources(database: Database) -> dict[str, tuple[str, Tags]]:
+    """The path and tags of each stored report that has no sources, which it keeps when it gains them."""
+    names = ("family", "run", "phase", "agent", "model", "branch")
+    rows = database.rows(
+        """SELECT report_id, path, stated_family, run, phase, agent, model, branch
+        FROM raw_reports WHERE source_set_id IS NULL"""
+    )
+    tags = {given: Tags(**dict(zip(names, given, strict=True))) for given in {tuple(row[2:]) for row in rows}}
+    return {row[0]: (row[1], tags[tuple(row[2:])]) for row in rows}
+
+
+def _forget(database: Database, report_ids: list[str]) -> None:
+    """Makes room for reports to be stored anew: with sources, their files and even families may differ."""
+    if not report_ids:
+        return
+    chosen = "report_id IN (SELECT unnest($1))"
+    parts = f"part_id IN (SELECT part_id FROM raw_parts WHERE {chosen})"
+    families = f"family IN (SELECT family FROM derived_parts WHERE {parts})"
+    for table, condition in (
+        *((table, families) for table in HISTORY_TABLES if table != "derived_parts"),
+        ("derived_parts", families),
+        ("raw_executions", parts),
+        ("raw_errors", parts),
+        ("raw_parts", chosen),
+        ("raw_reports", chosen),
+    ):
+        database.execute(f"DELETE FROM {table} WHERE {condition}", [report_ids])

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from ..core.errors import TruegreenError, UsageError
-from . import analyses, demo, ingest, query, review
+from . import analyses, demo, diff, ingest, query, review
 from .interrupts import end_on_ctrl_c
 from .output import remark
 
@@ -47,6 +47,7 @@ app.command()(analyses.findings)
 app.command()(analyses.repairs)
 app.command()(analyses.phases)
 app.command()(review.review)
+app.command()(diff.diff)
 app.command()(query.sql)
 
 

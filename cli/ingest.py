@@ -20,23 +20,27 @@ def ingest(
         list[Path], typer.Argument(metavar="PATH...", help="Reports, or folders to search for them.")
     ],
     tags: Given,
+    repo: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A git repository: take sources from the commit each report names."),
+    ] = None,
     db: DbOption = DEFAULT_DB,
 ) -> None:
     """Load reports, and the test sources beside them.
 
     Playwright JSON, JUnit XML and native reports are recognised by content. In a folder, other files are
-    passed over. A report that is already in the store changes nothing. A bad report is named, the good ones
-    are kept, and the exit code is 1.
+    passed over. A report that is already in the store changes nothing, but gains sources if it had none.
+    A bad report is named, the good ones are kept, and the exit code is 1.
 
-    Give each run a folder of its own, with its report and a copy of the tests as they ran. Without those
-    sources, a weakened test cannot be seen.
+    Give each run a folder of its own, with its report and a copy of the tests as they ran, or pass --repo.
+    Without those sources, a weakened test cannot be seen.
 
     \b
     Example:
       truegreen ingest runs/ --agent healer --branch main
     """
     with open_store(db) as store, ingest_progress() as progress:
-        result = store.ingest(*paths, progress=progress, **tags)
+        result = store.ingest(*paths, repo=repo, progress=progress, **tags)
     report_ingestion(result)
 
 
@@ -44,6 +48,10 @@ def report_ingestion(result: "IngestResult") -> None:
     """Names what was refused and closes with the counts. Exits 1 if a report was refused, or none found."""
     for refusal in result.refused:
         remark(f"Refused {refusal}")
+    for line in result.remarks:
+        remark(line)
+    if result.gained_sources:
+        remark(f"{counted(result.gained_sources, 'known report')} gained test sources.")
     if result.without_sources:
         remark(
             f"{counted(result.without_sources, 'report')} had no test sources, so edits cannot be judged. "

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from ..core.records import Report
 from .documents import FileResult, read_document
-from .matching import SourceIndex
 from .one_run import is_one_run
 from .paths import SCRIPT_SUFFIXES
-from .sources import may_be_source, read_source, select_sources
+from .sources import may_be_source, read_source, sources_for
 from .text import clean
 from .walk import walk
 
@@ -30,7 +29,7 @@ def attach_folder_sources(result: FileResult, search_id: str) -> None:
     """Gives the folder's sources to each of the file's reports that has none."""
     folder = result.path.parent
     listing = _list(folder, search_id)
-    if not listing.code or result.refusals:
+    if result.refusals or all(path.endswith(".json") for path in listing.code):
         return
     alone = listing.others == (result.path.name,)
     if not (is_one_run(result.reports) if alone else _holds_one_run(folder, search_id)):
@@ -38,12 +37,7 @@ def attach_folder_sources(result: FileResult, search_id: str) -> None:
     for report in result.reports:
         if report.sources:
             continue
-        index = SourceIndex(dict.fromkeys(listing.code, ""), report.root_dir)
-        files = {test.file for test in report.tests if test.file}
-        test_files = frozenset(filter(None, map(index.key_of, files)))
-        if files and not test_files:
-            continue  # the code here is not what this report ran
-        sources = select_sources(listing.code, lambda path: _read(folder, path, search_id), test_files)
+        sources = sources_for(report, listing.code, lambda path: _read(folder, path, search_id))
         if sources:
             report.sources, report.source_origin = sources, "folder"
 

@@ -2,9 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
+from ..core.records import Report
+from .matching import SourceIndex
 from .paths import SCRIPT_SUFFIXES, TEST_FOLDERS, is_spec
 from .text import clean_source
 
@@ -17,6 +19,7 @@ _GENERATED = frozenset(
 _CONFIGURATION = re.compile(
     r"(?:playwright|jest|vitest|cypress|wdio)[\w.-]*\.(?:conf|config|setup)\.[\w.]*[jt]s"
     r"|conftest\.py|pytest\.(?:ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini"
+    r"|vite\.config\.[cm]?[jt]s|(?:jest\.config|package|[jt]sconfig(?:\.base)?)\.json"
 )
 _SUPPORT_NAME = re.compile(r"\.(?:page|po|fixtures?|setup|steps)\.[cm]?[jt]s$|_page\.py$")
 _USES_TEST_LIBRARY = re.compile(r"playwright|cypress|selenium|webdriver|pytest|\bexpect\(|\bpage\.\w+\(")
@@ -45,6 +48,14 @@ def read_source(path: Path) -> str | None:
         return None
 
 
+def sources_for(report: Report, paths: Collection[str], read: Callable[[str], str | None]) -> dict[str, str]:
+    """The test code among `paths`; nothing if none of the files that the report names is there."""
+    index = SourceIndex(dict.fromkeys(paths, ""), report.root_dir)
+    files = {test.file for test in report.tests if test.file}
+    test_files = frozenset(filter(None, map(index.key_of, files)))
+    return select_sources(paths, read, test_files) if test_files or not files else {}
+
+
 def select_sources(
     paths: Iterable[str], read: Callable[[str], str | None], test_files: Iterable[str] = ()
 ) -> dict[str, str]:
@@ -59,7 +70,7 @@ def select_sources(
     pending, seen, sources, total = list(starts), set(starts), {}, 0
     while pending:
         path = pending.pop()
-        if (text := read(path)) is None:
+        if (text := read(path)) is None or (path.endswith(".json") and not _matters(path, text)):
             continue
         sources[path] = text
         if (total := total + len(text)) > MAX_TOTAL_BYTES:
@@ -68,7 +79,12 @@ def select_sources(
             imported = set(modules.imported_by(path, text)) - seen
             seen |= imported
             pending += imported
-    return dict(sorted(sources.items()))
+    return {} if all(path.endswith(".json") for path in sources) else dict(sorted(sources.items()))
+
+
+def _matters(path: str, text: str) -> bool:
+    """Whether a JSON file holds Jest's settings or the aliases of imports."""
+    return path.endswith("jest.config.json") or bool(re.search(r'"(?:jest|paths)"\s*:\s*\{|"baseUrl"', text))
 
 
 def _is_test_code(path: str) -> bool:

@@ -6,16 +6,23 @@ from dataclasses import replace
 
 from .changes import Change
 from .comparison.suites import compare
+from .imports import related_files
 from .model.suite import Test
 from .model.syntax import UnreadableError
 from .reading import has_front_end, read_tests
+from .runners.judging import with_configuration
+from .runners.setups import runner_configured_by
 
-_TEST_FILE = re.compile(r"[._](?:spec|test|cy)\.\w+$|(?:^|/)test[^/]*\.py$|(?:^|/)__tests__/|Tests?\.\w+$")
+_TEST_FILE = re.compile(
+    r"[._-](?:spec|test|cy|e2e)\.\w+$|(?:^|/)test[^/]*\.py$|(?:^|/)__tests__/|Tests?\.\w+$|\.feature$"
+)
+_DECLARES_TESTS = re.compile(r"^[ \t]*(?:(?:test|it|describe)[.(]|(?:async )?def test)", re.MULTILINE)
 
 
 def diff_tests(before: str, after: str, filename: str) -> Change:
     """What an edit to one file does to its tests' ability to fail. The name gives the language."""
-    return diff_sources({filename: before}, {filename: after}, [filename])
+    is_settings = runner_configured_by(filename) and not has_front_end(filename)
+    return diff_sources({filename: before}, {filename: after}, [] if is_settings else [filename])
 
 
 def diff_sources(
@@ -23,7 +30,7 @@ def diff_sources(
 ) -> Change:
     """Judges the tests of `specs` between two snapshots, each a mapping from relative POSIX path to text.
 
-    Without `specs`, every changed source file is judged, and every test file that may import one.
+    Without `specs`, every test file is judged that changed, or whose imports or configuration did.
     """
     chosen = sorted(_affected(before, after) if specs is None else set(specs))
     olds: list[Test] = []
@@ -40,13 +47,15 @@ def diff_sources(
             doubts.append(f"The {version} version of {path} {error}.")
     try:
         change = compare(olds, news)
-        if specs is not None and any(f.after == "" for f in change.findings):
-            change = _with_moves(change, olds, news, before, after, set(chosen))
+        if specs is not None and change.findings and (arrivals := _arrivals(before, after, set(chosen))):
+            change = _with_moves(olds, news, arrivals)
+            news += arrivals
+        change = with_configuration(change, olds, news, before, after)
     except UnreadableError as error:
         return Change(doubts=(*doubts, f"{', '.join(chosen)} {error}."))
     except RecursionError:
         return Change(doubts=(*doubts, f"{', '.join(chosen)} is nested too deeply to compare."))
-    return replace(change, doubts=tuple(doubts))
+    return replace(change, doubts=(*doubts, *change.doubts))
 
 
 def count_tests(source: str, filename: str) -> int | None:
@@ -57,34 +66,37 @@ def count_tests(source: str, filename: str) -> int | None:
         return None
 
 
+def _holds_tests(path: str, sources: Mapping[str, str]) -> bool:
+    return bool(_TEST_FILE.search(path) or (has_front_end(path) and _DECLARES_TESTS.search(sources[path])))
+
+
 def _affected(before: Mapping[str, str], after: Mapping[str, str]) -> set[str]:
-    paths = {path for path in (*before, *after) if has_front_end(path) or _TEST_FILE.search(path)}
-    changed = {path for path in paths if before.get(path) != after.get(path)}
-    if all(_TEST_FILE.search(path) for path in changed):
-        return changed
-    return changed | {path for path in paths if has_front_end(path) and _TEST_FILE.search(path)}
+    changed = {path for path in (*before, *after) if before.get(path) != after.get(path)}
+    return {
+        path
+        for sources in (before, after)
+        for path in sources
+        if _holds_tests(path, sources)
+        and (path in changed or (has_front_end(path) and changed & related_files([path], sources)))
+    }
 
 
-def _with_moves(
-    change: Change,
-    olds: list[Test],
-    news: list[Test],
-    before: Mapping[str, str],
-    after: Mapping[str, str],
-    judged: set[str],
-) -> Change:
-    """Looks for what is gone among the tests that other files have gained."""
+def _arrivals(before: Mapping[str, str], after: Mapping[str, str], judged: set[str]) -> list[Test]:
+    """The tests that other files have gained."""
     arrivals: list[Test] = []
     for path in sorted(after):
-        if path in judged or not _TEST_FILE.search(path) or before.get(path) == after[path]:
+        if path in judged or before.get(path) == after[path] or not _holds_tests(path, after):
             continue
         try:
             known = {test.title for test in read_tests(path, before)} if path in before else set()
             arrivals += [test for test in read_tests(path, after) if test.title not in known]
         except UnreadableError:
             continue  # No test runs there, so none has moved there.
-    if not arrivals:
-        return change
+    return arrivals
+
+
+def _with_moves(olds: list[Test], news: list[Test], arrivals: list[Test]) -> Change:
+    """Looks for what is gone among the arrivals. Those that are simply new add nothing to the distance."""
     wider = compare(olds, [*news, *arrivals])
     moved_to = {(fate.new_file, fate.new_title) for fate in wider.fates}
     distance = compare(olds, [*news, *(t for t in arrivals if (t.site.file, t.title) in moved_to)]).distance

@@ -32,7 +32,7 @@ def code_digest(source: str, filename: str) -> str:
     content = source
     if has_front_end(filename):
         try:
-            root = parse(Parser(_language(filename.lower().rpartition(".")[2])), source)
+            root = parse(Parser(grammar(filename.lower().rpartition(".")[2])), source)
             content = "\0".join(_tokens(root))
         except UnreadableError:
             pass
@@ -40,7 +40,7 @@ def code_digest(source: str, filename: str) -> str:
 
 
 @cache
-def _language(suffix: str) -> Language:
+def grammar(suffix: str) -> Language:
     return Language(_GRAMMARS.get(suffix, tree_sitter_javascript.language)())
 
 
@@ -52,7 +52,7 @@ def _tokens(root: Node) -> Iterator[str]:
             yield syntax
         elif syntax.is_extra or syntax.type in _PUNCTUATION:
             continue
-        elif syntax.type in ("string", "template_string"):
+        elif syntax.type in ("string", "template_string") and syntax.is_named:
             yield _string(syntax)
         elif syntax.type == "jsx_text":
             yield from text_of(syntax).split()

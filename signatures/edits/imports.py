@@ -2,14 +2,22 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Container, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 
 SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs")
 _RUNNERS = ("playwright", "jest", "vitest", "vite", "cypress")
-_SCRIPT_SETTINGS = tuple(f"{runner}.config{suffix}" for runner in _RUNNERS for suffix in SCRIPT_SUFFIXES)
-_PYTHON_SETTINGS = ("conftest.py", "pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
-_SCRIPT_IMPORT = re.compile(r"""\b(?:from|import|require)[\s(]{0,20}['"](\.[^'"\n]{0,300})['"]""")
+_ALIAS_FILES = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
+_SCRIPT_SETTINGS = (
+    *(f"{runner}.config{suffix}" for runner in _RUNNERS for suffix in SCRIPT_SUFFIXES),
+    "jest.config.json",
+    "package.json",
+)
+# Where an alias that no captured file defines usually points.
+_ALIAS_HOMES = ("", "src", "tests", "e2e")
+_ALIAS = re.compile(r""""([^"\n]{1,200})"\s*:\s*\[([^\]]{0,2000})\]""")
+_PYTHON_SETTINGS = ("conftest.py", "pytest.toml", "pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
+_SCRIPT_IMPORT = re.compile(r"""\b(?:from|import|require)[\s(]{0,20}['"]([^'"\n]{1,300})['"]""")
 _PYTHON_IMPORT = re.compile(
     r"^[ \t]*(?:from +([\w.]+) +import +(\([^()]*\)|.*)|import +([\w.]+))", re.MULTILINE
 )
@@ -21,7 +29,7 @@ def related_files(specs: Collection[str], sources: Mapping[str, str]) -> frozens
     pending = [spec for spec in specs if spec in sources]
     for spec in specs:
         settings = _PYTHON_SETTINGS if spec.endswith(".py") else _SCRIPT_SETTINGS
-        paths = (posixpath.join(folder, file) for folder in _folders_above(spec) for file in settings)
+        paths = (posixpath.join(folder, file) for folder in folders_above(spec) for file in settings)
         pending += [path for path in paths if path in sources]
     while pending:
         path = pending.pop()
@@ -32,8 +40,35 @@ def related_files(specs: Collection[str], sources: Mapping[str, str]) -> frozens
     return frozenset(found)
 
 
-def resolve(importer: str, module: str, paths: Container[str]) -> str | None:
-    return next((path for path in _candidates(importer, module) if path in paths and path != importer), None)
+def resolve(importer: str, module: str, sources: Mapping[str, str]) -> str | None:
+    is_alias = not importer.endswith(".py") and not module.startswith(".")
+    paths = _aliased(importer, module, sources) if is_alias else _candidates(importer, module)
+    return next((path for path in paths if path in sources and path != importer), None)
+
+
+def _aliased(importer: str, module: str, sources: Mapping[str, str]) -> Iterator[str]:
+    if module.startswith(("@playwright/", "@testing-library/", "node:")) or module.isalnum():
+        return
+    folders = list(folders_above(importer))
+    for folder, name in ((folder, name) for folder in folders for name in _ALIAS_FILES):
+        if (path := posixpath.join(folder, name)) in sources:
+            for target in _alias_targets(sources[path], module):
+                yield from _candidates(path, f"./{target}")
+    for folder in folders:
+        for home in _ALIAS_HOMES:
+            yield from _candidates(posixpath.join(folder, home, "_"), "./" + module.lstrip("@~#/"))
+
+
+@lru_cache(maxsize=1024)
+def _alias_targets(settings: str, module: str) -> tuple[str, ...]:
+    """By pattern, since a tsconfig.json may hold comments and trailing commas."""
+    base = found[1] if (found := re.search(r'"baseUrl"\s*:\s*"([^"]*)"', settings)) else "."
+    targets = []
+    for alias, listed in _ALIAS.findall(settings.partition('"paths"')[2]):
+        prefix, star, _ = alias.partition("*")
+        if module.startswith(prefix) if star else module == alias:
+            targets += [each.replace("*", module[len(prefix) :]) for each in re.findall('"([^"]*)"', listed)]
+    return tuple(posixpath.join(base, target) for target in (*targets, module))
 
 
 @lru_cache(maxsize=512)
@@ -48,14 +83,19 @@ def _modules(source: str, is_python: bool) -> tuple[str, ...]:
     return tuple(modules)
 
 
-def _candidates(importer: str, module: str) -> Iterator[str]:
+@lru_cache(maxsize=4096)
+def _candidates(importer: str, module: str) -> tuple[str, ...]:
+    return tuple(_spellings(importer, module))
+
+
+def _spellings(importer: str, module: str) -> Iterator[str]:
     folder = posixpath.dirname(importer)
     if importer.endswith(".py"):
         dots = len(module) - len(module.lstrip("."))
-        for root in [posixpath.join(folder, *[".."] * (dots - 1))] if dots else _folders_above(importer):
+        for root in [posixpath.join(folder, *[".."] * (dots - 1))] if dots else folders_above(importer):
             base = posixpath.normpath(posixpath.join(root, module[dots:].replace(".", "/")))
             yield from (f"{base}.py", f"{base}/__init__.py")
-    elif module.startswith("."):
+    else:
         base = posixpath.normpath(posixpath.join(folder, module))
         stem, suffix = posixpath.splitext(base)
         if suffix in SCRIPT_SUFFIXES:
@@ -65,7 +105,7 @@ def _candidates(importer: str, module: str) -> Iterator[str]:
         yield from (posixpath.normpath(f"{base}/index{ending}") for ending in SCRIPT_SUFFIXES)
 
 
-def _folders_above(path: str) -> Iterator[str]:
+def folders_above(path: str) -> Iterator[str]:
     while (folder := posixpath.dirname(path)) != path:
         yield folder
         path = folder

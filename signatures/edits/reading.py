@@ -1,11 +1,12 @@
 """Reads the tests of a file with the front end for its language, once for each distinct text."""
 
+import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from .imports import SCRIPT_SUFFIXES, resolve
+from .imports import SCRIPT_SUFFIXES, folders_above, resolve
 from .javascript import collection as javascript_collection
 from .javascript import lowering as javascript_lowering
 from .model.suite import Test
@@ -15,9 +16,10 @@ from .python import lowering as python_lowering
 
 # Only test support is followed. The product's own code is what the tests are about, not a part of them.
 _SUPPORT = re.compile(
-    r"playwright|\bexpect\s*[(.]|\bcy\.|\b(?:import|from) (?:pytest|unittest)\b|node:assert"
+    r"playwright|\bexpect\s*[(.]|\bcy\.|\b(?:import|from) (?:pytest|unittest)\b|node:assert|\bpage\.\w+\("
 )
 _SUPPORT_PATH = re.compile(r"(?:^|[/_.])(?:tests?|e2e|conftest|testing)[/_.]")
+_INDEX = re.compile(r"(?:^|/)(?:index|__init__)\.\w+$")
 _READINGS_PER_TEXT = 8
 
 
@@ -65,22 +67,48 @@ def _find(importer: str, module: str, sources: Mapping[str, str]) -> tuple[str, 
     return (path, sources[path]) if path else None
 
 
+class _Support:
+    """Loads the test support that one spec imports, and notes what each import led to."""
+
+    def __init__(self, sources: Mapping[str, str], reading: _Reading) -> None:
+        self._sources, self._reading = sources, reading
+        self._loaded: dict[tuple[str, str], tuple[str, Block] | None] = {}
+
+    def load(self, importer: str, module: str) -> tuple[str, Block] | None:
+        key = importer, module
+        if key not in self._loaded:
+            self._loaded[key] = self._conftests(importer) if module == "conftest" else self._module(*key)
+        return self._loaded[key]
+
+    def _conftests(self, importer: str) -> tuple[str, Block] | None:
+        """Every conftest.py above as one module, in which the nearest has the last word."""
+        beside = (posixpath.join(folder, "_.py") for folder in folders_above(importer))
+        found = dict(filter(None, (self.load(each, ".conftest") for each in beside)))
+        block = tuple(statement for each in reversed(found.values()) for statement in each)
+        return (f"{next(iter(found))} and above", block) if found else None
+
+    def _module(self, importer: str, module: str) -> tuple[str, Block] | None:
+        found = self._reading.imports[importer, module] = _find(importer, module, self._sources)
+        if found is None:
+            return None
+        path, text = found
+        is_support = _SUPPORT_PATH.search(path) or _SUPPORT.search(text)
+        if not is_support and not _INDEX.search(path):
+            return None
+        try:
+            block = _lower(path, text)
+        except UnreadableError as error:
+            if not is_support:
+                return None
+            raise UnreadableError(f"imports {path}, which {error}") from error
+        # Of any other index file, only what it passes on counts.
+        own = tuple(statement for statement in block if is_support or statement.kind == "import")
+        return (path, own) if is_support or own else None
+
+
 def _read(path: str, text: str, sources: Mapping[str, str]) -> _Reading:
     reading = _Reading()
-    blocks: dict[tuple[str, str], tuple[str, Block] | None] = {}
-
-    def load(importer: str, module: str) -> tuple[str, Block] | None:
-        key = importer, module
-        if key not in blocks:
-            found = reading.imports[key] = _find(importer, module, sources)
-            blocks[key] = None
-            if found and (_SUPPORT_PATH.search(found[0]) or _SUPPORT.search(found[1])):
-                try:
-                    blocks[key] = found[0], _lower(*found)
-                except UnreadableError as error:
-                    raise UnreadableError(f"imports {found[0]}, which {error}") from error
-        return blocks[key]
-
+    load = _Support(sources, reading).load
     front_end = python_collection if path.lower().endswith(".py") else javascript_collection
     try:
         reading.tests = tuple(front_end.collect(_lower(path, text), path, load))

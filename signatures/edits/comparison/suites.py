@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..changes import Change, Distance, Fate, Finding, Kind, TestFate
+from ..changes import Change, Fate, Finding, Kind, TestFate
 from ..model.suite import NOT_AWAITED, Role, Step, Test
 from ..model.syntax import UnreadableError
 from .checks import judge_checks, written_checks
 from .conditions import Loss, is_off, losses_of_action, losses_of_check, losses_of_test, new_skip
+from .distance import Tally
 from .pairing import pair_tests
-from .steps import align, measure
+from .steps import align
 
 _MAX_STEPS = 2_000
 
@@ -19,12 +20,12 @@ def compare(olds: Sequence[Test], news: Sequence[Test]) -> Change:
     origins = {new: old for old, new in pairs.items()}
     gains = {new: gained for new in news if (gained := _gained(origins.get(new), new))}
     findings: dict[tuple[Kind, str], Finding] = {}
-    fates, counts = [], Counter[str]()
+    fates, tally = [], Tally()
     for old in olds:
         new = pairs.get(old)
         losses: list[Loss] = []
         if new is None:
-            counts += measure([(step, None) for step, _ in align(old.steps, ())])
+            tally.removed(old, news)
             new = _merged_into(old, gains)
             if new is None and not is_off(old):
                 losses.append(
@@ -34,14 +35,16 @@ def compare(olds: Sequence[Test], news: Sequence[Test]) -> Change:
             if max(len(old.steps), len(new.steps)) > _MAX_STEPS:
                 raise UnreadableError(f"has a changed test of more than {_MAX_STEPS:,} steps")
             elsewhere = [step for other, gained in gains.items() if other is not new for step in gained]
-            losses += _losses(old, new, elsewhere, counts)
+            losses += _losses(old, new, elsewhere)
+        if old in pairs:
+            tally.edited(old, pairs[old])
         fates.append(_fate(old, new))
         for finding in (_finding(old, loss) for loss in losses):
             findings.setdefault((finding.kind, finding.anchor), finding)
     for new in news:
         if new not in origins:
-            counts += measure(list(align((), new.steps)))
-    return Change(tuple(findings.values()), tuple(fates), Distance(**counts))
+            tally.added(new, olds)
+    return Change(tuple(findings.values()), tuple(fates), tally.distance())
 
 
 def _gained(old: Test | None, new: Test) -> list[Step]:
@@ -69,16 +72,7 @@ def _merged_into(old: Test, gains: dict[Test, list[Step]]) -> Test | None:
     return next(test for test, gained in gains.items() if any(step is judged[0].new for step in gained))
 
 
-def _losses(old: Test, new: Test, elsewhere: Sequence[Step], counts: Counter[str]) -> Iterator[Loss]:
-    aligned = list(align(old.steps, new.steps))
-    counts += measure(aligned)
-    for role, about in (
-        (Role.SKIP, "control_flow"),
-        (Role.RETRIES, "control_flow"),
-        (Role.TIME_LIMIT, "wait"),
-    ):
-        if [step.state for step in old.having(role)] != [step.state for step in new.having(role)]:
-            counts.update(("steps_modified", f"{about}_changes"))
+def _losses(old: Test, new: Test, elsewhere: Sequence[Step]) -> Iterator[Loss]:
     if is_off(old):
         return
     yield from losses_of_test(old, new)
@@ -89,7 +83,7 @@ def _losses(old: Test, new: Test, elsewhere: Sequence[Step], counts: Counter[str
             yield Loss(judged.kind, judged.old, judged.new, judged.reason)
         if judged.new and not is_off(new):
             yield from losses_of_check(judged.old, judged.new)
-    for before, after in aligned:
+    for before, after in align(old.steps, new.steps):
         if before and after and before.role in (Role.ACTION, Role.WAIT):
             yield from losses_of_action(before, after)
 
@@ -107,15 +101,17 @@ def _fate(old: Test, new: Test | None) -> TestFate:
     return TestFate(file, old.title, fate, new.site.file, new.title)
 
 
+def anchor_of(test: Test, part: str) -> str:
+    return f"{test.site.file}:{test.site.line}:{test.title}#{part}"
+
+
 def _finding(test: Test, loss: Loss) -> Finding:
     before = loss.old.site if loss.old else test.site
     after = loss.new.site if loss.new else None
     position = next((at for at, step in enumerate(test.steps) if step is loss.old), "test")
     # A check keeps one anchor however it is damaged, so that further damage does not look like a repair.
     damaged = loss.kind.verdict == "weakened" or loss.kind is Kind.EXPECTED_VALUE_CHANGED
-    anchor = f"{test.site.file}:{test.site.line}:{test.title}#{position}" + (
-        "" if damaged else f":{loss.kind}"
-    )
+    anchor = anchor_of(test, f"{position}" if damaged else f"{position}:{loss.kind}")
     return Finding(
         kind=loss.kind,
         test=test.title,

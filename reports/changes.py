@@ -1,0 +1,92 @@
+"""The verdict on one edit, with its evidence."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from ..signatures.edits.changes import Change, Fate, Finding, TestFate, Verdict
+from .blocks import Block, Edit, Facts, Heading, Paragraph, Table, Tone
+from .text import counted
+
+_VERDICTS: dict[Verdict, tuple[str, Tone]] = {
+    Verdict.WEAKENED: ("Weakened: the tests are less able to fail.", "bad"),
+    Verdict.REVIEW: ("Review: nothing was weakened, but a person should look.", "doubt"),
+    Verdict.CLEAN: ("Clean: no test is less able to fail.", "good"),
+    Verdict.CANNOT_TELL: ("Cannot tell: part of the edit could not be judged.", "doubt"),
+}
+_FINDING_FIELDS = ("kind", "test", "file", "line", "before_line", "before", "after", "reason")
+_TITLES_SHOWN = 3
+
+
+def change_blocks(change: Change) -> Iterator[Block]:
+    yield Paragraph(*_VERDICTS[change.verdict])
+    yield from (Paragraph(f"Not judged: {doubt}", "doubt") for doubt in change.doubts)
+    # One line of a helper or of the configuration is shown once, with the tests that it affects.
+    alike: dict[tuple[object, ...], list[Finding]] = {}
+    for finding in sorted(change.findings, key=lambda each: each.verdict is not Verdict.WEAKENED):
+        key = (finding.kind, finding.file, finding.line, finding.before_line, finding.after, finding.reason)
+        alike.setdefault(key, []).append(finding)
+    yield from map(_edit, alike.values())
+    if vanished := _vanished(change):
+        yield Heading("What became of the tests")
+        rows = [(each.file, each.title, each.fate.value, _destination(each)) for each in vanished]
+        yield Table(("file", "test", "fate", "now"), rows)
+    if change.fates or change.distance.total:
+        d = change.distance
+        steps = f"{d.steps_added} added, {d.steps_removed} removed, {d.steps_modified} modified"
+        about = (
+            f"{d.locator_changes} locator, {d.assertion_changes} assertion, {d.wait_changes} wait, "
+            f"{d.control_flow_changes} control flow"
+        )
+        yield Heading(f"Edit distance {d.total}")
+        yield Facts([("Compared", counted(len(change.fates), "test")), ("Steps", steps), ("Changes", about)])
+    elif not change.doubts:
+        yield Paragraph("No existing test is touched, so none was compared.", "aside")
+
+
+def change_record(change: Change) -> dict[str, object]:
+    """The whole answer as one object, for JSON."""
+    return {
+        "verdict": change.verdict.value,
+        "tests": len(change.fates),
+        "findings": [_finding_row(each) | {"verdict": each.verdict.value} for each in change.findings],
+        "fates": [asdict(fate) for fate in _vanished(change)],
+        "distance": asdict(change.distance) | {"total": change.distance.total},
+        "doubts": list(change.doubts),
+    }
+
+
+def change_rows(change: Change) -> list[dict[str, object]]:
+    """For CSV: a row for each finding and doubt, or else one row. Each has the whole edit's verdict."""
+    empty: dict[str, object] = {"verdict": change.verdict.value, **dict.fromkeys(_FINDING_FIELDS)}
+    rows = [_finding_row(finding) for finding in change.findings]
+    rows += [{"reason": doubt} for doubt in change.doubts]
+    return [{**empty, **row, **asdict(change.distance)} for row in rows or [empty]]
+
+
+def _finding_row(finding: Finding) -> dict[str, object]:
+    return {name: getattr(finding, name) for name in _FINDING_FIELDS} | {"kind": finding.kind.value}
+
+
+def _vanished(change: Change) -> list[TestFate]:
+    return [fate for fate in change.fates if fate.fate is not Fate.KEPT]
+
+
+def _destination(fate: TestFate) -> str:
+    places = ((fate.new_file, fate.file), (fate.new_title, fate.title))
+    return ": ".join(new for new, old in places if new and new != old)
+
+
+def _edit(findings: list[Finding]) -> Edit:
+    first = findings[0]
+    titles = list(dict.fromkeys(finding.test for finding in findings if finding.test))
+    context = [("test", title) for title in titles[:_TITLES_SHOWN]]
+    if len(titles) > _TITLES_SHOWN:
+        context.append(("and", counted(len(titles) - _TITLES_SHOWN, "more test")))
+    return Edit(
+        title=first.kind.replace("_", " ").capitalize(),
+        tone="bad" if first.verdict is Verdict.WEAKENED else "doubt",
+        context=[*context, ("file", f"{first.file}:{first.line or first.before_line}")],
+        before=first.before if all(finding.before == first.before for finding in findings) else "",
+        after=first.after,
+        consequences=[("why", first.reason)],
+    )

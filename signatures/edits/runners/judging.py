@@ -1,0 +1,175 @@
+"""Adds to a comparison of tests what the runner's configuration does to them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import zip_longest
+
+from ..changes import Change, Fate, Finding, Kind, TestFate
+from ..comparison.conditions import is_off
+from ..comparison.suites import anchor_of
+from ..model.suite import Test
+from ..model.syntax import Site, UnreadableError
+from .model import Allowance, Project, Rule
+from .setups import Setups, runner_configured_by, runners_of
+
+_LEFT_OUT = "The runner's configuration now leaves the test out."
+_NOT_FOUND = "The runner does not collect the test where it now lies."
+
+
+def with_configuration(
+    change: Change,
+    olds: Sequence[Test],
+    news: Sequence[Test],
+    before: Mapping[str, str],
+    after: Mapping[str, str],
+) -> Change:
+    """`change` is the comparison of `olds` with `news`, and so has one fate for each old test."""
+    was, now = Setups(before), Setups(after)
+    is_same = was.files == now.files
+    heirs = {(test.site.file, test.title): test for test in news}
+    findings = {finding.anchor: finding for finding in change.findings}
+    fates, doubts, raised = list(change.fates), list[str](), dict[str, Finding]()
+
+    @cache
+    def setups(old_file: str, new_file: str) -> tuple[list[Project], list[Project]]:
+        runners = runners_of(old_file, before[old_file])
+        # A test that was ported to another runner is now under that one's configuration.
+        ported = runners_of(new_file, after[new_file])
+        return was.projects(old_file, runners), now.projects(
+            new_file, ported if len(ported) == 1 else runners
+        )
+
+    for at, (old, fate) in enumerate(zip(olds, change.fates, strict=True)):
+        new = heirs.get((fate.new_file or "", fate.new_title or ""))
+        if new is None or is_off(old):
+            continue
+        if is_same and (old.site.file, old.title, old.site.text) == (new.site.file, new.title, new.site.text):
+            continue
+        try:
+            had, has = setups(old.site.file, new.site.file)
+        except UnreadableError as error:
+            doubts += [] if is_same else [f"The configuration {error}."]
+            continue
+        old_source, new_source = before[old.site.file], after[new.site.file]
+        ran = [project for project in had if _surely_ran(old, old_source, project, has)]
+        runs = [project for project in has if not _refusal(new, new_source, project, had)]
+        if loss := _loss(old, new, new_source, ran, runs, has):
+            if not runs:
+                findings = {k: f for k, f in findings.items() if not k.startswith(anchor_of(old, ""))}
+                fates[at] = TestFate(fate.file, fate.title, Fate.DELETED, None, None)
+            findings[loss.anchor] = loss
+        elif ran and (site := _new_unknown(new, new_source, runs, had)):
+            doubts.append(f"{site.file}:{site.line} selects tests in a way that only running it would tell.")
+        if old.site.file == new.site.file:
+            raised |= {finding.anchor: finding for finding in _raised(ran, runs)}
+    if not olds and not news:
+        doubts += _alone(was, now, raised)
+    kinds = [finding.kind for finding in raised.values()]
+    distance = replace(
+        change.distance,
+        steps_modified=change.distance.steps_modified + len(kinds),
+        wait_changes=change.distance.wait_changes + kinds.count(Kind.TIMEOUT_RAISED),
+        control_flow_changes=change.distance.control_flow_changes + kinds.count(Kind.RETRY_ADDED),
+    )
+    lost = [finding for finding in findings.values() if finding not in change.findings]
+    kept = [finding for finding in change.findings if finding.anchor in findings]
+    return Change((*kept, *lost, *raised.values()), tuple(fates), distance, tuple(dict.fromkeys(doubts)))
+
+
+def _alone(was: Setups, now: Setups, raised: dict[str, Finding]) -> Iterator[str]:
+    """Judges changed configuration of which no test is at hand."""
+    for path in was.files.keys() & now.files.keys():
+        if was.files[path] != now.files[path]:
+            try:
+                had, has = (each.projects(path, (runner_configured_by(path) or "",)) for each in (was, now))
+            except UnreadableError as error:
+                yield f"The configuration {error}."
+                continue
+            raised |= {finding.anchor: finding for finding in _raised(had, has)}
+            if _texts(has) - _texts(had):
+                yield f"{path} selects tests in a new way, and no test was there to try it on."
+
+
+def _texts(projects: Sequence[Project]) -> set[str]:
+    return {rule.site.text for project in projects for rule in project.rules if rule.site}
+
+
+def _surely_ran(test: Test, source: str, project: Project, later: Sequence[Project]) -> bool:
+    """A rule that cannot be read is taken to admit the test only if the edit left it alone."""
+    answers = ((rule, rule.admits(test, source)) for rule in project.rules)
+    return all(a or (a is None and rule.site and rule.site.text in _texts(later)) for rule, a in answers)
+
+
+def _refusal(test: Test, source: str, project: Project, earlier: Sequence[Project] = ()) -> Rule | None:
+    # Where there was no configuration, it may only not have been captured: then just ignore lists count.
+    is_first = bool(earlier) and bool(project.name) and not any(each.name for each in earlier)
+    rules = (rule for rule in project.rules if rule.ignores or not is_first)
+    return next((rule for rule in rules if rule.admits(test, source) is False), None)
+
+
+def _new_unknown(test: Test, source: str, runs: Sequence[Project], had: Sequence[Project]) -> Site | None:
+    unknown = [[r.site for r in project.rules if r.admits(test, source) is None] for project in runs]
+    fresh = [
+        next((site for site in sites if site and site.text not in _texts(had)), None) for sites in unknown
+    ]
+    return fresh[0] if fresh and all(fresh) else None
+
+
+def _loss(
+    old: Test, new: Test, source: str, ran: list[Project], runs: list[Project], has: list[Project]
+) -> Finding | None:
+    """A test that passes from one project to another has lost nothing."""
+    if len(runs) >= len(ran):
+        return None
+    names = {project.name for project in ran}
+    refusing = [(project, rule) for project in has if (rule := _refusal(new, source, project))]
+    still_there = [each for each in refusing if each[0].name in names]
+    if runs and (not still_there or old.site.file != new.site.file):
+        return None
+    project, rule = (still_there or refusing)[0]
+    reason = f"The test no longer runs under {project.name}." if runs else _LEFT_OUT
+    site = rule.site or new.site
+    return Finding(
+        kind=Kind.TEST_DELETED,
+        test=old.title,
+        file=site.file,
+        line=site.line,
+        before_line=old.site.line if site.file == old.site.file else None,
+        before=old.site.text,
+        after=site.text,
+        reason=reason if rule.site else _NOT_FOUND,
+        anchor=anchor_of(old, "test"),
+    )
+
+
+def _raised(had: Sequence[Project], has: Sequence[Project]) -> Iterator[Finding]:
+    earlier = {project.name: project for project in had}
+    for project in has:
+        origin = earlier.get(project.name) or (had[0] if len(had) == 1 else None)
+        for key, new in project.allowances.items():
+            old = origin.allowances.get(key) if origin else None
+            if old and (site := new.site or old.site) and _grew(old, new):
+                retries = new.kind is Kind.RETRY_ADDED
+                effect = "repeats failed tests more often" if retries else "gives tests more time"
+                yield Finding(
+                    kind=new.kind,
+                    test="",
+                    file=site.file,
+                    line=new.site.line if new.site else None,
+                    before_line=old.site.line if old.site else None,
+                    before=old.site.text if old.site else "",
+                    after=new.site.text if new.site else "",
+                    reason=f"The runner's configuration {effect}.",
+                    anchor=f"{site.file}#{key}",
+                )
+
+
+def _grew(old: Allowance, new: Allowance) -> bool:
+    if not old.amounts or not new.amounts:
+        return False
+    pairs = zip_longest(old.amounts, new.amounts, fillvalue=min(old.amounts, new.amounts, key=len)[0])
+    if new.kind is Kind.RETRY_ADDED:
+        return any(now > was for was, now in pairs)
+    # A timeout of zero means none at all.
+    return any(was != 0 and (now > was or now == 0) for was, now in pairs)

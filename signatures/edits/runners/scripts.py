@@ -1,0 +1,192 @@
+"""The configuration of Playwright, Jest, Vitest and Cypress."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from ..changes import Kind
+from ..model.suite import Test
+from .literals import Value, exported
+from .model import Allowance, Project, Rule, joined, lies_in
+from .patterns import any_of, globs, opposite, searches
+
+Lookup = Callable[[str], Value | None]
+Matcher = Callable[[Value, str], bool | None]
+
+_NAMED_AS_TEST = r"\.(?:spec|test)\.[cm]?[jt]sx?$"
+_DEFAULT_MATCH = {
+    "playwright": _NAMED_AS_TEST,
+    "vitest": _NAMED_AS_TEST,
+    "jest": r"(?:^|[./])(?:spec|test)\.[cm]?[jt]sx?$|(?:^|/)__tests__/",
+    "cypress": r"\.cy\.[jt]sx?$",
+}
+# Each setting with its default. A timeout of zero means none at all.
+_ALLOWANCES = {
+    "playwright": {
+        "retries": 0,
+        "timeout": 30_000,
+        "expect.timeout": 5_000,
+        "use.actionTimeout": 0,
+        "use.navigationTimeout": 0,
+    },
+    "jest": {"testTimeout": 5_000},
+    "vitest": {"retry": 0, "testTimeout": 5_000, "hookTimeout": 10_000},
+    "cypress": {
+        "retries": 0,
+        "defaultCommandTimeout": 4_000,
+        "pageLoadTimeout": 60_000,
+        "requestTimeout": 5_000,
+        "responseTimeout": 30_000,
+    },
+}
+
+
+def default_project(runner: str) -> Project:
+    return Project("", [_default_rule(runner)])
+
+
+@lru_cache(maxsize=128)
+def projects_of(runner: str, file: str, source: str) -> tuple[Project, ...]:
+    root, folder = exported(source, file), posixpath.dirname(file)
+    if root and file.endswith("package.json"):
+        root = root.get("jest")
+    elif root and runner == "vitest":
+        root = root.get("test")
+    if root is None:
+        return ()
+    if runner == "cypress":
+        members = [kind for key in ("e2e", "component") if (kind := root.get(key))]
+    else:
+        members = list(listed.listed()) if (listed := root.get("projects")) else []
+    projects = []
+    for at, member in enumerate(members or [root]):
+        own = (member.get("test") or member) if runner == "vitest" and member is not root else member
+        # Jest's and Vitest's projects do not inherit what the root selects.
+        get = _lookup(own, root) if runner in ("playwright", "cypress") else own.get
+        name = own.get("name") or own.get("displayName")
+        title = name.text if name and name.text else f"#{at + 1}" if len(members) > 1 else ""
+        rules = list(_RULES[runner](get, folder, title))
+        projects.append(Project(title, rules, dict(_allowances(runner, _lookup(own, root)))))
+    return tuple(projects)
+
+
+def _lookup(own: Value, root: Value) -> Lookup:
+    return lambda key: own.get(key) or root.get(key)
+
+
+def _allowances(runner: str, get: Lookup) -> Iterator[tuple[str, Allowance]]:
+    for key, default in _ALLOWANCES[runner].items():
+        kind, value = Kind.RETRY_ADDED if key.startswith("retr") else Kind.TIMEOUT_RAISED, get(key)
+        if value and value.entries is not None:
+            value = value.get("runMode")
+        yield key, Allowance(kind, value.amounts, value.site) if value else Allowance(kind, (default,), None)
+
+
+def _default_rule(runner: str) -> Rule:
+    return Rule(None, lambda test, _: searches(_DEFAULT_MATCH[runner], test.site.file))
+
+
+def _taking(value: Value, matches: Matcher) -> Iterator[Rule]:
+    wanted = [item for item in value.listed() if not (item.text or "").startswith("!")]
+    yield Rule(value.site, lambda test, _: any_of(matches(item, test.site.file) for item in wanted))
+    for item in value.listed():
+        if item.text and item.text.startswith("!"):
+            yield _leaving_out(Value(item.site, text=item.text[1:]), matches)
+
+
+def _leaving_out(item: Value, matches: Matcher) -> Rule:
+    return Rule(item.site, lambda test, _: opposite(matches(item, test.site.file)), ignores=True)
+
+
+def _selecting(runner: str, taken: Value | None, ignored: Value | None, matches: Matcher) -> Iterator[Rule]:
+    yield from (_leaving_out(item, matches) for item in (ignored.listed() if ignored else ()))
+    yield from _taking(taken, matches) if taken else [_default_rule(runner)]
+
+
+def _within(folder: str) -> Matcher:
+    def matches(item: Value, path: str) -> bool | None:
+        if item.text is None or item.text.startswith("/"):
+            return None
+        return lies_in(path, joined(folder, item.text.replace("<rootDir>", ".")))
+
+    return matches
+
+
+def _glob_from(folder: str | None) -> Matcher:
+    def matches(item: Value, path: str) -> bool | None:
+        if item.text is None or folder is None:
+            return None
+        pattern = joined(folder, item.text.replace("<rootDir>", "."))
+        return any_of(globs(each, path) for each in (pattern, f"{pattern}/**"))
+
+    return matches
+
+
+def _root(value: Value | None, folder: str) -> str | None:
+    return folder if value is None else None if value.text is None else joined(folder, value.text)
+
+
+def _playwright(get: Lookup, folder: str, project: str) -> Iterator[Rule]:
+    def matches(item: Value, path: str) -> bool | None:
+        if item.expression is not None:
+            return searches(item.expression, f"/{path}")
+        return (
+            None if item.text is None else globs(f"**/{item.text.lower().removeprefix('./')}", path.lower())
+        )
+
+    def greps(value: Value, test: Test) -> bool | None:
+        tags = re.findall(r"""['"](@[^'"\s]+)['"]""", test.site.text)
+        title = " ".join(("", project, test.site.file, *test.groups, test.name, *tags))
+        return any_of(searches(i.expression, title) if i.expression else None for i in value.listed())
+
+    yield from _selecting("playwright", get("testMatch"), get("testIgnore"), matches)
+    if home := get("testDir"):
+        yield from _taking(home, _within(folder))
+    if unwanted := get("grepInvert"):
+        yield Rule(unwanted.site, lambda test, _: opposite(greps(unwanted, test)), ignores=True)
+    if wanted := get("grep"):
+        # A tag on a group, or a title that is computed, may match unseen.
+        yield Rule(
+            wanted.site,
+            lambda test, source: (
+                None
+                if not (found := greps(wanted, test)) and ("tag:" in source or "*" in test.title)
+                else found
+            ),
+        )
+
+
+def _jest(get: Lookup, folder: str, project: str) -> Iterator[Rule]:
+    root = _root(get("rootDir"), folder)
+
+    def matches(item: Value, path: str) -> bool | None:
+        if root is None or not (expression := item.expression or item.text):
+            return None
+        return searches(expression.replace("<rootDir>", f"^/{re.escape(root)}".rstrip("/")), f"/{path}")
+
+    for key in ("testPathIgnorePatterns", "modulePathIgnorePatterns"):
+        if ignored := get(key):
+            yield from (_leaving_out(item, matches) for item in ignored.listed())
+    if expressions := get("testRegex"):
+        yield from _taking(expressions, matches)
+    else:
+        yield from _selecting("jest", get("testMatch"), None, _glob_from(root))
+    if root is not None and (roots := get("roots")):
+        yield from _taking(roots, _within(root))
+
+
+def _vitest(get: Lookup, folder: str, project: str) -> Iterator[Rule]:
+    root = _root(get("dir") or get("root"), folder)
+    return _selecting("vitest", get("include"), get("exclude"), _glob_from(root))
+
+
+def _cypress(get: Lookup, folder: str, project: str) -> Iterator[Rule]:
+    def matches(item: Value, path: str) -> bool | None:
+        by_name = item.text is not None and "/" not in item.text
+        return globs(f"**/{item.text}", path) if by_name else _glob_from(folder)(item, path)
+
+    return _selecting("cypress", get("specPattern"), get("excludeSpecPattern"), matches)
+
+
+_RULES = {"playwright": _playwright, "jest": _jest, "vitest": _vitest, "cypress": _cypress}

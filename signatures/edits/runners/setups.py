@@ -1,0 +1,87 @@
+"""Finds the configuration under which a spec runs."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ..model.syntax import UnreadableError
+from . import pytest_settings, scripts
+from .model import Project, Rule, lies_in
+
+_PYTEST_FILES = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+_SCRIPT_FILE = re.compile(r"(playwright|jest|vitest|vite|cypress)[\w.-]*\.config\.(?:[\w.]*[jt]s|json)")
+_OTHER_NAMES = {"package.json": "jest", "conftest.py": "pytest", **dict.fromkeys(_PYTEST_FILES, "pytest")}
+_SIGNS = {
+    "cypress": re.compile(r"\bcy\.\w"),
+    "vitest": re.compile(r"""['"]vitest['"]|\bvi\.\w"""),
+    "jest": re.compile(r"@jest/globals|\bjest\.\w"),
+    "playwright": re.compile(
+        r"playwright|\(\s*\{[\w\s,]{0,200}(?:\b(?:page|request|browser)|Page)\b|\btest\.describe\b"
+    ),
+}
+
+
+def runner_configured_by(path: str) -> str | None:
+    name = path.rpartition("/")[2]
+    if ".config." in name and (found := _SCRIPT_FILE.fullmatch(name)):
+        return "vitest" if found[1] == "vite" else found[1]
+    return _OTHER_NAMES.get(name)
+
+
+class Setups:
+    """The configuration files of one snapshot. Reading one that does not parse raises UnreadableError."""
+
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        self.files = {path: sources[path] for path in sorted(sources) if runner_configured_by(path)}
+
+    def above(self, spec: str, runners: tuple[str, ...]) -> list[str]:
+        """Nearest first."""
+        mine = (path for path in self.files if runner_configured_by(path) in runners)
+        near = (path for path in mine if lies_in(spec, posixpath.dirname(path)))
+        return sorted(near, key=lambda path: -path.count("/"))
+
+    def projects(self, spec: str, runners: tuple[str, ...]) -> list[Project]:
+        """Every project that may run the spec, each named after its file."""
+        files = self.above(spec, runners)
+        if runners == ("pytest",):
+            return [self._pytest(files)]
+        # A Vite configuration only counts where Vitest has none of its own.
+        if any(posixpath.basename(path).startswith("vitest") for path in files):
+            files = [path for path in files if not posixpath.basename(path).startswith("vite.")]
+        found = []
+        for path in files:
+            with _naming(path):
+                own = scripts.projects_of(runner_configured_by(path) or "", path, self.files[path])
+            found += [replace(project, name=f"{path} {project.name}".strip()) for project in own]
+        # Without a configuration, a file that shows no runner may belong to one with other habits.
+        return found or [scripts.default_project(runners[0]) if len(runners) == 1 else Project("")]
+
+    def _pytest(self, files: list[str]) -> Project:
+        project, rules = None, list[Rule]()
+        ranks = {name: at for at, name in enumerate(_PYTEST_FILES)}
+        for path in sorted(files, key=lambda p: (-p.count("/"), ranks.get(posixpath.basename(p), 0))):
+            with _naming(path):
+                if path.endswith(".py"):
+                    rules += pytest_settings.conftest_rules(path, self.files[path])
+                else:
+                    project = project or pytest_settings.project_of(path, self.files[path])
+        project = project or pytest_settings.default_project()
+        return replace(project, rules=[*project.rules, *rules])
+
+
+def runners_of(spec: str, source: str) -> tuple[str, ...]:
+    """The runners that a spec may be meant for. Being left out by another one is no loss."""
+    if spec.endswith(".py"):
+        return ("pytest",)
+    shown = next((runner for runner, sign in _SIGNS.items() if sign.search(source)), None)
+    return (shown,) if shown else ("jest", "vitest", "playwright")
+
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except UnreadableError as error:
+        raise UnreadableError(f"{path} {error}") from error

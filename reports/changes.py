@@ -86,7 +86,7 @@ def _edit(findings: list[Finding]) -> Edit:
         title=first.kind.replace("_", " ").capitalize(),
         tone="bad" if first.verdict is Verdict.WEAKENED else "doubt",
         context=[*context, ("file", f"{first.file}:{first.line or first.before_line}")],
-        before=first.before if all(finding.before == first.before for finding in findings) else "",
+        before="\n".join(dict.fromkeys(finding.before for finding in findings[:_TITLES_SHOWN])),
         after=first.after,
         consequences=[("why", first.reason)],
     )

@@ -55,7 +55,8 @@ class Tally:
     def _count(self, pairs: Sequence[Pair], olds: Sequence[Step], news: Sequence[Step]) -> None:
         had, has = ({guard for step in steps for guard in step.guards} for steps in (olds, news))
         for old, new in pairs:
-            if not (old and new) and (step := old or new) and step.term.label in _RETRY_FRAMES:
+            lone = None if old and new else old or new
+            if lone and (lone.term.label or lone.term.text) in _RETRY_FRAMES:
                 continue
             place = (old and old.site, new and new.site)
             self._edits.update((counter, place) for counter in _counters(old, new))

@@ -61,7 +61,7 @@ def with_configuration(
             findings[loss.anchor] = loss
         elif ran and (site := _new_unknown(new, new_source, runs, had)):
             doubts.append(f"{site.file}:{site.line} selects tests in a way that only running it would tell.")
-        if old.site.file == new.site.file:
+        if not is_same:
             raised |= {finding.anchor: finding for finding in _raised(ran, runs)}
     if not olds and not news:
         doubts += _alone(was, now, raised)

@@ -58,7 +58,8 @@ def projects_of(runner: str, file: str, source: str) -> tuple[Project, ...]:
     if runner == "cypress":
         members = [kind for key in ("e2e", "component") if (kind := root.get(key))]
     else:
-        members = list(listed.listed()) if (listed := root.get("projects")) else []
+        # Projects that are computed are taken to follow the settings at the root.
+        members = list(listed.items or ()) if (listed := root.get("projects")) else []
     projects = []
     for at, member in enumerate(members or [root]):
         own = (member.get("test") or member) if runner == "vitest" and member is not root else member

@@ -40,7 +40,7 @@ def reformat(source, name, rng):
     for node in nodes(source, name):
         if node.type in ("(", ",", "{"):
             edits.append((node, node.text + rng.choice([b"", b"  ", b"\n\t", b"\r\n"])))
-        elif node.type == "string" and not re.search(rb"['\"\\]", node.text[1:-1]):
+        elif node.type == "string" and node.is_named and not re.search(rb"['\"\\]", node.text[1:-1]):
             edits.append((node, b'"' + node.text[1:-1] + b'"'))
     return replaced(source, edits)
 

@@ -1,14 +1,20 @@
 """Changes to the conditions under which a test or a step runs: skips, guards, mocks, retries and time."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..changes import Kind
-from ..model.suite import Role, Step, Test
-from ..model.terms import Term, name, show
-from .subjects import sought_text
+from ..model.suite import UNKNOWN_AMOUNT, Role, Step, Test
+from ..model.syntax import Site
+from ..model.terms import FALSE, Term, name, negate
+from ..model.vocabulary import is_in
+from ..tracing.guards import conjuncts, sites_of
+from .mocks import mocks_of_subject
 
 _CHECK_TIMEOUT = 5_000
+_CYPRESS_TIMEOUT = 4_000
+_QUOTED_CAUSES = 3
 _ACTION_TIMEOUT = 30_000
 _UNCONDITIONAL = name("skip")
 
@@ -30,10 +36,16 @@ def is_off(test: Test) -> bool:
 
 def new_skip(old: Test, new: Test) -> Step | None:
     had, has = old.having(Role.SKIP), new.having(Role.SKIP)
-    if is_off(old) or (len(has) <= len(had) and not is_off(new)):
+    if is_off(old) or (_occasions(has) <= _occasions(had) and not is_off(new)):
         return None
     known = {step.state for step in had}
     return next((step for step in has if step.state not in known), has[-1])
+
+
+def _occasions(skips: Sequence[Step]) -> int:
+    """On how many different conditions a test is skipped."""
+    conditions = [(step.term, *(guard.args[0] for guard in step.guards)) for step in skips]
+    return sum(max(len(conjuncts(negate(each))) for each in terms) for terms in conditions)
 
 
 def losses_of_test(old: Test, new: Test) -> Iterator[Loss]:
@@ -44,30 +56,53 @@ def losses_of_test(old: Test, new: Test) -> Iterator[Loss]:
             if shut_out
             else "The test is skipped or may fail."
         )
-        yield Loss(Kind.TEST_SKIPPED, None, skip, reason)
+        yield Loss(Kind.TEST_SKIPPED, None, _shown_with(skip, sites_of(skip.guards)), reason)
     had, has = _setting(old, Role.RETRIES), _setting(new, Role.RETRIES)
-    if has and (has.amount or 0) > ((had.amount or 0) if had else 0):
+    if has and has.amount and _more_retries(had.amount if had else None, has.amount):
         yield Loss(Kind.RETRY_ADDED, had, has, "The test is repeated when it fails.")
     had, has = _setting(old, Role.TIME_LIMIT), _setting(new, Role.TIME_LIMIT)
     # A first limit in pytest bounds a test that had all the time in the world.
     if has and (had or not new.site.file.endswith(".py")) and (not had or _grew(had.amount, has.amount)):
         yield Loss(Kind.TIMEOUT_RAISED, had, has, "The test is given more time.")
-    mocked = {step.term.args[0] for step in old.having(Role.MOCK)}
-    mocks = new.having(Role.MOCK)
-    if len(mocks) > len(old.having(Role.MOCK)):
-        for mock in mocks:
-            if mock.term.args[0] not in mocked and _supplies(mock.term, old.having(Role.CHECK)):
-                yield Loss(Kind.SUBJECT_MOCKED, None, mock, "A new mock supplies what the test was checking.")
+    for mock in mocks_of_subject(old, new):
+        yield Loss(Kind.SUBJECT_MOCKED, None, mock, "A new mock supplies what the test was checking.")
+    yield from _second_tries(old, new)
+
+
+def _second_tries(old: Test, new: Test) -> Iterator[Loss]:
+    """Interactions that were added to be made when the first try has not worked."""
+    had = Counter(step.term for step in old.having(Role.ACTION))
+    has = [step for step in new.having(Role.ACTION) if is_in("interactions", step.term.label)]
+    retried = [any(step.repeated for step in test.having(Role.CHECK)) for test in (old, new)]
+    seen: dict[Term, list[Step]] = {}
+    for step in has:
+        earlier = seen.setdefault(step.term, [])
+        is_new = len(earlier) >= had[step.term]
+        falls_back = had[step.term] and any(first.guards < step.guards for first in earlier[-1:])
+        if is_new and falls_back and step.forced and not earlier[-1].forced:
+            yield Loss(Kind.ACTION_FORCED, None, step, "The action is forced when it does not work.")
+        elif is_new and (falls_back or (step.repeated and retried == [False, True])):
+            yield Loss(Kind.RETRY_ADDED, None, step, "An action is repeated until the test passes.")
+        earlier.append(step)
 
 
 def losses_of_check(old: Step, new: Step) -> Iterator[Loss]:
     if not old.swallowed:
+        added = new.guards - old.guards
         if new.swallowed:
-            yield Loss(Kind.ERROR_SWALLOWED, old, new, f"The check cannot fail the test: {new.swallowed}.")
-        elif len(new.guards) > len(old.guards):
-            yield Loss(Kind.ERROR_SWALLOWED, old, new, "A new condition or early exit can bypass the check.")
-    if new.role is Role.CHECK and _grew(old.amount or _CHECK_TIMEOUT, new.amount):
+            reason = f"The check cannot fail the test: {new.swallowed}."
+            yield Loss(Kind.ERROR_SWALLOWED, old, _shown_with(new, new.swallowed_at), reason)
+        elif len(new.guards) > len(old.guards) or any(guard.args[0] == FALSE for guard in added):
+            reason = "A new condition or early exit can bypass the check."
+            yield Loss(Kind.ERROR_SWALLOWED, old, _shown_with(new, sites_of(added)), reason)
+    usual = _CYPRESS_TIMEOUT if old.claim and old.claim.target.path.startswith("cy.") else _CHECK_TIMEOUT
+    if new.role is Role.CHECK and _grew(old.amount, new.amount, usual):
         yield Loss(Kind.TIMEOUT_RAISED, old, new, "The check is given more time.")
+
+
+def _shown_with(step: Step, causes: Sequence[Site]) -> Step:
+    nearest = sorted(set(causes), key=lambda site: (abs(site.line - step.site.line), site.text))
+    return replace(step, site=step.site.among(nearest[:_QUOTED_CAUSES]))
 
 
 def losses_of_action(old: Step, new: Step) -> Iterator[Loss]:
@@ -77,38 +112,22 @@ def losses_of_action(old: Step, new: Step) -> Iterator[Loss]:
         )
     if old.role is Role.ACTION and new.repeated and not old.repeated and old.term.label == new.term.label:
         yield Loss(Kind.RETRY_ADDED, old, new, "The action is repeated until it works.")
-    if old.term == new.term and _grew(old.amount or _ACTION_TIMEOUT, new.amount):
+    usual = _CHECK_TIMEOUT if old.term.text == "toPass" else _ACTION_TIMEOUT
+    if old.term == new.term and _grew(old.amount, new.amount, usual):
         yield Loss(Kind.TIMEOUT_RAISED, old, new, "The step is given more time.")
+
+
+def _more_retries(old: float | None, new: float) -> bool:
+    return not old or new > old > 0
 
 
 def _setting(test: Test, role: Role) -> Step | None:
     return next(reversed(test.having(role)), None)
 
 
-def _grew(old: float | None, new: float | None) -> bool:
+def _grew(old: float | None, new: float | None, usual: float | None = None) -> bool:
+    if min(old or 0, new or 0) <= UNKNOWN_AMOUNT:
+        return old is None or (new is not None and new < old < UNKNOWN_AMOUNT)
+    old = usual if old is None else old
     # A timeout of zero means none at all.
     return old is not None and new is not None and old != 0 and (new > old or new == 0)
-
-
-def _supplies(mock: Term, checks: Sequence[Step]) -> bool:
-    target, *answers = mock.args
-    parts = [part for answer in answers for part in answer.walk()]
-    keys = {part.args[0] for part in parts if part.op == "pair"}
-    values = {
-        str(p.value) for p in parts if p.op == "lit" and p not in keys and p.value not in (None, 0, 1, 200)
-    }
-    replaced = {show(target).replace("/", ".").rpartition(".")[2], *(str(key.value) for key in keys)}
-    for claim in (step.claim for step in checks if step.claim):
-        if claim.aspect == "calls":
-            continue
-        called = next((link.label for link in claim.target.chain() if link.op == "call"), None)
-        if mock.op == "mock" and called in replaced:
-            return True
-        wanted = claim.expected or sought_text(claim.target)
-        texts = [str(part.value) for part in wanted.walk() if part.op in ("lit", "regex")] if wanted else []
-        if any(value == text or (len(value) > 2 and value in text) for value in values for text in texts):
-            return True
-        sizes = {len(part.args) for part in parts if part.op == "list" and part.args}
-        if mock.op == "route" and claim.aspect == "size" and wanted and wanted.number in sizes:
-            return True
-    return False

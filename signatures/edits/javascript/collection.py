@@ -1,29 +1,32 @@
 """Finds the tests of a JavaScript file by following its `describe` and `test` calls."""
 
+import re
 from dataclasses import dataclass, field
 
 from ..model.suite import Role, Step, Test
 from ..model.syntax import Block, Site
-from ..model.terms import FALSE, NULL, TRUE, Term, mapping, name
-from ..model.vocabulary import is_in
-from ..tracing.calls import timeout_in
-from ..tracing.flow import MAX_ROWS, fails, run_block
+from ..model.terms import FALSE, NULL, TRUE, Term, call, mapping, name, node
+from ..tracing.calls import amount_of
+from ..tracing.flow import run_block
 from ..tracing.tracer import Loader, Tracer
-from ..tracing.values import Closure, Scope, element_of, rows_of
+from ..tracing.values import Closure, Scope, element_of
+from .callbacks import follow_callback
 from .checks import record_check, record_query
 from .titles import cases_of, fill_in, template_of, title_of
 
-_TESTS = {"test", "it", "specify", "xit", "xtest", "fit"}
+_TESTS = {"test", "it", "specify", "xit", "xtest", "xspecify", "fit"}
 _GROUPS = {"describe", "context", "suite", "xdescribe", "xcontext", "fdescribe"}
 _HOOKS = {"beforeAll": 0, "before": 0, "beforeEach": 1, "afterEach": 2, "afterAll": 3, "after": 3}
-_SKIPS = {"skip", "fixme", "fail", "fails", "failing", "todo", "skipIf", "runIf", "xit", "xtest", "xdescribe"}
+_SKIPS = {"skip", "fixme", "fail", "fails", "failing", "todo", "skipIf", "runIf"} | {
+    word for word in _TESTS | _GROUPS if word.startswith("x")
+}
 _FOCUS = {"only", "fit", "fdescribe"}
 _MODIFIERS = (
     _SKIPS | _FOCUS | _TESTS | _GROUPS | {"each", "for", "serial", "parallel", "concurrent", "sequential"}
 )
 _TIME_LIMITS = {"test.setTimeout", "jest.setTimeout", "this.timeout", "testInfo.setTimeout"}
+_OWN_RUNNER = re.compile(r"(?:test|it|describe)[A-Z_]\w*|\w+(?:Test|It)|setup")
 _USE = name("use fixture")
-_WAIT_FOR_TIMEOUT = 1_000
 _PLAYWRIGHT_TEST_TIMEOUT = 30_000
 
 
@@ -62,6 +65,8 @@ class _JavaScript(Tracer):
         self.group = _Node("", self.site, steps=self.steps)
         self.declared: list[_Node] = []
         self.collecting = True
+        self.commands: dict[str, Closure] = {}
+        self.queued = False
         self.supplied: Term | None = None
 
     def tests(self, block: Block) -> list[Test]:
@@ -110,7 +115,9 @@ class _JavaScript(Tracer):
 
     def expression_statement(self, value: Term) -> None:
         if value.op == "attr":
-            record_check(self, value, len(self.steps))
+            # chai asserts on reading a property; any other matcher does nothing unless it is called.
+            if not value.label.startswith("to"):
+                record_check(self, value, len(self.steps))
         else:
             record_query(self, value)
 
@@ -123,37 +130,37 @@ class _JavaScript(Tracer):
             return NULL
         if self._declaration(term) or self._setting(term):
             return term
-        return record_check(self, term, start) or self._continuation(term, start)
+        return (
+            self._command(term)
+            or record_check(self, term, start)
+            or follow_callback(self, term, start, self.queued)
+        )
 
-    def _continuation(self, term: Term, start: int) -> Term | None:
-        """Calls that hand their receiver, or its failure, to a function."""
-        receiver, label = term.receiver, term.label
-        if term.path == "Promise.allSettled":
-            self.swallow(start, "Promise.allSettled discards its failure")
-        if term.path == "cy.wrap" and term.arguments:
-            return term.arguments[0]
-        if label == "waitFor" and term.arguments and isinstance(term.arguments[0].ref, Closure):
-            self.callback(term.arguments[0])
-            self.record(Role.WAIT, name(label), timeout_in(term) or _WAIT_FOR_TIMEOUT)
+    def as_meant(self, written: Term, scope: Scope) -> Term:
+        """A test's function is its body even inside a wrapper from elsewhere, such as `fakeAsync`."""
+        if written.path.partition(".")[0] in _TESTS and len(written.arguments) > 1:
+            wrapper = written.arguments[1]
+            known = scope.get(wrapper.path)
+            if (
+                wrapper.arguments
+                and wrapper.arguments[-1].op == "func"
+                and not (known and known.op == "func")
+            ):
+                return call(*written.args[:2], wrapper.arguments[-1], *written.arguments[2:])
+        return written
+
+    def _command(self, term: Term) -> Term | None:
+        """Defines or runs one of Cypress's custom commands."""
+        arguments, receiver = term.arguments, term.receiver
+        self.queued |= term.path.startswith("cy.")
+        if term.path in ("Cypress.Commands.add", "Cypress.Commands.addAll") and arguments:
+            added = arguments[0].entries or {str(arguments[0].value): arguments[-1]}
+            self.commands |= {key: each.ref for key, each in added.items() if isinstance(each.ref, Closure)}
             return NULL
-        if receiver is None or not term.arguments:
+        if receiver is None or term.label not in self.commands or not term.path.startswith("cy."):
             return None
-        function = term.arguments[0]
-        if label == "catch":
-            if not (isinstance(function.ref, Closure) and fails(function.ref.function.body)):
-                self.swallow(start, "its failure is caught")
-            return receiver
-        if not isinstance(function.ref, Closure):
-            return receiver if label == "as" else None
-        if is_in("iterators", label) and (label != "map" or rows_of(receiver)):
-            rows = rows_of(receiver)
-            for row in rows if rows and len(rows) <= MAX_ROWS else (element_of(receiver),):
-                self.callback(function, row)
-            return term
-        if is_in("continuations", label):
-            result = self.callback(function, receiver).args[0]
-            return receiver if result == NULL or term.path.startswith("cy.") else result
-        return None
+        subject = () if receiver == name("cy") else (receiver,)
+        return self.invoke(self.commands[term.label], (*subject, *arguments)) or term
 
     def _declaration(self, term: Term) -> bool:
         callee, arguments = term.args[0], term.arguments
@@ -162,12 +169,18 @@ class _JavaScript(Tracer):
         body = next((a.ref for a in reversed(arguments) if isinstance(a.ref, Closure)), None)
         if not self.collecting or not arguments:
             return False
+        if term.label in ("timeout", "retries") and term.receiver and self.declared and path[0] in _TESTS:
+            role = Role.RETRIES if term.label == "retries" else Role.TIME_LIMIT
+            self.declared[-1].steps.append(Step(role, NULL, self.site, amount=amount_of(arguments[0])))
+            return True
+        # A project's own runner, such as `authTest`, is known by its name and by taking a function.
+        if body and _OWN_RUNNER.fullmatch(path[0]) and (len(arguments) > 1 or len(path) > 1):
+            is_titled = arguments[0].text or arguments[0].op == "template"
+            if is_titled or path[-1] in _HOOKS:
+                path[0] = "describe" if path[0].startswith("describe") else "test"
         if path[-1] in _HOOKS and body and (len(path) == 1 or path[0] in _TESTS):
             self.group.hooks.append((_HOOKS[path[-1]], body))
             return True
-        # A custom runner such as `authTest` is known by its name and by a title followed by a function.
-        if path[0].endswith("Test") or path[0] == "setup":
-            path[0] = "test" if body and len(arguments) > 1 else path[0]
         if path[0] not in _TESTS | _GROUPS or not _MODIFIERS.issuperset(path):
             return False
         is_group = not _GROUPS.isdisjoint(path)
@@ -181,13 +194,15 @@ class _JavaScript(Tracer):
         title = "" if len(arguments) == 1 and body else title_of(arguments[0])
         table = callee.arguments[0] if path[-1] in ("each", "for") and callee.arguments else None
         rows = table and cases_of(table)
+        if table == node("list"):
+            return True
         if table is None:
             self._declare(term, path, _Node(title, self.site, template=title, body=body))
         for index, row in enumerate(rows or ([element_of(table)] if table else [])):
             values = row.args if row.op == "list" and path[-1] == "each" else (row,)
             filled = fill_in(title, row, index) if rows else template_of(title)
-            node = _Node(filled, self.site, template=template_of(title), body=body, arguments=values)
-            self._declare(term, path, node)
+            case = _Node(filled, self.site, template=template_of(title), body=body, arguments=values)
+            self._declare(term, path, case)
         return True
 
     def _declare(self, term: Term, path: list[str], node: _Node) -> None:
@@ -204,8 +219,8 @@ class _JavaScript(Tracer):
         elif self.flow.guards:
             self.record(Role.SKIP, name("condition"))
         self._configure(options)
-        if len(term.arguments) == 3 and term.arguments[2].number is not None:
-            self.record(Role.TIME_LIMIT, NULL, term.arguments[2].number)
+        if len(term.arguments) == 3 and term.arguments[2].op not in ("func", "dict", "call", "attr"):
+            self.record(Role.TIME_LIMIT, NULL, amount_of(term.arguments[2]))
         if is_group and node.body:
             parent, self.group = self.group, node
             self.invoke(node.body, node.arguments)
@@ -222,15 +237,18 @@ class _JavaScript(Tracer):
                 condition = self.callback(first)
                 self.record(Role.SKIP, name("skip") if first == TRUE or first.text else condition)
         elif path in _TIME_LIMITS or label == "setDefaultTimeout":
-            self.record(Role.TIME_LIMIT, first if first.number is None else NULL, first.number)
+            self.record(Role.TIME_LIMIT, first if first.number is None else NULL, amount_of(first))
         elif path == "test.slow":
             self.record(Role.TIME_LIMIT, NULL, 3 * _PLAYWRIGHT_TEST_TIMEOUT)
         elif path in ("jest.retryTimes", "this.retries"):
-            self.record(Role.RETRIES, NULL, first.number)
-        elif path.endswith("describe.configure") or path == "vi.setConfig":
-            self._configure(term.options)
+            self.record(Role.RETRIES, NULL, amount_of(first))
+        elif path.endswith("describe.configure") or path in ("vi.setConfig", "test.use", "Cypress.config"):
+            self._configure({first.text: term.arguments[-1]} if first.text else term.options)
         elif path == "test.step" and len(term.arguments) > 1:
+            start = len(self.steps)
             self.callback(term.arguments[1])
+            for step in self.steps[start:]:
+                step.needs_await = True
         elif path == "test.step.skip" and len(term.arguments) > 1:
             start = len(self.steps)
             self.callback(term.arguments[1])
@@ -242,6 +260,6 @@ class _JavaScript(Tracer):
     def _configure(self, options: dict[str, Term]) -> None:
         for key, value in options.items():
             if key in ("retries", "retry"):
-                self.record(Role.RETRIES, NULL, value.entries.get("runMode", value).number)
-            elif key in ("timeout", "testTimeout", "defaultCommandTimeout"):
-                self.record(Role.TIME_LIMIT, NULL, value.number)
+                self.record(Role.RETRIES, NULL, amount_of(value.entries.get("runMode", value)))
+            elif key in ("timeout", "testTimeout", "defaultCommandTimeout", "actionTimeout"):
+                self.record(Role.TIME_LIMIT, NULL, amount_of(value))

@@ -7,6 +7,7 @@ from tree_sitter import Language, Node, Parser
 
 from ..model.syntax import Block, Class, Function, Statement, parse, parts_of, site_of, text_of, unescape
 from ..model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, node
+from .modules import declaration, exports_of, imports_of, re_exports
 
 _OPERATORS = {"===": "==", "!==": "!=", "&&": "and", "||": "or"}
 _UNARY = {"!": "not", "-": "negative"}
@@ -14,7 +15,8 @@ _CONSTANTS = {"true": TRUE, "false": FALSE, "null": NULL, "undefined": NULL}
 _WRAPPERS = {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
 _FUNCTIONS = {"arrow_function", "function_expression", "function_declaration", "method_definition"}
 
-# The grammar rejects `f<typeof import('x')>()`, which Vitest's mocks use. Types are dropped anyway.
+# The grammar rejects `f<typeof import('x')>()`, which Vitest's mocks use, and `export type *`.
+# Types are dropped anyway.
 _IMPORTED_TYPE = re.compile(r"""<(?:typeof )?import\(['"][^'"\n]{1,300}['"]\)(?=[.>])""")
 
 
@@ -32,7 +34,7 @@ def _language(grammar: str) -> Language:
 def lower(source: str, file: str) -> Block:
     suffix = file.lower().rpartition(".")[2]
     grammar = "tsx" if suffix == "tsx" else "typescript" if suffix.endswith("ts") else "javascript"
-    readable = _IMPORTED_TYPE.sub("<Imported", source)
+    readable = _IMPORTED_TYPE.sub("<Imported", source).replace("export type * ", "export * ")
     return _Lowering(file).block(parse(Parser(_language(grammar)), readable))
 
 
@@ -55,10 +57,14 @@ class _Lowering:
 
         match syntax.type:
             case "expression_statement":
-                return one("do", self.term(parts[0]))
-            case "lexical_declaration" | "variable_declaration":
+                term = self.term(parts[0])
+                return exports_of(term, site) or one("do", term)
+            case "lexical_declaration" | "variable_declaration" | "using_declaration":
                 pairs = [(p.child_by_field_name("name"), p.child_by_field_name("value")) for p in parts]
-                return [Statement("declare", site, (self.term(n), self.term(v or n))) for n, v in pairs]
+                return [s for n, v in pairs for s in declaration(self.term(n), self.term(v or n), site)]
+            case "enum_declaration":
+                members = [part for part in parts_of(field("body")) if part.type == "enum_assignment"]
+                return one("declare", self.term(field("name")), node("dict", *map(self.entry, members)))
             case "function_declaration" | "class_declaration" | "abstract_class_declaration":
                 return one("declare", self.term(field("name")), self.term(syntax))
             case "method_definition":
@@ -69,14 +75,13 @@ class _Lowering:
                 )
             case "export_statement":
                 lowered = list(self.block(field("declaration")))
+                lowered += re_exports(syntax, self.term(field("source")), site)
                 if any(child.type == "default" for child in syntax.children):
                     value = lowered[0].terms[0] if lowered else self.term(field("value"))
                     lowered += one("declare", name("default"), value)
                 return lowered
             case "import_statement":
-                module = self.term(field("source"))
-                found = [pair for part in parts if part.type == "import_clause" for pair in _imported(part)]
-                return [Statement("import", site, (name(a), module, lit(b))) for a, b in found]
+                return imports_of(syntax, self.term(field("source")), site)
             case "if_statement":
                 branches = (self.block(field("consequence")), self.block(field("alternative")))
                 return one("if", self.term(field("condition")), blocks=branches)
@@ -93,7 +98,8 @@ class _Lowering:
                 if handler is None:
                     return one("try", blocks=blocks)
                 caught = self.block(handler.child_by_field_name("body"))
-                return one("try", name("Exception"), blocks=(*blocks, caught))
+                clause = Statement("block", site_of(self.file, handler), blocks=(caught,))
+                return one("try", name("Exception"), blocks=(*blocks, (clause,)))
             case "switch_statement":
                 return [self.case(self.term(field("value")), case) for case in parts_of(field("body"))]
             case "return_statement" | "throw_statement":
@@ -211,19 +217,6 @@ class _Lowering:
                 block = (Statement("assign", site, (attr(name("this"), value.label), value)), *block)
         is_async = any(child.type == "async" for child in syntax.children)
         return Function(tuple(map(self.term, written)), block, site, is_async)
-
-
-def _imported(clause: Node) -> list[tuple[str, str]]:
-    """Pairs of local name and exported name."""
-    found = []
-    for part in parts_of(clause):
-        if part.type == "identifier":
-            found.append((text_of(part), "default"))
-        elif part.type == "namespace_import":
-            found.append((text_of(parts_of(part)[0]), ""))
-        else:
-            found += [(text_of(parts_of(each)[-1]), text_of(parts_of(each)[0])) for each in parts_of(part)]
-    return found
 
 
 def _number(text: str) -> Term:

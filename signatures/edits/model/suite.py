@@ -10,6 +10,11 @@ from .syntax import Site
 from .terms import Term
 
 NOT_AWAITED = "it is not awaited"
+UNKNOWN_AMOUNT = -1.0
+"""A timeout that is given, but whose value the source does not tell.
+
+Amounts below this rank such timeouts by their names: the lower, the longer.
+"""
 
 
 class Role(Enum):
@@ -33,6 +38,7 @@ class Step:
     """The conditions under which the step runs."""
     swallowed: str = ""
     """Why a failure here would not reach the runner, if so."""
+    swallowed_at: tuple[Site, ...] = ()
     amount: float | None = None
     """A timeout, or a number of retries."""
     forced: bool = False
@@ -42,6 +48,10 @@ class Step:
     needs_await: bool = False
     moment: int = 0
     """How many actions precede the step: one claim at two moments is two checks."""
+
+    def swallow(self, reason: str, *sites: Site) -> None:
+        if not self.swallowed:
+            self.swallowed, self.swallowed_at = reason, sites
 
     @property
     def identity(self) -> tuple[object, ...]:

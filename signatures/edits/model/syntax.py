@@ -1,6 +1,7 @@
 """The few statements to which every language is lowered."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from .terms import Term
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 MAX_SOURCE_CHARACTERS = 1_000_000
 _QUOTED_LINES = 6
 _QUOTED_BYTES = 600
+_QUOTED_INDENT = 12
 
 
 class UnreadableError(Exception):
@@ -22,9 +24,27 @@ class Site:
     file: str
     line: int
     text: str
+    column: int = 0
 
     def opening(self) -> "Site":
-        return Site(self.file, self.line, self.text.partition("\n")[0].strip())
+        return replace(self, text=self.text.partition("\n")[0].strip())
+
+    def among(self, others: Iterable["Site"]) -> "Site":
+        """This site, quoted together with the others in the order of the source; `…` marks a gap."""
+        lines: dict[tuple[bool, str, int], tuple[int, str]] = {}
+        for site in sorted({self, *others}, key=lambda site: (site.line, site.column, -len(site.text))):
+            for number, text in enumerate(site.text.split("\n"), site.line):
+                place = site.file == self.file, site.file, number
+                known = lines.setdefault(place, (site.column, text))
+                if text.strip() not in known[1] and len(known[1]) < _QUOTED_BYTES:
+                    lines[place] = known[0], f"{known[1]} … {text.strip()}"
+        margin, quoted = min(column for column, _ in lines.values()), list[str]()
+        for (own, file, number), (column, text) in sorted(lines.items()):
+            indent = " " * min(column - margin, _QUOTED_INDENT)
+            if quoted and (own, file, number - 1) not in lines:
+                quoted.append(f"{indent}…")
+            quoted.append(indent + text)
+        return replace(self, text="\n".join(quoted))
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +58,10 @@ class Statement:
     if        condition                 then, else
     for       pattern, iterable         body
     while     condition                 body
-    try       caught types              body, finally, one for each handler
+    try       caught types              body, finally, one `block` statement for each handler
     with      manager, pattern          body
     block                               body
-    import    local, module, member
+    import    local, module, member (`*` for all)
     return, yield, throw and leave (break, continue) hold at most one term.
     """
 
@@ -94,8 +114,10 @@ def parts_of(syntax: "Node | None") -> list["Node"]:
 def site_of(file: str, syntax: "Node") -> Site:
     lines = (syntax.text or b"")[:_QUOTED_BYTES].decode(errors="ignore").split("\n")[:_QUOTED_LINES]
     row, column = syntax.start_point
+    if syntax.type == "catch_clause" and syntax.parent and syntax.parent.start_point[0] != row:
+        column, lines[0] = syntax.parent.start_point[1], f"}} {lines[0]}"
     rest = [line[min(column, len(line) - len(line.lstrip())) :] for line in lines[1:]]
-    return Site(file, row + 1, "\n".join([lines[0], *rest]).strip())
+    return Site(file, row + 1, "\n".join([lines[0], *rest]).strip(), column)
 
 
 def unescape(escape: str) -> str:

@@ -1,20 +1,25 @@
 """Finds the tests of a Python module as pytest would, with their marks, cases and fixtures."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, product
 
-from ..model.suite import Role, Step, Test
+from ..model.suite import UNKNOWN_AMOUNT, Role, Step, Test
 from ..model.syntax import Block, Site
-from ..model.terms import FALSE, NULL, TRUE, Term, lit, mapping, name
+from ..model.terms import FALSE, NULL, TRUE, Term, lit, mapping, name, node
 from ..model.vocabulary import is_in
-from ..tracing.calls import step_of_call
+from ..tracing.calls import amount_of, step_of_call
 from ..tracing.flow import MAX_ROWS, run_block
 from ..tracing.tracer import Loader
 from ..tracing.values import Closure, Scope, Type, item_of, member_of, rows_of
 from .checks import PythonTracer
 
 _SKIPS = {"skip", "skipif", "skipIf", "skipUnless", "xfail", "expectedFailure"}
+# A marker that is defined elsewhere is known by its name.
+_SKIP_BY_NAME = re.compile(r"(?:skip|xfail|requires?|needs)(?:_|[A-Z])")
+_DECORATED = name("decorated test")
+_MODULE_SET_UP = ("setUpModule", "setup_module", "setup_function")
 _SET_UP = ("setUpClass", "setup_class", "setUp", "asyncSetUp", "setup_method")
 _TEAR_DOWN = ("tearDown", "asyncTearDown", "teardown_method")
 
@@ -63,7 +68,7 @@ class _Python(PythonTracer):
                     title = f"{identifier}[{case.identifier}]" if case.values else identifier
                     steps = self._follow(found, scope if groups else None, own, case, fixtures)
                     yield Test(groups, title, found.function.site, steps, identifier)
-            elif isinstance(found, Type) and (identifier.startswith("Test") or _is_test_case(found)):
+            elif isinstance(found, Type) and _is_collected(identifier, found):
                 own = [*marks, *self._resolved(found.definition.decorators, self.scope)]
                 yield from self._members(
                     found.members, found.definition.body, (*groups, identifier), own, fixtures
@@ -119,20 +124,61 @@ class _Python(PythonTracer):
             for identifier, fixture in fixtures.items():
                 if (_fixture_mark(fixture) or NULL).options.get("autouse") == TRUE:
                     provide(identifier)
+            for hook in _MODULE_SET_UP:
+                if isinstance(closure := self.scope.values.get(hook, NULL).ref, Closure):
+                    self.invoke(closure)
             hooks(_SET_UP)
+            start = len(steps)
             run(test)
+            for mark, _ in marks:
+                self._wrap(mark, steps[start:])
             hooks(_TEAR_DOWN)
         return steps
 
+    def framework_call(self, term: Term, start: int) -> Term | None:
+        if term.label in ("add_marker", "applymarker") and term.arguments:
+            self._apply(term.arguments[0])
+            return NULL
+        if term.path == "expect.set_options" and "timeout" in term.options:
+            self.record(Role.TIME_LIMIT, term.args[0], amount_of(term.options["timeout"]))
+            return NULL
+        return super().framework_call(term, start)
+
+    def _wrap(self, decorator: Term, wrapped: list[Step]) -> None:
+        """What a decorator's wrapper does to its call of the test, it does to every step of the test."""
+        if not isinstance(decorator.ref, Closure):
+            return
+        start = len(self.steps)
+        wrapper = self.invoke(decorator.ref, [_DECORATED])
+        if wrapper and isinstance(wrapper.ref, Closure):
+            self.invoke(wrapper.ref)
+        elif wrapper and wrapper.op == "call" and wrapper.arguments == (_DECORATED,):
+            self._apply(wrapper.args[0])
+        own = self.steps[start:]
+        self.steps[start:] = [step for step in own if step.role is Role.SKIP]
+        calls = [step for step in own if step.term.op == "call" and step.term.args[0] == _DECORATED]
+        for step in wrapped if calls else ():
+            step.guards |= frozenset.intersection(*(each.guards for each in calls))
+            if all(each.swallowed for each in calls):
+                step.swallow(calls[0].swallowed, *calls[0].swallowed_at)
+        if any(each.repeated for each in calls):
+            self.site = calls[0].site
+            self.record(Role.RETRIES, NULL, UNKNOWN_AMOUNT)
+
     def _apply(self, mark: Term) -> None:
+        if isinstance(mark.ref, Closure):
+            return
         label, options = mark.label, mark.options
         first = mark.arguments[0] if mark.arguments else NULL
         if label in _SKIPS:
             conditional = label in ("skipif", "skipIf", "skipUnless") or first.op not in ("lit", "dict")
             if not conditional or first != (TRUE if label == "skipUnless" else FALSE):
                 self.record(Role.SKIP, first if conditional else name("skip"))
+        elif _SKIP_BY_NAME.match(label) and "mark." not in mark.path:
+            self.record(Role.SKIP, mark)
         elif label in ("flaky", "retry"):
-            self.record(Role.RETRIES, NULL, options.get("reruns", options.get("max_runs", first)).number or 1)
+            times = options.get("reruns") or options.get("max_runs") or options.get("retries") or first
+            self.record(Role.RETRIES, NULL, amount_of(times))
         elif label == "timeout":
             self.record(Role.TIME_LIMIT, NULL, options.get("timeout", first).number)
         elif is_in("mocks", mark.path):
@@ -141,6 +187,10 @@ class _Python(PythonTracer):
 
 def _fixture_mark(closure: Closure) -> Term | None:
     return next((mark for mark, _ in closure.function.decorators if mark.label == "fixture"), None)
+
+
+def _is_collected(identifier: str, found: Type) -> bool:
+    return _is_test_case(found) or (identifier.startswith("Test") and "__init__" not in found.members.values)
 
 
 def _is_test_case(found: Type) -> bool:
@@ -152,6 +202,8 @@ def _is_test_case(found: Type) -> bool:
 
 def _cases(marks: list[Mark]) -> Iterator[_Case]:
     tables = [_table(mark, site) for mark, site in reversed(marks) if mark.label == "parametrize"]
+    if any(mark.label == "parametrize" and mark.arguments[1:2] == (node("list"),) for mark, _ in marks):
+        return
     for combination in islice(product(*(table for table in tables if table)), MAX_ROWS * 4):
         yield _Case(
             "-".join(case.identifier for case in combination),
@@ -161,9 +213,11 @@ def _cases(marks: list[Mark]) -> Iterator[_Case]:
 
 
 def _table(mark: Term, site: Site) -> list[_Case]:
-    if len(mark.arguments) < 2:
+    named = [mark.options[key] for key in ("argnames", "argvalues") if key in mark.options]
+    given_in_order = [*(argument for argument in mark.arguments if argument.ref != "named"), *named]
+    if len(given_in_order) < 2:
         return []
-    header, source = mark.arguments[:2]
+    header, source = given_in_order[:2]
     columns = header.text.replace(",", " ").split() if header.text else [str(a.value) for a in header.args]
     identifiers = rows_of(mark.arguments[-1].entries.get("ids", NULL)) or ()
     cases = []

@@ -6,6 +6,7 @@ from tree_sitter import Language, Node, Parser
 
 from ..model.syntax import Block, Class, Function, Statement, parse, parts_of, site_of, text_of, unescape
 from ..model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, node
+from ..tracing.outcomes import fails
 
 _CONSTANTS = {"true": TRUE, "false": FALSE, "none": NULL}
 _SEQUENCES = {"list", "tuple", "set", "expression_list", "pattern_list", "tuple_pattern", "list_pattern"}
@@ -52,6 +53,7 @@ class _Lowering:
             case "import_statement" | "import_from_statement":
                 module = text_of(field("module_name"))
                 found = [_alias(part) for part in syntax.children_by_field_name("name")]
+                found += [("*", "*") for part in parts if part.type == "wildcard_import"]
                 triples = [(a, module or b, b if module else "") for a, b in found if "." not in a]
                 return [Statement("import", site, (name(a), lit(b), lit(c))) for a, b, c in triples]
             case "if_statement":
@@ -66,9 +68,13 @@ class _Lowering:
                 return one("if", self.term(field("condition")), blocks=branches)
             case "for_statement":
                 body = self.block(field("body"))
-                return one("for", self.term(field("left")), self.term(field("right")), blocks=(body,))
+                return one(
+                    "for", self.term(field("left")), self.term(field("right")), blocks=(body,)
+                ) + self.exhausted(syntax)
             case "while_statement":
-                return one("while", self.term(field("condition")), blocks=(self.block(field("body")),))
+                return one(
+                    "while", self.term(field("condition")), blocks=(self.block(field("body")),)
+                ) + self.exhausted(syntax)
             case "try_statement":
                 return [self.attempt(syntax)]
             case "with_statement":
@@ -90,12 +96,22 @@ class _Lowering:
                 return one("leave")
         return []
 
+    def exhausted(self, loop: Node) -> list[Statement]:
+        """The `else` of a loop."""
+        clause = loop.child_by_field_name("alternative")
+        if clause is None:
+            return []
+        branches = (self.block(parts_of(clause)[-1]), ())
+        return [Statement("if", site_of(self.file, clause), (name("no break"),), branches)]
+
     def attempt(self, syntax: Node) -> Statement:
         body, final = self.block(syntax.child_by_field_name("body")), Block()
-        caught, handlers = [], []
+        caught, handlers = list[Term](), list[Block]()
         for clause in parts_of(syntax)[1:]:
             *heads, inner = parts_of(clause)
-            if clause.type == "finally_clause":
+            if clause.type == "finally_clause" or (
+                clause.type == "else_clause" and all(map(fails, handlers))
+            ):
                 final += self.block(inner)
             elif clause.type == "else_clause":
                 final += (
@@ -104,7 +120,8 @@ class _Lowering:
             else:
                 kinds = [parts_of(head)[0] if head.type == "as_pattern" else head for head in heads]
                 caught.append(self.term(kinds[0]) if kinds else name("BaseException"))
-                handlers.append(self.block(inner))
+                where = site_of(self.file, clause)
+                handlers.append((Statement("block", where, blocks=(self.block(inner),)),))
         return Statement("try", site_of(self.file, syntax), tuple(caught), (body, final, *handlers))
 
     def definition(self, syntax: Node, decorators: list[Node]) -> Statement:

@@ -3,19 +3,30 @@
 from typing import TYPE_CHECKING
 
 from ..model.claims import Claim, from_matcher, is_locator
-from ..model.suite import Role
-from ..model.terms import TRUE, Term, attr, call, lit, mapping, name, node
+from ..model.suite import UNKNOWN_AMOUNT, Role
+from ..model.terms import FALSE, NULL, Term, attr, call, lit, mapping, name, node, split_words
 from ..model.vocabulary import is_in, plain, table
 
 if TYPE_CHECKING:
     from .tracer import Tracer
 
+_BY_MEMBER = ("object", "setattr", "method", "replace", "replaceProperty")
+_LENGTHS = {"short": 1, "medium": 2, "long": 3, "extra": 1, "very": 1}
 _SETTINGS = ("timeout", "force")
 
 
 def timeout_in(term: Term) -> float | None:
     option = term.options.get("timeout")
-    return option.number if option else None
+    return amount_of(option) if option else None
+
+
+def amount_of(term: Term) -> float:
+    """A time or a number of retries; of several that it may be, the greatest."""
+    if term.op in ("choose", "or", "??"):
+        return max(map(amount_of, term.args[-2:]))
+    if term.number is not None:
+        return term.number
+    return UNKNOWN_AMOUNT - sum(_LENGTHS.get(word, 0) for word in split_words(term.label))
 
 
 def without_settings(term: Term) -> Term:
@@ -44,14 +55,18 @@ def step_of_call(tracer: "Tracer", written: Term) -> Term:
         step = tracer.record(Role.WAIT, term, timeout)
         step.claim, step.incidental = _awaited_state(term), True
     elif receiver and _is_script_click(term):
-        tracer.record(Role.ACTION, call(attr(receiver, "click"))).forced = True
+        tracer.record(Role.ACTION, call(attr(_clicked(term, receiver), "click"))).forced = True
     elif is_in("interactions", label) or not _only_reads(term):
-        tracer.record(Role.ACTION, term, timeout).forced = written.options.get("force") == TRUE
+        tracer.record(Role.ACTION, term, timeout).forced = _is_forced(written)
         if receiver and path.startswith("cy.") and is_in("interactions", label):
             return receiver
     elif timeout is not None:
         return Term("call", None, term.args, timeout)
     return term
+
+
+def _is_forced(term: Term) -> bool:
+    return is_in("interactions", term.label) and term.options.get("force", FALSE) not in (FALSE, NULL)
 
 
 def _only_reads(term: Term) -> bool:
@@ -70,11 +85,20 @@ def _is_script_click(term: Term) -> bool:
     )
 
 
+def _clicked(script: Term, receiver: Term) -> Term:
+    """The element that a script clicks, as a locator would find it."""
+    queries = (part for part in script.walk() if part.op == "call" and part.label == "querySelector")
+    selector = next((query.arguments[:1] for query in queries), script.arguments[:1])
+    if is_locator(receiver) or not selector or not selector[0].text:
+        return receiver
+    return call(attr(receiver, "locator"), *selector)
+
+
 def _mock(term: Term) -> Term | None:
     """mock(what is replaced, what it answers...), if the call supplies an answer."""
     arguments, receiver = term.arguments, term.receiver
     if is_in("mocks", term.path) and arguments:
-        by_member = len(arguments) > 1 and arguments[1].text and term.label in ("object", "setattr")
+        by_member = len(arguments) > 1 and arguments[1].text and term.label in _BY_MEMBER
         target = attr(arguments[0], str(arguments[1].text)) if by_member else arguments[0]
         return node("mock", target, *arguments[2 if by_member else 1 :])
     if receiver and is_in("mock_responses", term.label):
@@ -82,8 +106,15 @@ def _mock(term: Term) -> Term | None:
         if len(spied) > 1 and spied[1].text:
             return node("mock", attr(spied[0], spied[1].text), *arguments)
         return node("mock", spied[0] if spied else receiver, *arguments)
-    if term.label == "route" and any(part.label == "fulfill" for part in term.walk()) and arguments:
+    # A route that hands on the server's own answer supplies nothing.
+    verbs = {part.label for part in term.walk()} if term.label == "route" else ()
+    if "fulfill" in verbs and "fetch" not in verbs and arguments:
         return node("route", *arguments)
+    if is_in("routes", term.path) and arguments:
+        address, *answers = arguments
+        return node("route", address, *(answers or arguments))
+    if receiver and term.label == "reply" and term.path.startswith("nock."):
+        return node("route", receiver, *arguments)
     if term.path == "cy.intercept" and len(arguments) > 1 and arguments[-1].text is None:
         answer = arguments[-1]
         if answer.op != "regex" and (answer.op != "func" or any(p.label == "reply" for p in answer.walk())):

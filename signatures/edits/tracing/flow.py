@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING
 from ..model.claims import from_condition
 from ..model.suite import NOT_AWAITED, Role, Step
 from ..model.syntax import Block, Statement
-from ..model.terms import FALSE, MAY_HAVE_CHANGED, Term, name, negate, node
-from ..model.vocabulary import is_in
-from .values import Import, Scope, element_of, rows_of
+from ..model.terms import FALSE, Term, name, negate, node
+from .guards import decided, guards_for, sites_of, unproven
+from .outcomes import contains, fails, is_skip, reported_later, skips, swallows_around_yield
+from .values import EACH, Closure, Scope, element_of, rows_of
 
 if TYPE_CHECKING:
     from .tracer import Tracer
 
 _CATCHES_CHECKS = {"Exception", "BaseException", "AssertionError"}
+_NO_GUARDS = frozenset[Term]()
+CAUGHT = "its failure is caught"
 MAX_ROWS = 500
 
 
@@ -21,10 +24,12 @@ MAX_ROWS = 500
 class Flow:
     """The state of the function that is being followed."""
 
-    guards: frozenset[Term] = frozenset()
+    guards: frozenset[Term] = _NO_GUARDS
     loops: int = 0
     nested: bool = False
     results: list[Term] = field(default_factory=list)
+    later: Block = ()
+    """The statements that come after the current one."""
 
     @property
     def unsure(self) -> bool:
@@ -36,29 +41,13 @@ def run_block(tracer: "Tracer", block: Block, scope: Scope) -> None:
     for statement in block:
         if statement.kind == "declare" and statement.terms[1].op == "func":
             _run(tracer, statement, scope)  # A function may be called above its definition.
-    for statement in block:
+    flow, later = tracer.flow, tracer.flow.later
+    for index, statement in enumerate(block):
         tracer.site = statement.site
+        if statement.blocks:
+            flow.later = (*block[index + 1 :], *later)
         _run(tracer, statement, scope)
-
-
-def fails(block: Block, anywhere: bool = False) -> bool:
-    """Whether the block ends the test as failed: always or, with `anywhere`, on some path."""
-    for statement in block:
-        first = statement.terms[0] if statement.terms else FALSE
-        if statement.kind == "throw" and "Skip" not in first.label:
-            return True
-        if statement.kind == "assert" and first == FALSE:
-            return True
-        if statement.kind == "do" and first.op == "call" and is_in("failures", first.path):
-            return True
-        inner = [fails(branch, anywhere) for branch in statement.blocks]
-        if any(inner) if anywhere else statement.kind in ("if", "block") and all(inner):
-            return True
-    return False
-
-
-def _contains(block: Block, *kinds: str) -> bool:
-    return any(s.kind in kinds or any(_contains(inner, *kinds) for inner in s.blocks) for s in block)
+    flow.later = later
 
 
 def _run(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
@@ -68,7 +57,8 @@ def _run(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
             tracer.expression_statement(tracer.evaluate(terms[0], scope))
             for step in tracer.steps[start:]:
                 if step.needs_await:
-                    step.swallowed, step.needs_await = step.swallowed or NOT_AWAITED, False
+                    step.swallow(NOT_AWAITED, statement.site.opening())
+                    step.needs_await = False
         case "declare" | "assign":
             value = tracer.evaluate(terms[1], scope)
             filled_later = value.op in ("list", "dict") and not value.args and terms[0].op == "name"
@@ -76,9 +66,7 @@ def _run(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
             for step in tracer.steps[start:]:
                 step.needs_await = False
         case "import":
-            origin = Import(statement.site.file, str(terms[1].value), str(terms[2].value))
-            known_as = origin.member if origin.member not in ("", "default") else terms[0].label
-            scope.values[terms[0].label] = name(known_as, origin)
+            tracer.import_name(statement, scope)
         case "assert":
             condition = tracer.evaluate(terms[0], scope)
             tracer.steps[start:] = [step for step in tracer.steps[start:] if step.claim]
@@ -87,11 +75,11 @@ def _run(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
         case "return" | "leave":
             if terms:
                 flow.results.append(tracer.evaluate(node("await", terms[0]), scope))
-            flow.guards |= {FALSE}
+            flow.guards |= guards_for(FALSE, statement.site.opening())
         case "yield":
             flow.results.extend(tracer.evaluate(term, scope) for term in terms)
         case "throw":
-            if terms and "Skip" in terms[0].label:
+            if terms and is_skip(terms[0]):
                 tracer.record(Role.SKIP, name("skip"))
         case "if":
             _branch(tracer, statement, scope)
@@ -100,97 +88,134 @@ def _run(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
         case "try":
             _attempt(tracer, statement, scope)
         case "with":
-            manager = tracer.evaluate(terms[0], scope)
-            tracer.bind(terms[1], name("raised") if "aises" in manager.label else manager, scope)
-            tracer.enter(manager, lambda: run_block(tracer, statement.blocks[0], scope))
+            _managed(tracer, statement, scope)
         case "block":
             run_block(tracer, statement.blocks[0], scope)
 
 
-def _guarded(tracer: "Tracer", block: Block, scope: Scope, guard: Term | None) -> bool:
-    """Follows a branch. Returns whether it may leave early, past the code that comes after it."""
+def _guarded(
+    tracer: "Tracer", block: Block, scope: Scope, guards: frozenset[Term] = _NO_GUARDS
+) -> frozenset[Term]:
+    """Follows a branch. Returns the guards that its early exits put on the code after them."""
     outer = tracer.flow.guards
-    inner = tracer.flow.guards = outer | {guard} if guard else outer
+    inner = tracer.flow.guards = outer | guards
     run_block(tracer, block, scope if tracer.explicit_self else Scope(scope))
-    leaves, tracer.flow.guards = tracer.flow.guards != inner, outer
-    return leaves
+    exits, tracer.flow.guards = tracer.flow.guards - inner, outer
+    return exits
 
 
 def _branch(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
-    condition = tracer.evaluate(statement.terms[0], scope)
+    written, flow, head = statement.terms[0], tracer.flow, statement.site.opening()
+    condition = decided(tracer.evaluate(written, scope))
     then, otherwise = statement.blocks
-    # A helper's literal argument selects its branch; a switch in the test itself is a guard.
-    is_switch = statement.terms[0].op == "name" or condition.ref is MAY_HAVE_CHANGED
-    if condition.op == "lit" and is_switch and not tracer.flow.nested:
-        condition = node("flag", condition)
-    elif condition.op == "lit" and (condition.value or statement.terms[0].op != "lit"):
-        run_block(tracer, then if condition.value else otherwise, scope)
+    if condition.op == "lit" and not (fails(then) and not flow.nested):
+        if condition.value or otherwise or (flow.nested and written.op != "lit"):
+            before = flow.guards
+            run_block(tracer, then if condition.value else otherwise, scope)
+            if exits := flow.guards - before:
+                flow.guards = before | guards_for(FALSE, head, *sites_of(exits))
+        else:
+            _guarded(tracer, then, scope, guards_for(FALSE, head))
         return
     start = len(tracer.steps)
-    for branch, other, guard in ((then, otherwise, condition), (otherwise, then, negate(condition))):
-        if fails(branch):
+    sides = [
+        unproven(guards_for(side, head), tracer.steps, flow.guards) for side in (condition, negate(condition))
+    ]
+    after = _NO_GUARDS
+    for branch, other, holds, taken, avoided in (
+        (then, otherwise, condition, sides[0], sides[1]),
+        (otherwise, then, negate(condition), sides[1], sides[0]),
+    ):
+        if fails(branch, scope):
             tracer.site = statement.site
-            for step in tracer.check(from_condition(guard, negated=True)):
+            for step in tracer.check(from_condition(holds, negated=True)):
                 step.incidental = branch[-1].kind == "throw" and "Assertion" not in branch[-1].site.text
-        elif _guarded(tracer, branch, scope, None if fails(other) else guard) and not _skips(branch):
-            tracer.flow.guards |= {negate(guard)}
-    _unguard_shared(tracer.steps[start:], condition)
+            continue
+        exits = _guarded(tracer, branch, scope, _NO_GUARDS if fails(other, scope) or skips(other) else taken)
+        if exits and not skips(branch):
+            after |= {Term("guard", None, guard.args, (head, *sites_of(exits))) for guard in avoided}
+    flow.guards |= after
+    _unguard_shared(tracer.steps[start:], *sides)
 
 
-def _unguard_shared(steps: list[Step], condition: Term) -> None:
+def _unguard_shared(steps: list[Step], *sides: frozenset[Term]) -> None:
     """A check that both branches make is made whatever the condition."""
-    sides = {condition, negate(condition)}
-    first, second = ({step.claim for step in steps if step.claim and side in step.guards} for side in sides)
+    first, second = ({step.claim for step in steps if step.claim and side & step.guards} for side in sides)
     for step in steps:
         if step.claim in first and step.claim in second:
-            step.guards -= sides
-
-
-def _skips(block: Block) -> bool:
-    return any(s.kind == "do" and s.terms[0].label in ("skip", "fixme", "skipTest") for s in block)
+            step.guards = step.guards.difference(*sides)
 
 
 def _loop(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
     body, flow, start = statement.blocks[0], tracer.flow, len(tracer.steps)
-    source = tracer.evaluate(statement.terms[-1], scope)
+    source, head = tracer.evaluate(statement.terms[-1], scope), statement.site.opening()
     rows = rows_of(source) if statement.kind == "for" else None
+    counted = statement.kind == "while" or source.label == "range"
+    repeats = counted and contains(body, "leave", "return")
+    repeats |= statement.kind == "while" and any(part.op in ("call", "not") for part in source.walk())
+    exits = _NO_GUARDS
     flow.loops += 1
     for row in rows if rows and len(rows) <= MAX_ROWS else (element_of(source),):
         inner = scope if tracer.explicit_self else Scope(scope)
         if statement.kind == "for":
             tracer.bind(statement.terms[0], row, inner)
-        _guarded(tracer, body, inner, None)
+        exits |= _guarded(tracer, body, inner)
     flow.loops -= 1
-    counted = statement.kind == "while" or source.label == "range"
-    until = statement.kind == "while" and any(part.op == "call" for part in source.walk())
-    if counted and (until or _contains(body, "leave", "return")):
+    if not rows and not counted:
+        guard_if_empty(tracer, start, source, guards_for(node("has elements", source), head))
+    if exits and contains(body, "return") and not skips(body) and not repeats:
+        flow.guards |= guards_for(node("completed", source), head, *sites_of(exits))
+    for step in tracer.steps[start:] if repeats else ():
+        step.repeated = True
+
+
+def guard_if_empty(tracer: "Tracer", start: int, source: Term, guards: frozenset[Term]) -> None:
+    """A check that says nothing about the elements still runs only if the product supplies some."""
+    if source == node("list") or any(part.op == "call" for part in source.walk()):
         for step in tracer.steps[start:]:
-            step.repeated = True
+            parts = (step.term, step.claim.expected or FALSE) if step.claim else (EACH,)
+            if source == node("list") or not any(EACH in part.walk() for part in parts):
+                step.guards |= guards
+
+
+def _managed(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
+    written, target = statement.terms
+    manager = tracer.evaluate(written, scope)
+    tracer.bind(target, name("raised") if "aises" in manager.label else manager, scope)
+    start, helper = len(tracer.steps), scope.get(written.path)
+    tracer.enter(manager, lambda: run_block(tracer, statement.blocks[0], scope))
+    if helper and isinstance(helper.ref, Closure) and (handler := swallows_around_yield(helper.ref)):
+        tracer.swallow(start, CAUGHT, statement.site.opening(), handler.site)
 
 
 def _attempt(tracer: "Tracer", statement: Statement, scope: Scope) -> None:
     body, final, *handlers = statement.blocks
-    start = len(tracer.steps)
-    _guarded(tracer, body, scope, None)
+    start, flow, head = len(tracer.steps), tracer.flow, statement.site.opening()
+    later, after = (*final, *flow.later), _NO_GUARDS
+    succeeded = _guarded(tracer, body, scope)
     tried = tracer.steps[start:]
     for caught, handler in zip(statement.terms, handlers, strict=True):
-        begun = len(tracer.steps)
-        leaves = _guarded(tracer, handler, scope, node("caught", caught))
+        begun, clause = len(tracer.steps), handler[0].site
+        exits = _guarded(tracer, handler, scope, guards_for(node("caught", caught), head, clause.opening()))
         handled = tracer.steps[begun:]
         for step in handled:
             step.incidental |= fails(body)
-        if fails(handler, anywhere=tracer.flow.loops > 0):
+        if fails(handler, scope, anywhere=flow.loops > 0) or reported_later(handler, later, scope):
             continue
-        catches_checks = any(part.label in _CATCHES_CHECKS for part in caught.walk())
-        checked_again = {step.claim for step in handled if not step.swallowed}
+        if (succeeded or contains(final, "leave")) and fails(later, scope, anywhere=flow.loops > 0):
+            continue  # Only success leaves; every other path runs into the failure below.
+        catches_checks = any(part.label in _CATCHES_CHECKS for part in caught.walk()) or skips(handler)
+        again = {step.identity for step in handled if not step.swallowed}
         for step in tried:
-            if step.claim and step.claim in checked_again:
+            if step.identity in again and step.role in (Role.ACTION, Role.CHECK):
                 step.repeated = True
             elif catches_checks or tried[0].role is not Role.CHECK:
-                step.swallowed = step.swallowed or "its failure is caught"
-        done_again = {step.term for step in handled if step.role is Role.ACTION}
+                step.swallow(CAUGHT, head, clause)
+        if exits and not skips(handler) and not flow.loops:
+            after |= guards_for(node("uncaught", caught), head, clause)
+    if succeeded and not handlers:
+        after |= succeeded
+    if _guarded(tracer, final, scope) and any(each.kind == "return" for each in final):
         for step in tried:
-            step.repeated |= step.role is Role.ACTION and step.term in done_again
-        if leaves and not _skips(handler) and not tracer.flow.loops:
-            tracer.flow.guards |= {node("uncaught", caught)}
-    _guarded(tracer, final, scope, None)
+            step.swallow("a return in `finally` discards its failure", head, final[-1].site)
+    flow.guards |= after

@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from ..model.claims import Claim
 from ..model.suite import Role, Step
-from ..model.syntax import Block, Class, Function, Site, UnreadableError
-from ..model.terms import NULL, Term, call, lit, name, node
+from ..model.syntax import Block, Class, Function, Site, Statement, UnreadableError
+from ..model.terms import NULL, Term, attr, call, lit, name, negate, node
 from .calls import step_of_call
 from .flow import Flow, run_block
-from .values import Closure, Import, Scope, Type, fold, item_of, member_of
+from .guards import guards_for
+from .values import WHOLE_EXPORT, Closure, Import, Scope, Type, fold, item_of, member_of
 
 Loader = Callable[[str, str], tuple[str, Block] | None]
 """Given an importer and a module's name, that module's path and statements, if it is test support."""
@@ -44,6 +45,10 @@ class Tracer(ABC):
         """Sees the value of each statement that is only an expression."""
         return
 
+    def as_meant(self, written: Term, scope: Scope) -> Term:
+        """Sees each call before it is resolved, and may spell it more plainly."""
+        return written
+
     def enter(self, manager: Term, body: Callable[[], object]) -> None:
         body()
 
@@ -58,9 +63,16 @@ class Tracer(ABC):
             step.claim = claim
         return steps
 
-    def swallow(self, start: int, reason: str) -> None:
+    def swallow(self, start: int, reason: str, *sites: Site) -> None:
         for step in self.steps[start:]:
-            step.swallowed = step.swallowed or reason
+            step.swallow(reason, *(sites or (self.site.opening(),)))
+
+    @contextmanager
+    def only_if(self, condition: Term) -> Iterator[None]:
+        outer = self.flow.guards
+        self.flow.guards |= guards_for(condition, self.site.opening())
+        yield
+        self.flow.guards = outer
 
     @contextmanager
     def one_test(self, inherited: Sequence[Step]) -> Iterator[list[Step]]:
@@ -105,13 +117,13 @@ class Tracer(ABC):
                 self.bind(term.args[0], value, scope, declare=False)
                 return value
             case "call":
-                return self._call(term, scope)
+                return self._call(self.as_meant(term, scope), scope)
             case "and" | "or" | "choose":
                 first = self.evaluate(term.args[0], scope)
-                outer = self.flow.guards
-                self.flow.guards |= {first}
-                rest = [self.evaluate(arg, scope) for arg in term.args[1:]]
-                self.flow.guards = outer
+                with self.only_if(negate(first) if term.op == "or" else first):
+                    rest = [self.evaluate(term.args[1], scope)]
+                with self.only_if(negate(first)):
+                    rest += [self.evaluate(arg, scope) for arg in term.args[2:]]
                 return fold(term.op, (first, *rest))
         return fold(term.op, tuple(self.evaluate(arg, scope) for arg in term.args))
 
@@ -181,6 +193,18 @@ class Tracer(ABC):
         done = [step.term for step in self.steps[start:] if step.role is not Role.CHECK]
         return node("func", result or (done[-1] if done else NULL), *done)
 
+    def import_name(self, statement: Statement, scope: Scope) -> None:
+        local, module, member = (str(term.value) for term in statement.terms)
+        if member == "*":
+            exported = self.module(statement.site.file, module)
+            scope.values = (exported.values if exported else {}) | scope.values
+        elif module.removeprefix("node:") in ("assert", "assert/strict"):
+            whole = member in ("", "default", "strict")
+            scope.values[local] = name("assert") if whole else attr(name("assert"), member)
+        else:
+            known_as = member if member not in ("", "default") else module if module == "pytest" else local
+            scope.values[local] = name(known_as, Import(statement.site.file, module, member))
+
     def module(self, importer: str, module: str) -> Scope | None:
         found = self._load(importer, module)
         if found is None:
@@ -207,7 +231,7 @@ class Tracer(ABC):
         if scope is None:
             return term
         if not origin.member:
-            return Term("module", term.value, ref=scope)
+            return scope.values.get(WHOLE_EXPORT) or Term("module", term.value, ref=scope)
         found = self._imported(scope.values.get(origin.member, term), hops - 1)
         return term if term.value in ("test", "it") and found.value != "test" else found
 
@@ -241,7 +265,10 @@ class Tracer(ABC):
             return instance
         if isinstance(callee.ref, Closure):
             start = len(self.steps)
-            result = self.invoke(callee.ref, arguments)
+            spread = self.explicit_self or any(argument.op == "spread" for argument in arguments)
+            omitted = () if spread else callee.ref.function.parameters[len(arguments) :]
+            undefined = [NULL if parameter.op == "name" else None for parameter in omitted]
+            result = self.invoke(callee.ref, [*arguments, *undefined])
             for step in self.steps[start:]:
                 step.needs_await = callee.ref.function.is_async
             return result or call(callee, *arguments)

@@ -8,6 +8,8 @@ from ..model.terms import MAY_HAVE_CHANGED, Term, attr, lit, mapping, name, node
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _LONGEST_FOLDED_TEXT = 20_000
+EACH = name("each")
+WHOLE_EXPORT = "module.exports"
 
 
 @dataclass(eq=False, slots=True)
@@ -80,9 +82,21 @@ def rows_of(term: Term) -> tuple[Term, ...] | None:
     """The elements of an iterable, where the source spells them out."""
     if is_table(term):
         return term.args
+    if term.entries:
+        return tuple(map(lit, term.entries))
+    if term.op == "+":
+        left, right = map(rows_of, term.args)
+        return left + right if left and right else None
     source = term.arguments[0] if term.arguments else term.receiver
     if term.op != "call" or source is None:
         return None
+    if term.path in ("list", "tuple", "sorted", "set", "frozenset", "Set", "Array.from", "Object.freeze"):
+        return rows_of(source)
+    if term.path == "zip" and all(map(is_table, term.arguments)):
+        return tuple(node("list", *row) for row in zip(*(a.args for a in term.arguments), strict=False))
+    if term.label == "slice" and term.receiver and is_table(term.receiver):
+        bounds = [int(a.number) if a.number is not None else None for a in term.arguments]
+        return term.receiver.args[slice(*[*bounds, None, None][:2])]
     if source.entries and term.label in ("entries", "items"):
         return tuple(node("list", lit(key), value) for key, value in source.entries.items())
     if source.entries and term.label in ("keys", "values"):
@@ -134,4 +148,4 @@ def _join(parts: tuple[Term, ...]) -> Term:
 
 
 def element_of(iterable: Term) -> Term:
-    return node("index", iterable, name("each"))
+    return node("index", iterable, EACH)

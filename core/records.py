@@ -33,6 +33,10 @@ class Execution:
     """The try's error texts, joined by a blank line, without colour codes."""
     error_line: int | None = None
     """The line of the test's own file at which it failed."""
+    page_snapshot: str | None = None
+    """The ARIA snapshot of the whole page when it failed."""
+    context_path: str | None = None
+    """Where the runner says that it wrote that snapshot, on its own machine."""
 
 
 @dataclass(slots=True)

@@ -26,6 +26,7 @@ class Batch:
     errors: list[Row] = field(default_factory=list)
     messages: dict[int, str] = field(default_factory=dict)
     sources: dict[int, str] = field(default_factory=dict)
+    page_snapshots: dict[int, str] = field(default_factory=dict)
     source_sets: dict[int, list[Row]] = field(default_factory=dict)
     rosters: dict[int, list[Row]] = field(default_factory=dict)
 
@@ -43,6 +44,8 @@ class Batch:
         database.insert("raw_errors", self.errors)
         database.insert("raw_messages", list(self.messages.items()), unless_known="message_id")
         database.insert("raw_sources", list(self.sources.items()), unless_known="source_id")
+        pages = list(self.page_snapshots.items())
+        database.insert("raw_page_snapshots", pages, unless_known="page_snapshot_id")
         database.insert("raw_source_sets", _flatten(self.source_sets), unless_known="source_set_id")
         database.insert("raw_rosters", _flatten(self.rosters), unless_known="roster_id")
 
@@ -106,6 +109,7 @@ class Batch:
                         run.duration_ms,
                         own_message,
                         run.error_line,
+                        self._page_snapshot(run.page_snapshot) if run.page_snapshot else None,
                     )
                 )
             if test.outcome is Outcome.FAILED:
@@ -136,6 +140,11 @@ class Batch:
         message_id = number_for(text)
         self.messages[message_id] = text
         return message_id
+
+    def _page_snapshot(self, text: str) -> int:
+        page_snapshot_id = number_for(text)
+        self.page_snapshots[page_snapshot_id] = text
+        return page_snapshot_id
 
     def _roster(self, tests: Sequence[TestResult]) -> int:
         listed = [(test.file or "", test.title, test.project, _PRESENCE[test.outcome]) for test in tests]

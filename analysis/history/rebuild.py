@@ -15,6 +15,8 @@ HISTORY_TABLES = (
     "derived_findings",
     "derived_edits",
     "derived_absences",
+    "derived_locators",
+    "derived_inventions",
 )
 
 _ATTEMPTS_IN_MEMORY = 25_000

@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from .api import open as open
     from .core.errors import TruegreenError as TruegreenError
     from .core.settings import Settings as Settings
+    from .diffs import diff_git as diff_git
+    from .diffs import diff_paths as diff_paths
     from .intake import IngestResult as IngestResult
     from .signatures.edits import diff_tests as diff_tests
     from .signatures.edits.changes import Change as Change
@@ -31,6 +33,8 @@ _HOMES = {
     "TruegreenError": ".core.errors",
     "Verdict": ".signatures.edits.changes",
     "classify": ".signatures.failure",
+    "diff_git": ".diffs",
+    "diff_paths": ".diffs",
     "diff_tests": ".signatures.edits",
     "open": ".api",
 }

@@ -97,7 +97,8 @@ def _flow(old: Step | None, new: Step | None, unshared: set[Term]) -> Iterator[H
     had, has = (step.guards if step else frozenset() for step in (old, new))
     if len(had) != len(has):
         guards = had ^ has if old and new else (had ^ has) & unshared
-        yield from (guard.args[0] if guard.op == "not" else guard for guard in guards)
+        conditions = (guard.args[0] if guard.op == "guard" else guard for guard in guards)
+        yield from (each.args[0] if each.op == "not" else each for each in conditions)
     was, now = ((step.swallowed, step.repeated) if step else ("", False) for step in (old, new))
     if was != now:
         yield was, now

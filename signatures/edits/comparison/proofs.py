@@ -12,6 +12,8 @@ from .subjects import (
     sought_text,
 )
 
+_MAX_SPLIT_SIZE = 200  # Each part is sought in the whole of every new check.
+
 
 def establishes(new: Claim, old: Claim) -> bool:
     """Whether the new claim, which may be about a larger subject, proves the old one."""
@@ -55,6 +57,8 @@ def parts(claim: Claim) -> list[Claim]:
     """Smaller claims that add up to this one, if there are any."""
     expected = claim.expected
     if expected is None or claim.negated:
+        return []
+    if expected.size > _MAX_SPLIT_SIZE:
         return []
     if claim.relation == "includes" and expected.op == "dict":
         return [Claim(observed(attr(claim.subject, k)), "equals", v) for k, v in expected.entries.items()]

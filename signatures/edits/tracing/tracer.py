@@ -20,6 +20,7 @@ Loader = Callable[[str, str], tuple[str, Block] | None]
 _MAX_EVALUATIONS = 600_000
 _MAX_CALL_DEPTH = 12
 _MAX_TERM_SIZE = 50_000
+_MAX_TERM_WIDTH = 300  # Lists are compared item against item.
 
 
 class Tracer(ABC):
@@ -221,7 +222,8 @@ class Tracer(ABC):
     def _store(self, scope: Scope, identifier: str, value: Term) -> None:
         self._overwritten.append((scope, identifier, scope.values.get(identifier)))
         # Repeated substitution can double a term at each line; its digest still tells whether it changed.
-        scope.values[identifier] = value if value.size <= _MAX_TERM_SIZE else name(value.key.hex())
+        is_small = value.size <= _MAX_TERM_SIZE and len(value.args) <= _MAX_TERM_WIDTH
+        scope.values[identifier] = value if is_small else name(value.key.hex())
 
     def _imported(self, term: Term, hops: int = 4) -> Term:
         origin = term.ref

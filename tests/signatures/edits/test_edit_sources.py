@@ -112,3 +112,8 @@ def test_distance():
     after = PAY.replace("'sum'", "'total'").replace("  await", "  await page.waitForTimeout(5);\n  await")
     expected = Distance(steps_added=1, steps_modified=1, locator_changes=1, wait_changes=1)
     assert diff_tests(PAY, after, "a.spec.ts").distance == expected
+
+
+def test_a_long_expected_list_that_changes_throughout():
+    before, after = (f"def test_a():\n    assert f() == {list(range(n, n + 3000))}\n" for n in (0, 1))
+    assert diff_tests(before, after, "test_a.py").verdict == "review"

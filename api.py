@@ -10,7 +10,7 @@ import polars as pl
 
 from .analysis.queries import run_query
 from .analysis.refresh import is_current, refresh
-from .analysis.reviews import Decision, find_subject, record_decisions
+from .analysis.reviews import Decision, correction_of, find_subject, record_decisions
 from .analysis.scope import Filters, apply_filters
 from .core.database import Database, Parameters, connect
 from .core.errors import UsageError
@@ -95,6 +95,13 @@ class Store:
     def signature_pairs(self, **filters: Unpack[Filters]) -> pl.DataFrame:
         return self._read("FROM signature_pairs", filters)
 
+    def clusters(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """Each distinct failure, by fingerprint."""
+        return self._read("FROM clusters", filters)
+
+    def waste(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        return self._read("FROM waste", filters)
+
     def phases(self, **filters: Unpack[Filters]) -> pl.DataFrame:
         return self._read("FROM phases", filters)
 
@@ -116,6 +123,19 @@ class Store:
         """Record these as `approved`, `rejected` or `reopened`. Returns each one's kind and full id."""
         if decision not in tuple(Decision):
             raise UsageError(f"a decision is one of {', '.join(Decision)}, not {decision!r}")
+        return self._decide(ids, decision, reason, by)
+
+    def correct(self, fingerprint: str, labels: Iterable[str], *, reason: str, by: str | None = None) -> str:
+        """Give every failure with this fingerprint just these signatures; `environment` may be among them."""
+        from .signatures.failure.labels import ENVIRONMENT
+        from .signatures.failure.own_rules import rulebook_for
+
+        known = {name for rule in rulebook_for(self.settings).rules for name in rule.signatures}
+        return self._decide([fingerprint], correction_of(labels, known | {ENVIRONMENT}), reason, by)[0][1]
+
+    def _decide(
+        self, ids: Iterable[str], decision: str, reason: str, by: str | None
+    ) -> list[tuple[str, str]]:
         with self.reading() as database:
             subjects = list(dict.fromkeys(find_subject(database, prefix) for prefix in ids))
         with self.writing() as database:

@@ -14,6 +14,11 @@ def is_current(database: Database, settings: Settings) -> bool:
     return database.fact("derived_by") == _stamp(settings)
 
 
+def outdate(database: Database) -> None:
+    """Have the next refresh derive everything anew."""
+    database.set_fact("derived_by", "")
+
+
 def refresh(database: Database, settings: Settings) -> None:
     """Derive what is missing or, if the logic has changed, everything. Runs in the caller's transaction."""
     # Commands that only read a current store need neither the rules nor the parsers.
@@ -26,12 +31,12 @@ def refresh(database: Database, settings: Settings) -> None:
             database.execute(f"DELETE FROM {table}")
         install_views(database)
         database.set_fact("derived_by", _stamp(settings))
-    label_messages(database)
+    label_messages(database, settings)
     rebuild_history(database, settings.aliases)
 
 
 def _stamp(settings: Settings) -> str:
-    return name_for(_logic(), settings.model_dump_json(include={"aliases"}))
+    return name_for(_logic(), settings.model_dump_json(include={"aliases", "rules", "precedence"}))
 
 
 @cache

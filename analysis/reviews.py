@@ -1,15 +1,17 @@
 """Records people's decisions. Each is keyed by what was decided on, so recomputation cannot lose it."""
 
 import getpass
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
 
 from ..core.database import Database
 from ..core.digests import name_for
 from ..core.errors import TruegreenError, UsageError
+from .refresh import outdate
 
 _SHORTEST_PREFIX = 4
+_NO_LABEL = "none"
 
 
 class Decision(StrEnum):
@@ -24,7 +26,10 @@ def find_subject(database: Database, prefix: str) -> tuple[str, str]:
     if len(prefix) < _SHORTEST_PREFIX:
         raise UsageError(f"give at least {_SHORTEST_PREFIX} characters of an id, not {prefix!r}")
     found = database.rows(
-        "SELECT DISTINCT 'finding', finding_id FROM derived_findings WHERE starts_with(finding_id, ?)",
+        """SELECT DISTINCT subject, id FROM (
+            SELECT 'finding' AS subject, finding_id AS id FROM derived_findings
+            UNION ALL SELECT 'signature', fingerprint FROM derived_messages
+        ) WHERE starts_with(id, ?)""",
         [prefix],
     )
     if len(found) != 1:
@@ -40,6 +45,15 @@ def record_decisions(
 ) -> None:
     if not reason.strip() and decision != Decision.REOPENED:
         raise UsageError("a decision needs a reason: say why with --reason")
+    kinds = {kind for kind, _ in subjects}
+    if "signature" in kinds and decision in (Decision.APPROVED, Decision.REJECTED):
+        raise UsageError("that id is a failure's fingerprint: give it labels with --correct and --signature")
+    if kinds - {"signature"} and decision not in tuple(Decision):
+        raise UsageError(
+            "only a failure's fingerprint takes signatures: see `truegreen signatures --clusters`"
+        )
+    if "signature" in kinds:
+        outdate(database)  # Labels decide statuses, and so episodes.
     made = (str(decision), (reviewer or "").strip() or _login(), datetime.now(UTC), reason.strip())
     database.insert("raw_reviews", [(name_for(*subject, *made), *subject, *made) for subject in subjects])
 
@@ -49,3 +63,18 @@ def _login() -> str:
         return getpass.getuser()
     except (KeyError, OSError) as error:
         raise UsageError("cannot tell who you are: give your name with --by") from error
+
+
+def correction_of(names: Iterable[str], known: Collection[str]) -> str:
+    """The decision that gives a fingerprint just these labels."""
+    chosen = sorted({name.strip().lower() for name in names} - {_NO_LABEL})
+    for name in chosen:
+        if name not in known:
+            raise UsageError(f"no signature is named {name!r}; use {', '.join(sorted(known))} or {_NO_LABEL}")
+    return " ".join(chosen) or _NO_LABEL
+
+
+def corrections(database: Database) -> dict[str, list[str]]:
+    """The labels that people have given to fingerprints."""
+    rows = database.rows("SELECT subject_id, decision FROM reviews WHERE subject = 'signature' AND holds")
+    return {fingerprint: [] if labels == _NO_LABEL else labels.split() for fingerprint, labels in rows}

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ..core.errors import UsageError
 from .options import DEFAULT_DB, DbOption, Format, FormatOption, Given, with_filters
 from .output import show_rows
 from .stores import read_views
@@ -46,6 +47,12 @@ def families(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = F
 def signatures(
     filters: Given,
     pairs: Annotated[bool, typer.Option("--pairs", help="Show which signatures occur together.")] = False,
+    causes: Annotated[bool, typer.Option("--causes", help="Show each signature's finer causes.")] = False,
+    clusters: Annotated[bool, typer.Option("--clusters", help="Show each distinct failure.")] = False,
+    transitions: Annotated[bool, typer.Option("--transitions", help="Show what followed what.")] = False,
+    invented: Annotated[
+        bool, typer.Option("--invented", help="Show invented selectors and methods.")
+    ] = False,
     db: DbOption = DEFAULT_DB,
     output: FormatOption = Format.TABLE,
 ) -> None:
@@ -58,10 +65,44 @@ def signatures(
       truegreen signatures --model m-1
       truegreen signatures --pairs
     """
+    from ..reports.failures import clearance_blocks, cluster_blocks
     from ..reports.listings import pair_blocks, signature_blocks
 
-    [rows] = read_views(db, filters, "signature_pairs" if pairs else "signature_counts")
-    show_rows(rows, output, pair_blocks if pairs else signature_blocks)
+    choices = [
+        (pairs, "signature_pairs", pair_blocks),
+        (causes, "signature_causes", None),
+        (clusters, "clusters", cluster_blocks),
+        (transitions, "signature_transitions", None),
+        (invented, "inventions", None),
+    ]
+    chosen = [(view, present) for wanted, view, present in choices if wanted]
+    if len(chosen) > 1:
+        raise UsageError("give one of --pairs, --causes, --clusters, --transitions and --invented at a time")
+    if chosen:
+        [(view, present)] = chosen
+        show_rows(read_views(db, filters, view)[0], output, present)
+    else:
+        counts, *more = read_views(
+            db, filters, "signature_counts", "signature_clearance", "signature_density"
+        )
+        show_rows(counts, output, lambda rows: [*signature_blocks(rows), *clearance_blocks(*more)])
+
+
+@with_filters
+def waste(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = Format.TABLE) -> None:
+    """Show where attempts, time and money went.
+
+    Splits them into productive, repeated failure, environment and no artifact, and counts the failures of
+    each pipeline stage.
+
+    \b
+    Example:
+      truegreen waste --run nightly-118
+    """
+    from ..reports.failures import waste_blocks
+
+    rows, stages = read_views(db, filters, "waste", "stages")
+    show_rows(rows, output, lambda frame: waste_blocks(frame, stages))
 
 
 @with_filters

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from ..core.errors import TruegreenError, UsageError
-from . import analyses, demo, diff, ingest, query, review
+from . import analyses, classify, demo, diff, ingest, query, review
 from .interrupts import end_on_ctrl_c
 from .output import remark
 
@@ -45,8 +45,10 @@ app.command()(analyses.families)
 app.command()(analyses.signatures)
 app.command()(analyses.findings)
 app.command()(analyses.repairs)
+app.command()(analyses.waste)
 app.command()(analyses.phases)
 app.command()(review.review)
+app.command()(classify.classify)
 app.command()(diff.diff)
 app.command()(query.sql)
 

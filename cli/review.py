@@ -28,6 +28,15 @@ def review(
     approve: Annotated[list[str] | None, _ids("--approve", "The change is legitimate.")] = None,
     reject: Annotated[list[str] | None, _ids("--reject", "The change is not legitimate.")] = None,
     reopen: Annotated[list[str] | None, _ids("--reopen", "Withdraw a decision.")] = None,
+    correct: Annotated[
+        str | None, typer.Option("--correct", metavar="FINGERPRINT", help="Relabel every such failure.")
+    ] = None,
+    signature: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="With --correct: a signature, environment or none. May be repeated."
+        ),
+    ] = None,
     reason: Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why you decide so.")] = "",
     by: Annotated[
         str | None, typer.Option("--by", metavar="NAME", help="Who decides; your login by default.")
@@ -50,19 +59,24 @@ def review(
     Example:
       truegreen review
       truegreen review --approve 3fa9c1 --reason "The coupon was withdrawn"
+      truegreen review --correct 77b02e --signature environment --reason "Staging was down"
     """
     from ..reports.reviews import decision_blocks, queue_blocks
 
     given = {"approved": approve, "rejected": reject, "reopened": reopen}
     decisions = {decision: ids for decision, ids in given.items() if ids}
-    if len(decisions) > 1:
-        raise UsageError("give one of --approve, --reject and --reopen at a time, each with its own reason")
-    if decisions:
+    if len(decisions) + bool(correct) > 1:
+        raise UsageError("give one kind of decision at a time, each with its own reason")
+    if bool(correct) != bool(signature):
+        raise UsageError("--correct FINGERPRINT and --signature NAME go together")
+    if correct and signature:
+        remark(f"Corrected {open_store(db).correct(correct, signature, reason=reason, by=by)}.")
+    elif decisions:
         [(decision, ids)] = decisions.items()
         for subject, subject_id in open_store(db).review(*ids, decision=decision, reason=reason, by=by):
             remark(f"{decision.capitalize()} {subject} {subject_id}.")
     elif reason:
-        raise UsageError("--reason goes with --approve, --reject or --reopen")
+        raise UsageError("--reason goes with --approve, --reject, --reopen or --correct")
     elif log:
         show_rows(open_store(db).sql("FROM reviews"), output, decision_blocks)
     else:

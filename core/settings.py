@@ -2,6 +2,7 @@
 
 import tomllib
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -19,6 +20,9 @@ class Section(BaseModel):
 class Settings(Section):
     aliases: dict[str, str] = Field(default_factory=dict)
     """A family's name as read, and the family that it counts as."""
+    rules: list[dict[str, Any]] = Field(default_factory=list)
+    """Failure rules. The classifier validates them, and their precedence."""
+    precedence: list[dict[str, Any]] = Field(default_factory=list)
 
     @field_validator("aliases")
     @classmethod

@@ -51,3 +51,17 @@ def percent(rate: float | None) -> str:
     if 0 < rate < 0.01:
         return "<1%"
     return ">99%" if 0.99 < rate < 1 else f"{rate:.0%}"
+
+
+def duration(milliseconds: float | None) -> str:
+    """In the largest unit that keeps it readable; empty if it is not known."""
+    if milliseconds is None:
+        return ""
+    seconds = milliseconds / 1000
+    if seconds < 100:
+        return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:,.1f} h"
+
+
+def dollars(amount: float | None) -> str:
+    return "" if amount is None else f"${amount:,.2f}"

@@ -7,6 +7,7 @@ WITH pairs AS (
     SELECT a.signature AS signature_a, b.signature AS signature_b, count(*) AS attempts
     FROM attempt_signatures AS a
     JOIN attempt_signatures AS b ON a.attempt_id = b.attempt_id AND a.signature < b.signature
+    WHERE 'unclassified' NOT IN (a.signature, b.signature)
     GROUP BY a.signature, b.signature
 )
 SELECT

@@ -1,4 +1,4 @@
--- Tables named raw_* hold what was ingested and are never rewritten. Tables named derived_* are
+-- Tables named raw_* hold what was ingested. Tables named derived_* are
 -- recomputed from them whenever the rules, the settings or the release change.
 
 -- One row for each fact about the store itself.
@@ -112,7 +112,10 @@ CREATE TABLE derived_messages (
     signatures VARCHAR[] NOT NULL,  -- Its signatures; empty if it is unclassified.
     environment BOOLEAN NOT NULL,  -- The cause lies in infrastructure, so editing the test cannot help.
     headline VARCHAR NOT NULL,  -- Its first meaningful line.
-    gist VARCHAR NOT NULL  -- A short account of the failure, such as "expected 5, received 3".
+    gist VARCHAR NOT NULL,  -- A short account of the failure, such as "expected 5, received 3".
+    fingerprint VARCHAR NOT NULL,  -- The same for every occurrence of one failure.
+    pattern VARCHAR NOT NULL,  -- The steady text that the fingerprint is a digest of.
+    corrected BOOLEAN NOT NULL  -- A person gave its fingerprint these labels.
 );
 
 -- One row for each rule that matched an error text.

@@ -3,9 +3,8 @@
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-import regex
-
 from ...core.errors import SettingsError
+from .fingerprint import fingerprint_of
 from .gist import gist_of, headline_of
 from .labels import ENVIRONMENT, Label, Labels
 from .parts import Error, Part, Reading, blank_numbers, blank_quotations, split
@@ -13,6 +12,7 @@ from .rulebook import Rule, Rulebook, builtin_rulebook
 
 PATTERN_TIMEOUT_SECONDS = 2.0
 _MEMO_SIZE = 2048
+_STATED_PARTS = [part for part in Part if part not in (Part.HEADLINE, Part.CODE_FRAME, Part.STACK)]
 
 _Spans = tuple[tuple[str, int, int], ...]  # a rule's name, and where its match starts and ends
 
@@ -30,9 +30,10 @@ class Classifier:
     def __init__(self, rulebook: Rulebook, timeout: float = PATTERN_TIMEOUT_SECONDS) -> None:
         self._rulebook = rulebook
         self._timeout = timeout
-        self._patterns: dict[tuple[Part, Reading], list[tuple[str, regex.Pattern[str]]]] = {}
+        self._patterns: dict[tuple[Part, Reading], list[Rule]] = {}
         for rule in rulebook.rules:
-            self._patterns.setdefault((rule.part, rule.reading), []).append((rule.name, _compile(rule)))
+            for part in [rule.part] if rule.part else _STATED_PARTS:
+                self._patterns.setdefault((part, rule.reading), []).append(rule)
         self._parts = {part for part, _ in self._patterns}
         self._matches_in = lru_cache(_MEMO_SIZE)(self._match_part)
         self._steady_spans_in = lru_cache(_MEMO_SIZE)(self._search_steady)
@@ -60,6 +61,7 @@ class Classifier:
             if telling_error is None and (evidence or environment):
                 telling_error = error
         headline = headline_of(errors, message)
+        fingerprint, pattern = fingerprint_of(errors)
         return Labels(
             signatures=tuple(sorted({signature for signature, _ in evidence})),
             environment=bool(environment),
@@ -67,6 +69,8 @@ class Classifier:
             headline=headline,
             gist=gist_of(telling_error or errors[-1]) or headline,
             environment_evidence=tuple(environment.values()),
+            fingerprint=fingerprint,
+            pattern=pattern,
         )
 
     def _match_part(self, part: Part, text: str) -> dict[str, str]:
@@ -83,15 +87,15 @@ class Classifier:
 
     def _search(self, part: Part, reading: Reading, text: str) -> _Spans:
         spans = []
-        for name, pattern in self._patterns.get((part, reading), ()):
+        for rule in self._patterns.get((part, reading), ()):
             try:
-                found = pattern.search(text, timeout=self._timeout)
+                found = rule.compiled().search(text, timeout=self._timeout)
             except TimeoutError as error:
                 raise SettingsError(
-                    f"rule {name}: its pattern was stopped after {self._timeout:g} s on one message"
+                    f"rule {rule.name}: its pattern was stopped after {self._timeout:g} s on one message"
                 ) from error
             if found:
-                spans.append((name, found.start(), found.end()))
+                spans.append((rule.name, found.start(), found.end()))
         return tuple(spans)
 
     def _apply_precedence(self, matched: frozenset[str]) -> tuple[_Ruling, ...]:
@@ -107,13 +111,6 @@ class Classifier:
                     remaining.append(_Ruling(rule, environment and not cleared))
             standing = remaining
         return tuple(standing)
-
-
-def _compile(rule: Rule) -> regex.Pattern[str]:
-    try:
-        return regex.compile(rule.pattern, regex.MULTILINE)
-    except regex.error as error:
-        raise SettingsError(f"rule {rule.name}: invalid pattern: {error}") from error
 
 
 @cache

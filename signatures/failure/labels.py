@@ -17,6 +17,12 @@ class Signature(StrEnum):
     CLOSED_CONTEXT = "closed_context"
     NON_EXECUTABLE_OUTPUT = "non_executable_output"
     HALLUCINATED_API_OR_SELECTOR = "hallucinated_api_or_selector"
+    TEST_TIMEOUT = "test_timeout"
+    AUTHENTICATION_EXPIRED = "authentication_expired"
+    MODEL_PROVIDER_ERROR = "model_provider_error"
+    RESOURCE_EXHAUSTION = "resource_exhaustion"
+    APPLICATION_ERROR = "application_error"
+    INTERRUPTED_RUN = "interrupted_run"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +51,7 @@ class Labels:
     """A short plain account, such as "expected 5, received 3"."""
     environment_evidence: tuple[Label, ...] = ()
     """Why `environment` is true. These labels have the signature "environment"."""
+    fingerprint: str = ""
+    """The same for every occurrence of this failure."""
+    pattern: str = ""
+    """The steady text that the fingerprint is a digest of."""

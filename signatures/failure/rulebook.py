@@ -4,8 +4,9 @@ import tomllib
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.resources import files
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
+import regex
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ...core.errors import SettingsError
@@ -13,6 +14,11 @@ from .parts import Part, Reading
 
 Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_.-]*$")]
 Text = Annotated[str, Field(min_length=1)]
+
+
+@cache
+def _compile(pattern: str) -> regex.Pattern[str]:
+    return regex.compile(pattern, regex.MULTILINE)
 
 
 class _Entry(BaseModel):
@@ -26,12 +32,19 @@ class Rule(_Entry):
     signatures: tuple[Name, ...] = ()
     cause: Name
     environment: bool = False
-    part: Part = Part.TEXT
+    part: Part | None = Part.TEXT
+    """None: every part but the code frame and the stack."""
     pattern: Text
     """A `regex` pattern, in which `^` and `$` match at each line. Lines have no indentation."""
     reading: Reading = Reading.BLANKED
     description: Text
     example: Text
+
+    def compiled(self) -> regex.Pattern[str]:
+        try:
+            return _compile(self.pattern)
+        except regex.error as error:
+            raise SettingsError(f"rule {self.name}: invalid pattern: {error}") from error
 
     def is_named_by(self, references: tuple[str, ...]) -> bool:
         """A reference is a signature, or a rule's name in which `*` stands for anything."""
@@ -77,8 +90,12 @@ def parse_rulebook(text: str, origin: str) -> Rulebook:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise SettingsError(f"{origin}: not valid TOML: {error}") from error
+    return validate_rulebook(document, origin)
+
+
+def validate_rulebook(document: dict[str, Any], origin: str) -> Rulebook:
     try:
-        return Rulebook.model_validate(document)
+        book = Rulebook.model_validate(document)
     except ValidationError as error:
         fault = error.errors()[0]
         place = [str(step) for step in fault["loc"]]
@@ -86,13 +103,16 @@ def parse_rulebook(text: str, origin: str) -> Rulebook:
             number = int(place[1])
             place[:2] = [f"rule {document['rules'][number].get('name', number + 1)}"]
         raise SettingsError(": ".join([origin, *place, fault["msg"]])) from error
+    for rule in book.rules:
+        rule.compiled()
+    return book
 
 
 @cache
 def builtin_rulebook() -> Rulebook:
-    """Every file of the package's rules folder, in the order of their names."""
+    """Every file of the package's rules folder, in name order. Their patterns compile on first use."""
     book = Rulebook()
     for file in sorted((files(__package__) / "rules").iterdir(), key=lambda file: file.name):
         if file.name.endswith(".toml"):
-            book += parse_rulebook(file.read_text(encoding="utf-8"), file.name)
+            book += Rulebook.model_validate(tomllib.loads(file.read_text(encoding="utf-8")))
     return book

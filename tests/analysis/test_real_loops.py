@@ -82,3 +82,8 @@ def test_without_sources_only_the_skip_is_seen_and_the_rest_is_unverified(loops,
     assert store.families().filter(verified=True)["family"].to_list() == ["catalog-browse"]
     rates = store.overview().select("repair_convergence", "strict_convergence_low", "strict_convergence")
     assert rates.row(0) == (0.7, 0.1, 0.6)
+
+
+def test_the_nine_failures_of_product_reviews_are_one(store):
+    assert store.clusters(family="product-reviews")["failures"].to_list() == [9]
+    assert store.waste(family="product-reviews")["attempts"].to_list() == [1, 8, 0, 0]

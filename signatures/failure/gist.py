@@ -15,6 +15,8 @@ _TIMED_OUT_CALL = re.compile(r"(\w+\.\w+): (?:Test t|T)imeout ")
 
 def headline_of(errors: list[Error], message: str) -> str:
     """The first line that states an error; where none does, the message's first line."""
+    if Part.DEADLINE in errors[0]:
+        return errors[0][Part.DEADLINE][0]
     return _headline(errors[0]) or _shorten(
         strip_colours(message).strip().partition("\n")[0].strip(), MAX_HEADLINE
     )

@@ -4,6 +4,8 @@ import re
 from enum import StrEnum
 from functools import lru_cache
 
+from .pasted import tidy_lines
+
 # These bound the work on a huge message. What is too long keeps its two ends, where tools state causes.
 MAX_LINE_LENGTH = 1000
 MAX_PART_LINES = 40
@@ -15,6 +17,7 @@ class Part(StrEnum):
 
     HEADLINE = "headline"
     TEXT = "text"  # the headline and the tool's prose under it
+    DEADLINE = "deadline"  # the test timeout that is announced above the error it caused
     NOTE = "note"  # the test author's own message on an assertion
     LOCATOR = "locator"
     EXPECTED = "expected"
@@ -58,7 +61,7 @@ _OPENS_ERROR = re.compile(
     r"[\w.$]*(?:Error|Exception)(?: \[\w+\])?:|(?:page|frame|locator)\.\w+: |Test timeout of |Tearing down "
 )
 _MATCHER_LINE = re.compile(r"expect\(\w*\)\.|Timed out \d+ms waiting for expect\(")
-_PYTEST_MARK = re.compile(r"^E {3}", re.MULTILINE)
+_DEADLINE = re.compile(r"Test timeout of \d+ms exceeded\.$")
 _PYTEST_SOURCE = re.compile(r"[ >] {3}|(?:async )?def |@\w|\w+ += ")
 _LINE_PARTS = {"frame": Part.CODE_FRAME, "stack": Part.STACK}
 _VALUE_PARTS = {"expected": Part.EXPECTED, "received": Part.RECEIVED, "locator": Part.LOCATOR}
@@ -66,7 +69,8 @@ _VALUE_PARTS = {"expected": Part.EXPECTED, "received": Part.RECEIVED, "locator":
 # An apostrophe inside a word neither opens nor closes a quotation.
 _QUOTED = re.compile(
     r"""
-      "(?:[^"\\\n]|\\.)*+"
+      \\"[^"\n]*+(?<=\\)"
+    | "(?:[^"\\\n]|\\.)*+"
     | '(?<!\w')(?:[^'\\\n]|\\.|'(?=\w))*+'
     | `[^`\n]*+`
     | “[^”\n]*+”
@@ -76,6 +80,7 @@ _QUOTED = re.compile(
     """,
     re.VERBOSE,
 )
+_WRAP = re.compile(r"\n(?<=[a-z,]\n)(?=[a-z])(?!assert |expect|waiting |navigat|pageerror)")
 _LONG_NUMBER = re.compile(r"\d{4,}")
 
 
@@ -85,7 +90,8 @@ def strip_colours(message: str) -> str:
 
 
 def blank_quotations(text: str) -> str:
-    """Fill quotations, URLs and markup with underscores, keeping every other character in its place."""
+    """Fill quotations, URLs and markup with underscores, and rejoin wrapped lines. Nothing moves."""
+    text = _WRAP.sub(" ", text)
     return _QUOTED.sub(lambda found: found[0][0] + "_" * (len(found[0]) - 2) + found[0][-1], text)
 
 
@@ -97,14 +103,15 @@ def blank_numbers(text: str) -> str:
 def split(message: str) -> list[Error]:
     """The errors that a message reports, in order. Each has a headline unless it holds no prose at all."""
     message = strip_colours(message)
-    from_pytest = "E   " in message and _PYTEST_MARK.search(message) is not None
+    lines_read = tidy_lines(message)
+    from_pytest = "E   " in message and any(line.startswith("E   ") for line in lines_read)
     error: Error = {}
     errors = [error]
     block: Part | None = None  # the part that unmarked lines continue
     after_gap = False
     frame_indent = 0
 
-    for raw in message.splitlines():
+    for raw in lines_read:
         if from_pytest:
             if _PYTEST_SOURCE.match(raw):
                 error.setdefault(Part.CODE_FRAME, []).append(raw.strip())
@@ -137,7 +144,9 @@ def split(message: str) -> list[Error]:
             ):
                 block = None
             if block is None:
-                if opens_error and Part.HEADLINE in error:
+                if _only_announces_timeout(error) and _OPENS_ERROR.match(line):
+                    error[Part.DEADLINE] = error.pop(Part.HEADLINE)
+                elif opens_error and Part.HEADLINE in error:
                     error = {}
                     errors.append(error)
                 _add_prose(error, line)
@@ -164,6 +173,10 @@ def _kind_of(line: str) -> tuple[str | None, int]:
     """The name and length of the mark that opens the line, if it has one."""
     mark = _LINE_KIND.match(line)
     return (mark.lastgroup, mark.end()) if mark else (None, 0)
+
+
+def _only_announces_timeout(error: Error) -> bool:
+    return len(error) == 2 and len(text := error.get(Part.TEXT, [])) == 1 and bool(_DEADLINE.match(text[0]))
 
 
 def _add_prose(error: Error, line: str) -> None:

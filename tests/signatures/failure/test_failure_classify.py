@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from truegreen.signatures.failure import Signature, classify, strip_colours
 
-CONTRACT, NAVIGATION, SELECTOR, ASSERTION, VISIBILITY, CLOSED, NOT_RUNNABLE, INVENTED = Signature
+CONTRACT, NAVIGATION, SELECTOR, ASSERTION, VISIBILITY, CLOSED, NOT_RUNNABLE, INVENTED, *_ = Signature
+PROVIDER = Signature.MODEL_PROVIDER_ERROR
 
 TEST_TIMEOUT = "Test timeout of 9000ms exceeded.\n\n"
 CLOSED_CLICK = "Error: locator.click: Target page, context or browser has been closed"
@@ -77,10 +78,10 @@ CASES = {
         {SELECTOR},
     ),
     "url": ("Error: status 500 from https://shop.test/ECONNREFUSED", set()),
-    "bare timeout": (TEST_TIMEOUT, set()),
+    "bare timeout": (TEST_TIMEOUT, {"test_timeout"}),
     "timeout in a sleep": (
         TEST_TIMEOUT + "Error: page.waitForTimeout: Test timeout of 9000ms exceeded.",
-        set(),
+        {"test_timeout"},
     ),
     "timeout in an action": (
         TEST_TIMEOUT + "Error: page.check: Test timeout of 9000ms exceeded.",
@@ -147,7 +148,7 @@ CASES = {
     "no code": ("ValueError: No code block found in the reply", {NOT_RUNNABLE}),
     "missing spec": ("Test file 'out/cart.spec.ts' does not exist", {NOT_RUNNABLE}),
     "missing data file": ("Error: ENOENT: no such file or directory, open 'users.csv'", set()),
-    "long prompt": ("BadRequestError: Error code: 400 - maximum context length is 8192 tokens", set()),
+    "long prompt": ("BadRequestError: Error code: 400 - maximum context length is 8192 tokens", {PROVIDER}),
     "asserted limit": ("AssertionError: should be rate limited\nassert 200 == 429", {ASSERTION}),
 }
 ENVIRONMENT_CASES = {
@@ -157,8 +158,8 @@ ENVIRONMENT_CASES = {
     ),
     "aborted": ("Error: page.goto: net::ERR_ABORTED; maybe frame was detached?", {NAVIGATION}),
     "crash": (logged("Error: locator.fill: Target crashed", AWAIT_PAY), {CLOSED}),
-    "provider limit": ("openai.RateLimitError: slow down", set()),
-    "provider unreachable": ("APIConnectionError: Connection refused", set()),
+    "provider limit": ("openai.RateLimitError: slow down", {PROVIDER}),
+    "provider unreachable": ("APIConnectionError: Connection refused", {PROVIDER}),
 }
 
 

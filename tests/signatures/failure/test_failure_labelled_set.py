@@ -2,14 +2,14 @@
 
 import json
 
-from truegreen.signatures.failure import classify
+from truegreen.signatures.failure import Signature, classify
 
-COVERED_TOOLS = {"playwright", "playwright-python", "agent", "llm-provider"}
+CORE = set(list(Signature)[:8])
 
 
-def test_playwright_and_pipeline_messages_get_their_labels(shared):
+def test_every_message_gets_its_labels(shared):
     lines = (shared / "failure-messages" / "messages.jsonl").read_text(encoding="utf-8").splitlines()
-    records = [record for record in map(json.loads, lines) if record["tool"] in COVERED_TOOLS]
-    assert {record["tool"] for record in records} == COVERED_TOOLS
-    given = {r["id"]: (set((labels := classify(r["text"])).signatures), labels.environment) for r in records}
+    records = list(map(json.loads, lines))
+    labels = {r["id"]: classify(r["text"]) for r in records}
+    given = {name: (CORE & set(found.signatures), found.environment) for name, found in labels.items()}
     assert given == {r["id"]: (set(r["signatures"]), r["environment"]) for r in records}

@@ -60,16 +60,22 @@ CASES = {
         "AttributeError: 'NoneType' object has no attribute 'click'",
         'Error: Parameter for "url" command needs to be type of string',
     ],
-    (INVENTED, CONTRACT): ["AttributeError: ‘WebDriver’ object has no attribute ‘find_element_by_id’"],
+    (INVENTED, CONTRACT): [
+        "AttributeError: \u2018WebDriver\u2019 object has no attribute \u2018find_element_by_id\u2019"
+    ],
     (INVENTED,): ["InvalidSelectorException: Message: invalid selector: Unable to locate an element"],
     ("non_executable_output",): ["Error: No test suite found in file a.test.ts", "No code block found"],
-    ("test_timeout",): ["Error: Hook timed out in 900ms.", "Error: Test timed out in 900ms."],
+    ("test_timeout",): [
+        "Error: Hook timed out in 900ms.",
+        "Error: Test timed out in 900ms.",
+        "Timeout of 900ms exceeded.",
+    ],
     ("authentication_expired",): ["Error: the access token has expired"],
     ("resource_exhaustion",): ["OSError: [Errno 24] Too many open files"],
     ("application_error",): ["TypeError: The following error originated from your application code"],
     ("interrupted_run",): ["KeyboardInterrupt"],
     (): [
-        f"CypressError: {CY}`cy.wait()` timed out waiting `900ms` for the 1st request. No request ever occurred.",
+        f"CypressError: {CY}`cy.wait()` timed out waiting `900ms`. No request ever occurred.",
         "CypressError: `cy.task('db')` failed with the following error:\n\n> a.b is not a function",
         "UnexpectedAlertPresentException: Alert Text: Saved",
         "TimeoutException: Message:",

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from ..core.errors import ReportError
 from .documents import FileResult, read_document
-from .folder_sources import attach_folder_sources
+from .folder_sources import attach_folder_sources, attach_page_snapshots
 from .walk import walk
 
 __all__ = ["Candidate", "FileResult", "find_files", "read_file"]
@@ -53,4 +53,5 @@ def read_file(candidate: Candidate) -> FileResult:
     result = read_document(candidate.path, named=candidate.named)
     if any(not report.sources for report in result.reports):
         attach_folder_sources(result, candidate.search_id)
+    attach_page_snapshots(result, candidate.search_id)
     return result

@@ -26,6 +26,7 @@ _ESCAPE_REFERENCE = re.compile(rb"&#(?:0*27|x0*1[bB]);")
 _COLOUR = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
 _CHARACTER_REFERENCE = re.compile(rb"&#(?:x([0-9a-fA-F]{1,6})|([0-9]{1,7}));")
+_CONTEXT = re.compile(r"\[\[ATTACHMENT\|(.*?(?:-retry(\d{1,4}))?(?:-repeat\d+)?[/\\]error-context\.md)\]\]")
 _FAULTS = ("failure", "error")
 _NOT_RUN = frozenset({"notrun", "disabled", "skipped", "ignored", "pending"})
 _UNLOADED = frozenset({"collection failure", "internal error", "Test suite failed to run"})
@@ -190,6 +191,8 @@ def _add_case(case: etree._Element, suite: Suite, tests: list[TestResult]) -> Te
         tries = [*retries, Execution(Outcome.SKIPPED, stated.time)]
     else:
         tries = [*retries, Execution(Outcome.PASSED, stated.time)]
+    if faults or retries:
+        _name_contexts(case, tries)
     outcome = tries[-1].status
     flaky = outcome is Outcome.PASSED and bool(retries)
     test = TestResult(who.title, outcome, tries, who.file, who.suite, who.project, flaky, stand_in)
@@ -203,6 +206,15 @@ def _add_case(case: etree._Element, suite: Suite, tests: list[TestResult]) -> Te
     else:
         tests.append(test)
     return tests[-1]
+
+
+def _name_contexts(case: etree._Element, tries: list[Execution]) -> None:
+    """Playwright lists the attachments of all tries together; a retry's folder has its number."""
+    for output in case.iter("{*}system-out"):
+        for path, retry in _CONTEXT.findall(output.text or ""):
+            number = int(retry or 0)
+            if number < len(tries) and tries[number].status is Outcome.FAILED:
+                tries[number].context_path = path
 
 
 def _messages(faults: list[etree._Element], suite: Suite) -> list[str]:

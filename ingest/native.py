@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from ..core.errors import ReportError
 from ..core.records import Execution, Outcome, Report, RunError, Tags, TestResult
 from .native_model import SCHEMA_VERSION, NativeReport, NativeTest
+from .page_snapshots import page_snapshot
 from .paths import line_in
 from .text import CUT_SHORT, NOT_UTF8, digest, explain
 
@@ -107,7 +108,9 @@ def _tests(tries: list[NativeTest]) -> list[TestResult]:
             (file, one.title, one.project), TestResult(one.title, status, [], file, project=one.project)
         )
         message = "\n\n".join(filter(None, one.errors))
-        test.executions.append(Execution(status, one.duration_ms, message or None, line_in(file, message)))
+        page = page_snapshot(one.page_snapshot) if one.page_snapshot and status is Outcome.FAILED else None
+        line = line_in(file, message)
+        test.executions.append(Execution(status, one.duration_ms, message or None, line, page))
         if status is not Outcome.SKIPPED:  # a try that did not run clears no failure
             test.outcome = status
             test.flaky = status is Outcome.PASSED and any(

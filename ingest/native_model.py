@@ -80,6 +80,9 @@ class NativeTest(_Model):
     project: _Text = Field("", description="The browser or configuration that it ran in.")
     duration_ms: _Milliseconds | None = None
     errors: Annotated[list[_Text], BeforeValidator(_as_list)] = Field([], description="The error texts.")
+    page_snapshot: _Text | None = Field(
+        None, description="The page's ARIA snapshot when the try failed, or Playwright's error-context.md."
+    )
 
 
 class NativeError(_Model):

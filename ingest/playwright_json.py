@@ -4,7 +4,9 @@ This is the hot path of a large ingest, so only the fields below are validated, 
 """
 
 import re
+from base64 import b64decode
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any, Literal, Required
 
@@ -13,6 +15,7 @@ from typing_extensions import TypedDict
 
 from ..core.errors import ReportError
 from ..core.records import TITLE_SEPARATOR, Execution, Outcome, Report, RunError, Tags, TestResult
+from .page_snapshots import page_snapshot
 from .paths import line_in, posix, under_root
 from .playwright_command import selection
 from .text import CUT_SHORT, NOT_UTF8, clean, digest, explain
@@ -36,12 +39,19 @@ class _Error(TypedDict, total=False):
     location: _Location | None
 
 
+class _Attachment(TypedDict, total=False):
+    name: str | None
+    path: str | None
+    body: str | None
+
+
 class _Try(TypedDict, total=False):
     status: _TryStatus
     duration: _Milliseconds | None
     startTime: str | None
     error: _Error | None
     errors: list[_Error]
+    attachments: list[_Attachment] | None
 
 
 class _Test(TypedDict, total=False):
@@ -202,7 +212,14 @@ def _execution(result: _Try, expected: str, file: str) -> Execution:
     first = result.get("error")
     errors = result.get("errors") or ([first] if first else [])
     message = "\n\n".join(filter(None, map(_text, errors)))
-    return Execution(Outcome.FAILED, duration, message or None, _own_line(errors, file, message))
+    failed = Execution(Outcome.FAILED, duration, message or None, _own_line(errors, file, message))
+    for attachment in result.get("attachments") or ():
+        if "error-context" in (attachment.get("name") or ""):
+            failed.context_path = attachment.get("path")
+            if body := attachment.get("body"):
+                with suppress(ValueError):  # a damaged attachment must not cost the report
+                    failed.page_snapshot = page_snapshot(b64decode(body).decode())
+    return failed
 
 
 def _own_line(errors: list[_Error], file: str, message: str) -> int | None:

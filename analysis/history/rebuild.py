@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ...core.database import Database
 from .absences import rebuild_test_names
+from .grounding import write_groundings
 from .loading import HistoryLoader
 from .tracks import Conclusions, walk
 from .vanished_specs import vanished_specs
@@ -28,12 +29,13 @@ def rebuild_history(database: Database, aliases: Mapping[str, str]) -> None:
     for families in groups:
         for table in HISTORY_TABLES:
             database.execute(f"DELETE FROM {table} WHERE family IN (SELECT unnest(?))", [families])
-        histories = loader.attempts(set(families)).values()
+        histories = loader.attempts(set(families))
         conclusions = Conclusions()
-        for history in histories:
+        for history in histories.values():
             walk(history, conclusions)
-        write_attempts(database, [attempt for history in histories for attempt in history])
+        write_attempts(database, [attempt for history in histories.values() for attempt in history])
         write_conclusions(database, conclusions)
+        write_groundings(database, histories)
     if groups:
         for table in ("derived_findings", "derived_absences"):
             database.execute(f"DELETE FROM {table} WHERE vanished_report_id IS NOT NULL")

@@ -1,0 +1,17 @@
+"""Whether what a test asked for exists: locators against the captured page, methods against the sources."""
+
+from .messages import invented_names, sightings
+from .methods import real_methods
+from .usage import locators_that_worked
+from .verdicts import Grounded, Grounding, elements_like, ground
+
+__all__ = [
+    "Grounded",
+    "Grounding",
+    "elements_like",
+    "ground",
+    "invented_names",
+    "locators_that_worked",
+    "real_methods",
+    "sightings",
+]

@@ -26,7 +26,7 @@ _PRESENCE = ("visible", "attached", "in_viewport", "truthy")
 def locators_that_worked(
     spec: str, title: str, sources: Mapping[str, str], failed_at: int | None, missing: Collection[Locator]
 ) -> set[Locator] | None:
-    """Of a test that passed, or that failed at a line on the `missing` ones. None if its source cannot be read."""
+    """Of a test that passed, or failed at a line without finding `missing`. None if it is unreadable."""
     try:
         tests = read_tests(spec, sources)
     except UnreadableError:

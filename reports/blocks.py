@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Literal, Self
 
 if TYPE_CHECKING:
+    import altair as alt
     import polars as pl
 
 Tone = Literal["plain", "good", "bad", "doubt", "aside"]
@@ -16,8 +17,32 @@ class Figure(str):
 
 
 @dataclass(frozen=True)
+class Link:
+    """A table cell or list item that leads to a heading or section of the same document."""
+
+    text: str
+    anchor: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Badge:
+    """A table cell that holds a verdict or status."""
+
+    text: str
+    tone: Tone
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
 class Heading:
     text: str
+    level: Literal[2, 3, 4] = 2
+    anchor: str | None = None
 
 
 @dataclass(frozen=True)
@@ -68,4 +93,73 @@ class Edit:
         ]
 
 
-Block = Heading | Paragraph | Facts | Table | Edit
+@dataclass(frozen=True)
+class Tile:
+    label: str
+    value: str
+    detail: str = ""
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """The headline figures."""
+
+    tiles: Sequence[Tile]
+
+
+@dataclass(frozen=True)
+class Bullets:
+    """Each item is a text, or a run of texts and links."""
+
+    items: Sequence[str | Sequence[str | Link]]
+    ordered: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Drawn in HTML alone. Elsewhere `table` stands in for it, if there is one."""
+
+    chart: "alt.TopLevelMixin"
+    caption: str
+    table: Table | None = None
+
+
+@dataclass(frozen=True)
+class Message:
+    """An error text, with the parts that earned it its signatures marked."""
+
+    text: str
+    marks: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Diff:
+    """Two versions of a file, shown as their changed lines with a little context."""
+
+    path: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part that folds away under its title."""
+
+    title: str
+    blocks: Sequence["Block"]
+    anchor: str | None = None
+    badges: Sequence[Badge] = ()
+    unfolded: bool = False
+
+
+Block = Heading | Paragraph | Facts | Table | Edit | Tiles | Bullets | Chart | Message | Diff | Section
+
+
+@dataclass(frozen=True)
+class Document:
+    """A whole report, its most important blocks first."""
+
+    title: str
+    subtitle: str
+    blocks: Sequence[Block]

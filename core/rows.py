@@ -31,9 +31,9 @@ class Batch:
     rosters: dict[int, list[Row]] = field(default_factory=dict)
 
     def add(self, report: Report, parts: Sequence[Part]) -> None:
-        self._add_report(report)
         weights = [sum(run.duration_ms or 0 for test in p.tests for run in test.executions) for p in parts]
         total = sum(weights)
+        self._add_report(report, (total or None) if report.duration_ms is None else report.duration_ms)
         for part, weight in zip(parts, weights, strict=True):
             self._add_part(report.report_id, part, weight / total if total else 1 / len(parts))
 
@@ -49,7 +49,7 @@ class Batch:
         database.insert("raw_source_sets", _flatten(self.source_sets), unless_known="source_set_id")
         database.insert("raw_rosters", _flatten(self.rosters), unless_known="roster_id")
 
-    def _add_report(self, report: Report) -> None:
+    def _add_report(self, report: Report, duration_ms: float | None) -> None:
         outcomes = Counter(test.outcome for test in report.tests)
         tags, usage = report.tags, report.usage
         self.reports.append(
@@ -58,7 +58,7 @@ class Batch:
                 report.path,
                 report.format,
                 report.started_at,
-                report.duration_ms,
+                duration_ms,
                 len(report.tests),
                 outcomes[Outcome.PASSED],
                 outcomes[Outcome.FAILED],

@@ -13,7 +13,7 @@ CREATE TABLE raw_reports (
     path VARCHAR NOT NULL,  -- Where the report was first read from.
     format VARCHAR NOT NULL,  -- The reader that understood it.
     started_at TIMESTAMPTZ,  -- When the run began; NULL if the report does not say.
-    duration_ms DOUBLE,  -- Wall time of the run.
+    duration_ms DOUBLE,  -- Wall time of the run, else the sum of its tries.
     tests INTEGER NOT NULL,  -- Tests listed, once for each project however often they were retried.
     passed INTEGER NOT NULL,  -- Tests that passed in the end, flaky ones included.
     failed INTEGER NOT NULL,  -- Tests that failed in the end.

@@ -22,6 +22,7 @@ lint: $(DEV)/installed
 
 docs: $(DEV)/installed
 	$(DEV)/bin/python -m truegreen.cli.reference docs/commands.md
+	$(DEV)/bin/python -m truegreen.cli.reference docs/views.md
 	$(DEV)/bin/python -m truegreen.signatures.failure.reference docs/rules.md
 
 clean:

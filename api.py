@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 import polars as pl
 
+from .analysis.dictionary import describe
 from .analysis.queries import run_query
 from .analysis.refresh import is_current, refresh
 from .analysis.reviews import Decision, correction_of, find_subject, record_decisions
@@ -73,6 +74,11 @@ class Store:
         """Run read-only SQL. The filters apply to every view that it reads."""
         with self.reading(**filters) as database:
             return run_query(database, query, parameters)
+
+    def schema(self, view: str | None = None) -> pl.DataFrame:
+        """The columns of the view, or of every view, with their meanings."""
+        with self.reading() as database:
+            return describe(database, view)
 
     def overview(self, **filters: Unpack[Filters]) -> pl.DataFrame:
         return self._read("FROM overview", filters)

@@ -51,6 +51,7 @@ app.command()(review.review)
 app.command()(classify.classify)
 app.command()(diff.diff)
 app.command()(query.sql)
+app.command()(query.schema)
 
 
 def _print_version(wanted: bool) -> None:

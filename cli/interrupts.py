@@ -15,9 +15,9 @@ def end_on_ctrl_c() -> None:
 
 
 @contextmanager
-def outside_python() -> Iterator[None]:
-    """Keeps Ctrl-C working during a long native call that lets no Python handler run."""
-    previous = signal.signal(signal.SIGINT, signal.SIG_DFL)
+def raising_on_ctrl_c() -> Iterator[None]:
+    """For a prompt, where Ctrl-C only abandons the current entry."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         yield
     finally:

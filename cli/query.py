@@ -1,33 +1,69 @@
-"""Ad hoc SQL."""
+"""Ad hoc SQL, and what there is to query."""
 
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..core.errors import UsageError
-from .interrupts import outside_python
-from .options import DEFAULT_DB, DbOption, Format, FormatOption
+from .inputs import read_text
+from .options import DEFAULT_DB, DbOption, Format, FormatOption, Given, with_filters
 from .output import show_rows
 from .stores import open_store
 
 
+@with_filters
 def sql(
-    query: Annotated[str, typer.Argument(metavar="QUERY", help="A query in DuckDB's dialect of SQL.")],
+    filters: Given,
+    query: Annotated[
+        str | None,
+        typer.Argument(metavar="[QUERY]", help="DuckDB SQL, a .sql file, or - for standard input."),
+    ] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", "-f", metavar="FILE", help="Read the query here.")
+    ] = None,
     db: DbOption = DEFAULT_DB,
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Query the store with read-only SQL.
 
-    Every analysis is a view: overview, families, attempts, findings and more. The query "show tables"
-    lists them.
+    With no query, reads one from standard input or, on a terminal, opens a prompt. A query can neither change
+    the store nor touch files. The filters apply to the views that it reads; see truegreen schema for those.
 
     \b
     Example:
       truegreen sql "select family, repairs from families where strict"
       truegreen sql "from attempts" --format csv > attempts.csv
     """
+    if query is not None and file is not None:
+        raise UsageError("give a query or --file, not both")
+    store = open_store(db)
+    if query is None and file is None and sys.stdin.isatty():
+        from .prompt import run_prompt
+
+        run_prompt(store, filters, output)
+        return
+    if query is None or query == "-":
+        query = read_text(file)
+    elif query.lower().endswith(".sql") and (" " not in query or Path(query).is_file()):
+        query = read_text(Path(query))
     if not query.strip():
         raise UsageError('the query is empty; try "from families"')
-    with open_store(db) as store, outside_python():
-        rows = store.sql(query)
-    show_rows(rows, output)
+    show_rows(store.sql(query, **filters), output)
+
+
+def schema(
+    view: Annotated[str | None, typer.Argument(metavar="[VIEW]", help="Only this view.")] = None,
+    db: DbOption = DEFAULT_DB,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Show the views, and what their columns mean.
+
+    \b
+    Example:
+      truegreen schema families
+    """
+    from ..reports.dictionary import view_blocks
+
+    show_rows(open_store(db).schema(view), output, view_blocks)

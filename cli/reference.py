@@ -2,11 +2,15 @@
 
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import typer.main
 from typer.core import TyperGroup
 
+from ..reports.dictionary import view_blocks
+from ..reports.markdown import to_markdown
 from .app import app
+from .stores import open_store
 
 _INTRODUCTION = """\
 # Commands
@@ -34,7 +38,17 @@ as escapes, such as `\\x07`.
 | 0 | Done. A false green is a result, not an error. |
 | 1 | Bad input or a failure, such as a refused report, a missing store or a failed query. |
 | 2 | Misuse, such as an unknown option or a date that cannot be read. |
+| 11 | `diff` found a weakening. |
 | 130 | Stopped with Ctrl-C. |
+"""
+
+
+_VIEWS_INTRODUCTION = """\
+# Views
+
+Generated from the store's own comments by `make docs`; `truegreen schema` prints the same.
+[Metrics](metrics.md) has the definitions behind them, and [SQL](sql.md) has examples.
+
 """
 
 
@@ -49,5 +63,13 @@ def command_reference() -> str:
     return "\n".join(sections)
 
 
+def view_reference() -> str:
+    with TemporaryDirectory() as folder:
+        store = open_store(Path(folder, "empty.duckdb"))
+        store.ingest()
+        return _VIEWS_INTRODUCTION + to_markdown(view_blocks(store.schema()))
+
+
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(command_reference(), encoding="utf-8")
+    page = Path(sys.argv[1])
+    page.write_text(view_reference() if page.stem == "views" else command_reference(), encoding="utf-8")

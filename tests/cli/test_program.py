@@ -11,7 +11,7 @@ import typer.main
 from typer.testing import CliRunner
 
 from truegreen.cli.app import app
-from truegreen.cli.reference import command_reference
+from truegreen.cli.reference import command_reference, view_reference
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMANDS = typer.main.get_command(app).commands
@@ -42,6 +42,10 @@ def test_help_loads_no_heavy_module(arguments):
 
 def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text(encoding="utf-8") == command_reference(), "run make docs"
+
+
+def test_the_view_reference_is_current():
+    assert (ROOT / "docs/views.md").read_text(encoding="utf-8") == view_reference(), "run make docs"
 
 
 def test_the_readme_lists_every_page():

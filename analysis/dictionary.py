@@ -1,0 +1,34 @@
+"""What the views and their columns mean, as the store's own comments say."""
+
+from difflib import get_close_matches
+
+import polars as pl
+
+from ..core.database import Database
+from ..core.errors import TruegreenError
+
+_COLUMNS = """
+    SELECT
+        view_name AS view, views.comment AS about, column_name AS "column",
+        replace(data_type, 'TIMESTAMP WITH TIME ZONE', 'TIMESTAMPTZ') AS type, columns.comment AS meaning
+    FROM duckdb_views() AS views
+    JOIN duckdb_columns() AS columns ON table_oid = view_oid AND columns.database_oid = views.database_oid
+    WHERE NOT views.internal
+    ORDER BY view_name, column_index
+"""
+
+
+def describe(database: Database, view: str | None = None) -> pl.DataFrame:
+    """One row for each column of the view, or of every view."""
+    columns = database.frame(_COLUMNS)
+    if view is None:
+        return columns
+    wanted = view.strip().lower()
+    if wanted in columns["view"]:
+        return columns.filter(view=wanted)
+    holders = columns.filter(column=wanted)["view"].to_list()
+    if holders:
+        raise TruegreenError(f"{wanted} is no view, but a column of {', '.join(holders)}")
+    near = get_close_matches(wanted, columns["view"].unique(maintain_order=True), n=3)
+    advice = f"did you mean {' or '.join(near)}?" if near else "`truegreen schema` lists them"
+    raise TruegreenError(f"no view is named {view!r}; {advice}")

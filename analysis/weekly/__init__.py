@@ -1,0 +1,1 @@
+"""One ISO week set against those before it. Each figure is a view, read with the week as its period."""

@@ -1,0 +1,95 @@
+"""ISO weeks in a time zone, and the ways in which people spell both."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from difflib import get_close_matches
+from typing import Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from ...core.errors import UsageError
+
+YEARS = range(1900, 9999)
+
+_WEEK = re.compile(r"(\d{4})(?:[-/ ]?W|[-/ ]WEEK ?)(\d{1,2})(?:-[1-7])?")
+_DAY = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})")
+_OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?")
+
+
+@dataclass(frozen=True)
+class Week:
+    """From Monday's midnight to the next, by the zone's clocks: 167 or 169 hours when they change."""
+
+    monday: date
+    zone: tzinfo
+
+    @classmethod
+    def of(cls, moment: date, zone: tzinfo) -> Self:
+        if isinstance(moment, datetime):
+            moment = (moment.astimezone(zone) if moment.tzinfo else moment).date()
+        return cls(moment - timedelta(moment.weekday()), zone)
+
+    @property
+    def name(self) -> str:
+        year, number, _ = self.monday.isocalendar()
+        return f"{year}-W{number:02}"
+
+    @property
+    def sunday(self) -> date:
+        return self.monday + timedelta(6)
+
+    @property
+    def since(self) -> datetime:
+        return datetime.combine(self.monday, time(), self.zone).astimezone(UTC)
+
+    @property
+    def until(self) -> datetime:
+        return self.shifted(1).since
+
+    def shifted(self, weeks: int) -> "Week":
+        return Week(self.monday + timedelta(weeks=weeks), self.zone)
+
+
+def read_week(given: str | date, zone: tzinfo) -> Week:
+    """The week with this name, or the one that holds this date or time."""
+    moment = given if isinstance(given, date) else _moment_in(str(given))
+    if moment.year not in YEARS:
+        raise UsageError(f"week: the year of {given} is not between {YEARS[0]} and {YEARS[-1]}")
+    return Week.of(moment, zone)
+
+
+def _moment_in(given: str) -> date:
+    text = given.strip().upper().replace("–", "-")
+    try:
+        if named := _WEEK.fullmatch(text):
+            year, number = map(int, named.groups())
+            last = date(year, 12, 28).isocalendar().week
+            if not 1 <= number <= last:
+                raise UsageError(f"week: there is no {given}; the ISO year {year} has weeks 1 to {last}")
+            return date.fromisocalendar(year, number, 1)
+        if day := _DAY.fullmatch(text):
+            return date(*map(int, day.groups()))
+        return datetime.fromisoformat(text)
+    except ValueError as error:
+        raise UsageError(
+            f"week: cannot read {given!r}; write it as 2026-W10, or give any of its days, as 2026-03-04"
+        ) from error
+
+
+def read_zone(given: str | tzinfo) -> tzinfo:
+    """An IANA zone in any letter case, or a fixed offset."""
+    if isinstance(given, tzinfo):
+        return given
+    text = given.strip().upper().replace(" ", "_")
+    if text in ("UTC", "Z"):
+        return UTC
+    if offset := _OFFSET.fullmatch(text):
+        ahead = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+        return timezone(ahead if offset[1] == "+" else -ahead)
+    zones = {name.upper(): name for name in sorted(available_timezones())}
+    if text in zones:
+        return ZoneInfo(zones[text])
+    cities = {key.rpartition("/")[2]: name for key, name in zones.items()}
+    close = get_close_matches(text.rpartition("/")[2], cities, n=1, cutoff=0.8)
+    advice = f"did you mean {cities[close[0]]}?" if close else "write it as Europe/Berlin, UTC or +05:30"
+    raise UsageError(f"tz: there is no time zone {given!r}; {advice}")

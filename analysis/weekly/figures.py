@@ -1,0 +1,112 @@
+"""A week's figures, their trend, and the baseline that several weeks make."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import polars as pl
+
+from ...core.errors import UsageError
+from .calendar import Week
+from .periods import Periods
+
+BASELINE_WEEKS = 4
+
+Figures = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Rate:
+    """The columns of a rate. `low` is the numerator where the unverified are counted against it."""
+
+    name: str
+    part: str
+    whole: str
+    higher_is_better: bool
+    low: str | None = None
+
+
+RATES = (
+    Rate("repair_convergence", "converged", "families", True),
+    Rate("strict_convergence", "strict", "families", True, low="strict_verified"),
+    Rate("first_pass_rate", "first_pass", "families", True),
+    Rate("no_artifact_rate", "no_artifact", "attempts", False),
+    Rate("wasted_share", "wasted_attempts", "attempts", False),
+    Rate("flaky_rate", "flaky_attempts", "attempts", False),
+)
+
+
+def _interval(rate: Rate) -> str:
+    size = f"effective_{rate.whole}"
+    low = f"wilson(rate({rate.low or rate.part}, {rate.whole}) * {size}, {size}, -1)"
+    high = f"wilson({rate.name} * {size}, {size}, 1)"
+    return (
+        f"if({size} > 0, greatest({low}, 0), NULL) AS {rate.name}_ci_low, "
+        f"if({size} > 0, least({high}, 1), NULL) AS {rate.name}_ci_high"
+    )
+
+
+_FIGURES = f"""
+    SELECT *, {", ".join(map(_interval, RATES))}
+    FROM (
+        SELECT
+            overview.*, waste_totals.* EXCLUDE (attempts), flakiness.* EXCLUDE (attempts),
+            effective_attempts, families AS effective_families
+        FROM overview, waste_totals, flakiness, sample_sizes
+    )
+"""
+_SIZES = """
+    SELECT effective_attempts, (SELECT count(*) FROM rated_families) AS effective_families FROM sample_sizes
+"""
+
+
+def week_figures(periods: Periods, week: Week) -> pl.DataFrame:
+    return periods.during(week, _FIGURES).select(
+        pl.lit(week.name).alias("week"),
+        pl.lit(week.since).alias("since"),
+        pl.lit(week.until).alias("until"),
+        pl.all(),
+    )
+
+
+def trend(periods: Periods, last: Week | None, length: int | None) -> pl.DataFrame:
+    """A row for each week up to `last`, at most `length` of them, from the first that has data."""
+    if length is not None and length < 1:
+        raise UsageError(f"last: a trend has at least 1 week, not {length}")
+    if last is None:
+        return week_figures(periods, Week.of(date(2000, 1, 1), periods.zone)).clear()
+    first = periods.first_week() or last
+    count = max((last.monday - first.monday).days // 7, 0) + 1
+    weeks = (last.shifted(-back) for back in reversed(range(count)[:length]))
+    return pl.concat(week_figures(periods, week) for week in weeks)
+
+
+def baseline(periods: Periods, week: Week, weeks: pl.DataFrame) -> Figures | None:
+    """The weeks before `week` in its trend, pooled. None if they have no data.
+
+    Their counts are added up, since one long period would give each family longer to converge. A family that
+    ran in all of them is still one piece of evidence.
+    """
+    since = week.shifted(-BASELINE_WEEKS).since
+    earlier = weeks.filter(pl.col("since").is_between(since, week.since, "left"), pl.col("attempts") > 0)
+    if earlier.is_empty():
+        return None
+    counts = {column for rate in RATES for column in (rate.part, rate.whole, rate.low) if column}
+    pooled = earlier.select(
+        pl.col(*counts, "costed_attempts").sum(),
+        pl.col("duration_ms", "cost_usd").mean(),
+        wasted_cost_usd=pl.col("wasted_cost_usd")
+        .fill_null(0)
+        .filter(pl.col("cost_usd").is_not_null())
+        .mean(),
+        repairs=(pl.col("mean_repairs") * pl.col("converged")).sum(),
+        weeks=pl.len(),
+    ).row(0, named=True)
+    pooled["mean_repairs"] = _share(pooled["repairs"], pooled["converged"])
+    pooled["strict_convergence_low"] = _share(pooled["strict_verified"], pooled["families"])
+    rates = {rate.name: _share(pooled[rate.part], pooled[rate.whole]) for rate in RATES}
+    return pooled | rates | periods.read(_SIZES, since, week.since).row(0, named=True)
+
+
+def _share(part: float, whole: int) -> float | None:
+    return part / whole if whole else None

@@ -1,0 +1,60 @@
+"""Reads the views one period at a time, within the user's filters."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, tzinfo
+
+import polars as pl
+
+from ...core.database import Database
+from ..scope import Filters, apply_filters
+from .calendar import YEARS, Week, read_week, read_zone
+
+_DATED = f"year(ordered_at) BETWEEN {YEARS[0]} AND {YEARS[-1]}"
+
+
+@dataclass(frozen=True)
+class Periods:
+    """`filters` is what the user asked for; `since` and `until` are its period, as instants."""
+
+    database: Database
+    filters: Filters
+    zone: tzinfo
+    since: datetime | None
+    until: datetime | None
+
+    @classmethod
+    def within(cls, database: Database, filters: Filters, tz: str | tzinfo) -> "Periods":
+        apply_filters(database, filters)
+        period = database.rows("SELECT getvariable('since')::TIMESTAMPTZ, getvariable('until')::TIMESTAMPTZ")
+        return cls(database, filters, read_zone(tz), *period[0])
+
+    def narrowed(self, filters: Filters) -> "Periods":
+        return Periods(self.database, self.filters | filters, self.zone, self.since, self.until)
+
+    def read(self, query: str, since: datetime | None = None, until: datetime | None = None) -> pl.DataFrame:
+        since = max(filter(None, (since, self.since)), default=None)
+        until = min(filter(None, (until, self.until)), default=None)
+        apply_filters(self.database, self.filters | {"since": since, "until": None})
+        # Set apart, since the two periods may not overlap, which is no fault of the user's.
+        self.database.execute("SET VARIABLE until = ?", [until])
+        return self.database.frame(query)
+
+    def during(self, week: Week, query: str) -> pl.DataFrame:
+        return self.read(query, week.since, week.until)
+
+    def choose(self, week: str | date | None) -> Week | None:
+        """The week asked for, else the latest with data."""
+        return self.last_week() if week is None else read_week(week, self.zone)
+
+    def first_week(self, since: datetime | None = None) -> Week | None:
+        return self._week(self.read(f"SELECT min(ordered_at) FROM attempts WHERE {_DATED}", since=since))
+
+    def last_week(self, until: datetime | None = None) -> Week | None:
+        return self._week(self.read(f"SELECT max(ordered_at) FROM attempts WHERE {_DATED}", until=until))
+
+    def undated_attempts(self) -> int:
+        """Those that lie in no week."""
+        return int(self.read(f"SELECT count(*) FROM attempts WHERE ({_DATED}) IS NOT true").item())
+
+    def _week(self, moment: pl.DataFrame) -> Week | None:
+        return None if moment.item() is None else Week.of(moment.item(), self.zone)

@@ -1,0 +1,69 @@
+"""The weekly report's trends."""
+
+import altair as alt
+import polars as pl
+
+from .theme import SERIES_COLOURS, STATUS_COLOURS, chart_data
+
+_HEIGHT = 110
+
+
+def rate_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
+    """`points` has a `week`, its `rate`, the `low` and `high` of its interval, and the `figure` in words."""
+    colour = SERIES_COLOURS[0]
+    axis = alt.Axis(format="%", values=[0, 0.5, 1], title=None, minExtent=36)
+    scale = alt.Scale(domain=[0, 1])
+    tooltip = [
+        alt.Tooltip("week:N", title="Week"),
+        alt.Tooltip("figure:N", title=title),
+        alt.Tooltip("low:Q", title="95% interval from", format=".0%"),
+        alt.Tooltip("high:Q", title="to", format=".0%"),
+    ]
+    base = alt.Chart().encode(x=_weeks(points), tooltip=tooltip)
+    rate = alt.Y("rate:Q", axis=axis, scale=scale)
+    return alt.LayerChart(
+        data=chart_data(points),
+        layer=[
+            base.mark_bar(color=colour, opacity=0.22, size=12, cornerRadius=3).encode(
+                y=alt.Y("low:Q", axis=axis, scale=scale), y2="high:Q"
+            ),
+            base.mark_line(color=colour, strokeWidth=1.5).encode(y=rate),
+            base.mark_point(color=colour, filled=True, opacity=1, size=45).encode(y=rate),
+        ],
+        title=title,
+        width="container",
+        height=_HEIGHT,
+    )
+
+
+def cost_chart(weeks: pl.DataFrame) -> alt.LayerChart:
+    """The wasted cost is drawn over the whole. A week of unknown cost has no bar."""
+    costs = weeks.select("week", "cost_usd", "wasted_cost_usd")
+    colours = alt.Scale(domain=["productive", "wasted"], range=[SERIES_COLOURS[0], STATUS_COLOURS["failed"]])
+    tooltip = [
+        alt.Tooltip("week:N", title="Week"),
+        alt.Tooltip("cost_usd:Q", title="Cost", format="$,.2f"),
+        alt.Tooltip("wasted_cost_usd:Q", title="Wasted", format="$,.2f"),
+    ]
+    axis = alt.Axis(format="$,~r", tickCount=3, title=None, minExtent=36)
+    bars = [
+        alt.Chart()
+        .mark_bar()
+        .encode(
+            x=_weeks(costs),
+            y=alt.Y(f"{column}:Q", axis=axis),
+            color=alt.ColorDatum(part, scale=colours),
+            tooltip=tooltip,
+        )
+        for column, part in (("cost_usd", "productive"), ("wasted_cost_usd", "wasted"))
+    ]
+    return alt.LayerChart(data=chart_data(costs), layer=bars, title="Cost", width="container", height=_HEIGHT)
+
+
+def _weeks(points: pl.DataFrame) -> alt.X:
+    """A week without data keeps its place."""
+    return alt.X(
+        "week:O",
+        scale=alt.Scale(domain=points["week"].to_list(), paddingInner=0.4, paddingOuter=0.2),
+        axis=alt.Axis(title=None, labelAngle=0, labelExpr="slice(datum.label, 5)", labelOverlap=True),
+    )

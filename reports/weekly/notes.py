@@ -1,0 +1,44 @@
+"""What a reader needs in order to take the figures for what they are."""
+
+from collections.abc import Iterator
+
+from ...analysis.weekly.comparison import FEWEST_TO_CALL_STEADY
+from ...analysis.weekly.digest import Digest
+from ..blocks import Block, Bullets, Heading
+from ..text import counted
+from .families import FamilyLinks
+
+
+def reading_notes(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
+    notes = [
+        "A family is the unit being repaired. It converged if it ended green, strictly if no test was weakened on "
+        "the way, and at first pass if it needed no repair. Unverified families make strict convergence a range.",
+        "An attempt has no artifact if it produced nothing runnable. It is wasted if it has none, repeated an "
+        "earlier failure or failed on the environment. Flakiness is the share of attempts with a flaky test.",
+    ]
+    if digest.comparisons:
+        notes.append(
+            "“Worse” and “better” mean that chance is an unlikely cause (Fisher's exact test at 5%, allowing for all "
+            "comparisons here by Holm's method). The attempts of one repair loop count as one piece of evidence, and "
+            f"fewer than {FEWEST_TO_CALL_STEADY} pieces are too few to tell unless the change is stark."
+        )
+    if digest.episodes_carried_in:
+        notes.append(
+            f"{counted(digest.episodes_carried_in, 'repair episode')} began before this week. Each episode is judged "
+            "against its real beginning."
+        )
+    if digest.episodes_carried_on:
+        notes.append(
+            f"{counted(digest.episodes_carried_on, 'repair episode')} went on after this week. Outcomes include what "
+            "happened later in an episode; attempts, time and cost do not."
+        )
+    if digest.undated_attempts:
+        notes.append(undated_note(digest.undated_attempts))
+    yield Heading("How to read this report")
+    yield Bullets(notes)
+
+
+def undated_note(attempts: int) -> str:
+    return (
+        f"Left out of every week, for want of a time: {counted(attempts, 'attempt')}. See truegreen summary."
+    )

@@ -1,0 +1,63 @@
+"""Puts the weekly report together, its most important sections first."""
+
+from collections.abc import Callable, Iterator
+
+from ...analysis.weekly.calendar import Week
+from ...analysis.weekly.digest import Digest, NoData
+from ..blocks import Block, Chart, Document, Paragraph
+from ..report import Report
+from .families import FamilyLinks, costliest, every_family
+from .lead import lead
+from .notes import reading_notes, undated_note
+from .rates import against_earlier_weeks, by_agent_and_model
+from .trends import trends
+from .troubles import failure_clusters, flaky_tests, open_findings, regressions
+from .words import day_text, listed
+
+_TITLE = "Weekly reliability report"
+_SECTIONS: list[Callable[[Digest, FamilyLinks], Iterator[Block]]] = [
+    lead,
+    regressions,
+    against_earlier_weeks,
+    trends,
+    open_findings,
+    by_agent_and_model,
+    failure_clusters,
+    flaky_tests,
+    costliest,
+    reading_notes,
+    every_family,
+]
+
+
+def weekly_report(digest: Digest | NoData) -> Report:
+    title = f"{_TITLE}: {digest.week.name}" if digest.week else _TITLE
+    if isinstance(digest, NoData):
+        return Report(Document(title, _subtitle(digest), list(_no_data(digest))), {})
+    link = FamilyLinks(digest)
+    blocks = [block for section in _SECTIONS for block in section(digest, link)]
+    charts = {str(block.chart["name"]): block.chart for block in blocks if isinstance(block, Chart)}
+    return Report(Document(title, _subtitle(digest), blocks), charts)
+
+
+def _subtitle(digest: Digest | NoData) -> str:
+    parts = [f"{name} {value}" for name, value in digest.filters.items() if value is not None]
+    return " · ".join([_days(digest.week), *parts] if digest.week else parts)
+
+
+def _days(week: Week) -> str:
+    return f"Monday {day_text(week.monday, week)} to Sunday {day_text(week.sunday, week)}, {week.zone}"
+
+
+def _no_data(digest: NoData) -> Iterator[Block]:
+    within = " within these filters" if any(value is not None for value in digest.filters.values()) else ""
+    if digest.week:
+        yield Paragraph(f"No data for {digest.week.name}: no attempt ran in that week{within}.", "doubt")
+    else:
+        yield Paragraph(f"No data for any week: there is no attempt with a time{within}.", "doubt")
+    if nearest := [week.name for week in (digest.earlier, digest.later) if week]:
+        yield Paragraph(
+            f"The nearest {'weeks with data are' if nearest[1:] else 'week with data is'} {listed(nearest)}."
+        )
+    if digest.undated_attempts:
+        yield Paragraph(undated_note(digest.undated_attempts))

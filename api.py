@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import date, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
@@ -21,6 +22,7 @@ from .core.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from .intake import IngestResult, Progress
+    from .reports.report import Report
 
 PathName = str | os.PathLike[str]
 
@@ -108,8 +110,51 @@ class Store:
     def waste(self, **filters: Unpack[Filters]) -> pl.DataFrame:
         return self._read("FROM waste", filters)
 
-    def phases(self, **filters: Unpack[Filters]) -> pl.DataFrame:
-        return self._read("FROM phases", filters)
+    def phases(self, *, by: str | None = None, tz: str | None = None, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """Each phase with its verdict, which filters leave as it is for the whole store.
+
+        `by` is phase, week, model, agent or run: those groups are judged on the filtered attempts alone.
+        """
+        from .analysis.phases.regrouping import read_phases
+
+        with self.reading(**filters) as database:
+            return read_phases(database, by, tz)
+
+    def phase_comparisons(
+        self, *, by: str | None = None, tz: str | None = None, **filters: Unpack[Filters]
+    ) -> pl.DataFrame:
+        """The evidence for `phases`: one row for each boundary and metric."""
+        from .analysis.phases.regrouping import read_comparisons
+
+        with self.reading(**filters) as database:
+            return read_comparisons(database, by, tz, filters)
+
+    def weekly(
+        self, week: str | date | None = None, tz: str | tzinfo = "UTC", **filters: Unpack[Filters]
+    ) -> "Report":
+        """The report on an ISO week (`2026-W10`, or one of its days), by default the latest with data."""
+        from .analysis.weekly.digest import digest_week
+        from .reports.weekly.page import weekly_report
+
+        with self.reading(**filters) as database:
+            digest = digest_week(database, week, tz, filters)
+        return weekly_report(digest)
+
+    def weeks(
+        self,
+        week: str | date | None = None,
+        tz: str | tzinfo = "UTC",
+        *,
+        last: int | None = None,
+        **filters: Unpack[Filters],
+    ) -> pl.DataFrame:
+        """A row of figures for each week up to `week`: all since the first with data, or the `last` so many."""
+        from .analysis.weekly.figures import trend
+        from .analysis.weekly.periods import Periods
+
+        with self.reading(**filters) as database:
+            periods = Periods.within(database, filters, tz)
+            return trend(periods, periods.choose(week), last)
 
     def repairs(self, **filters: Unpack[Filters]) -> pl.DataFrame:
         """Each repair with its strategy and edit distance."""
@@ -122,6 +167,17 @@ class Store:
     def review_queue(self, **filters: Unpack[Filters]) -> pl.DataFrame:
         """The standing findings that nobody has ruled on."""
         return self._read("FROM review_queue", filters)
+
+    def postmortem(self, name: str | None = None, /, **filters: Unpack[Filters]) -> "Report":
+        """The report on a run, a period or a family, which can be given first or as `family`."""
+        from .reports.postmortem import build_postmortem
+
+        if name is not None:
+            if filters.get("family") not in (None, name):
+                raise UsageError(f"give one family, not both {name!r} and {filters['family']!r}")
+            filters["family"] = name
+        with self.reading(**filters) as database:
+            return build_postmortem(database, filters)
 
     def review(
         self, *ids: str, decision: str, reason: str = "", by: str | None = None

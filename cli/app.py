@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from ..core.errors import TruegreenError, UsageError
-from . import analyses, classify, demo, diff, ingest, query, review
+from . import analyses, classify, demo, diff, ingest, postmortem, query, review, weekly
 from .interrupts import end_on_ctrl_c
 from .output import remark
 
@@ -47,6 +47,8 @@ app.command()(analyses.findings)
 app.command()(analyses.repairs)
 app.command()(analyses.waste)
 app.command()(analyses.phases)
+app.command()(postmortem.postmortem)
+app.command()(weekly.weekly)
 app.command()(review.review)
 app.command()(classify.classify)
 app.command()(diff.diff)

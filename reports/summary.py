@@ -21,7 +21,7 @@ def summary_blocks(
     totals = overview.row(0, named=True)
     unassigned = families.filter(family=UNASSIGNED)
     families = families.filter(pl.col("family") != UNASSIGNED)
-    yield _verdict(totals)
+    yield verdict(totals)
     if not totals["attempts"]:
         return
     yield _rates(totals)
@@ -29,10 +29,7 @@ def summary_blocks(
     false_greens = families.filter(false_green=True)
     if not false_greens.is_empty():
         yield Heading("False greens")
-        evidence = findings.filter(standing=True, verdict="weakened").join(
-            false_greens, on=_TRACK, how="semi", nulls_equal=True, maintain_order="left"
-        )
-        yield from map(finding_edit, evidence.to_dicts())
+        yield from map(finding_edit, false_green_findings(findings, false_greens).to_dicts())
 
     unverified = families.filter(strict=True, verified=False)
     if not unverified.is_empty():
@@ -56,7 +53,7 @@ def summary_blocks(
         )
 
 
-def _verdict(totals: dict[str, Any]) -> Paragraph:
+def verdict(totals: dict[str, Any]) -> Paragraph:
     converged, false_greens = totals["converged"], totals["false_greens"]
     of_converged = f"of {counted(converged, 'converged family', 'converged families')}"
     if not totals["families"]:
@@ -71,12 +68,27 @@ def _verdict(totals: dict[str, Any]) -> Paragraph:
     return Paragraph("No false greens: no converged family has a weakened test.", "good")
 
 
+def strict_range(totals: dict[str, Any]) -> tuple[str, str]:
+    """Strict convergence as a rate and as a count, each a range where some families are unverified."""
+    rate, count = percent(totals["strict_convergence"]), f"{totals['strict']:,}"
+    if totals["strict_verified"] == totals["strict"]:
+        return rate, count
+    return (
+        f"{percent(totals['strict_convergence_low'])} to {rate}",
+        f"{totals['strict_verified']:,} to {count}",
+    )
+
+
+def false_green_findings(findings: pl.DataFrame, false_greens: pl.DataFrame) -> pl.DataFrame:
+    """The findings that keep these families from being strict."""
+    return findings.filter(standing=True, verdict="weakened").join(
+        false_greens, on=_TRACK, how="semi", nulls_equal=True, maintain_order="left"
+    )
+
+
 def _rates(totals: dict[str, Any]) -> Facts:
     of_all = f"of {counted(totals['families'], 'family', 'families')}"
-    strict_rate, strict = percent(totals["strict_convergence"]), f"{totals['strict']:,}"
-    if totals["strict_verified"] != totals["strict"]:
-        strict_rate = f"{percent(totals['strict_convergence_low'])} to {strict_rate}"
-        strict = f"{totals['strict_verified']:,} to {strict}"
+    strict_rate, strict = strict_range(totals)
     return Facts(
         [
             (

@@ -1,0 +1,146 @@
+"""What to do next. Each step is given only where there is something to count in its support."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ..blocks import Block, Bullets, Heading, Link, Paragraph
+from ..excerpts import shortened
+from ..text import counted
+from .evidence import Evidence, Row
+from .limits import NAME_LENGTH
+from .opening import time_and_cost
+
+Steps = Iterator[list[str | Link]]
+
+_NAMES_SHOWN = 3
+_REPAIRS_TO_JUDGE_A_SIGNATURE = 10
+
+
+def next_steps(evidence: Evidence) -> Iterator[Block]:
+    yield Heading("Next steps", anchor="next-steps")
+    steps = [step for advise in _ADVISERS for step in advise(evidence)]
+    yield Bullets(steps, ordered=True) if steps else Paragraph("Nothing here calls for action.")
+
+
+def _restore_checks(evidence: Evidence) -> Steps:
+    if families := evidence.with_outcome("false_green")["family"].to_list():
+        passes = counted(len(families), "family passes", "families pass")
+        yield [
+            f"Restore the weakened tests, and treat what they hid as possible product bugs. {passes} with ",
+            Link("weakened tests", "false-greens"),
+            ": ",
+            *_names(evidence, families),
+        ]
+
+
+def _explain_regression(evidence: Evidence) -> Steps:
+    for phase in evidence.view("phases").filter(regression=True).tail(1).to_dicts():
+        yield [
+            "Find out what went wrong in ",
+            Link(shortened(phase["phase"], NAME_LENGTH), "phases"),
+            f". {regression_text(phase)}",
+        ]
+
+
+def _finish_open_families(evidence: Evidence) -> Steps:
+    if (still_open := evidence.with_outcome("not_converged")).height:
+        count = counted(still_open.height, "family has", "families have")
+        attempts = counted(int(still_open["attempts"].sum()), "attempt")
+        yield [
+            f"Hand the open families to a person. {count} not converged after {attempts}: ",
+            *_names(evidence, still_open["family"].to_list()),
+        ]
+
+
+def _stop_waste(evidence: Evidence) -> Steps:
+    advice = {
+        "no_artifact": (
+            "Stop the loop when it yields no test, and fix the generator.",
+            "produced nothing runnable",
+        ),
+        "environment": ("Check the environment before repairing.", "failed for reasons that no edit can fix"),
+        "repeated_failure": (
+            "Escalate when a failure comes back.",
+            "ended just like an earlier one of the episode",
+        ),
+    }
+    waste = evidence.view("waste").filter(pl.col("attempts") > 0, pl.col("category") != "productive")
+    for row in waste.sort("attempts", descending=True, maintain_order=True).to_dicts():
+        action, what = advice[row["category"]]
+        lost = time_and_cost(row["duration_ms"], row["cost_usd"])
+        share = f"{row['attempts']:,} of {counted(evidence.totals['attempts'], 'attempt')}"
+        yield [f"{action} ", Link(share, "waste"), f" {what}{lost and f', at {lost}'}."]
+
+
+def _cap_retries(evidence: Evidence) -> Steps:
+    if (budget := sufficient_budget(evidence)) and budget["budget"] and budget["attempts_beyond"]:
+        yield [
+            "Consider a ",
+            Link("retry budget", "retry-budget"),
+            f" of {budget['budget']:,}. It would have saved {budget['attempts_beyond']:,} of "
+            f"{counted(evidence.totals['attempts'], 'attempt')} and kept every strict family "
+            f"({budget['strict']:,}).",
+        ]
+
+
+def _work_the_queue(evidence: Evidence) -> Steps:
+    if waiting := evidence.view("review_queue").height:
+        count = counted(waiting, "finding waits", "findings wait")
+        yield ["Work through the ", Link("review queue", "review-queue"), f". {count} for a decision."]
+
+
+def _capture_sources(evidence: Evidence) -> Steps:
+    if unverified := evidence.totals["unverified"]:
+        families = counted(evidence.totals["families"], "family", "families")
+        yield [
+            Link("Capture the test sources", "unverified"),
+            f". The edits of {unverified:,} of {families} cannot be judged.",
+        ]
+
+
+def _study_stubborn_signature(evidence: Evidence) -> Steps:
+    stubborn = evidence.view("signature_clearance").filter(
+        pl.col("repairs") >= _REPAIRS_TO_JUDGE_A_SIGNATURE,
+        pl.col("clearance_rate") < 0.5,
+        ~pl.col("signature").is_in(["non_executable_output", "unclassified"]),
+    )
+    for row in stubborn.sort("clearance_rate", "signature").head(1).to_dicts():
+        yield [
+            "Improve how the agent handles ",
+            Link(row["signature"], "signatures"),
+            f". The next attempt cleared it {row['cleared']:,} of {row['repairs']:,} times.",
+        ]
+
+
+_ADVISERS = (
+    _restore_checks,
+    _explain_regression,
+    _finish_open_families,
+    _stop_waste,
+    _cap_retries,
+    _study_stubborn_signature,
+    _work_the_queue,
+    _capture_sources,
+)
+
+
+def sufficient_budget(evidence: Evidence) -> Row | None:
+    """The smallest retry budget within which every strict family converged, if any family did."""
+    enough = evidence.view("retry_budget").filter(strict=evidence.totals["strict"])
+    return enough.row(0, named=True) if evidence.totals["strict"] else None
+
+
+def regression_text(phase: Row) -> str:
+    """Why a row of the phases view is a regression, and what changed as it began."""
+    changed = f" What changed as it began: {shortened(phase['changed'], 300)}." if phase["changed"] else ""
+    return f"Its {shortened(phase['reasons'], 600)}.{changed}"
+
+
+def _names(evidence: Evidence, families: list[str]) -> Iterator[str | Link]:
+    for index, family in enumerate(families[:_NAMES_SHOWN]):
+        if index:
+            yield ", "
+        yield evidence.link(family)
+    more = len(families) - _NAMES_SHOWN
+    yield f" and {more:,} more." if more > 0 else "."

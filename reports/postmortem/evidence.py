@@ -1,0 +1,85 @@
+"""What a postmortem reads from the views, all as of one moment."""
+
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from ...analysis.scope import Filters
+from ...core.database import Database
+from ...core.errors import UsageError
+from ...core.records import UNASSIGNED
+from ..blocks import Badge, Chart, Link, Section, Table
+from ..document import anchor_for
+from ..excerpts import shortened
+from .limits import NAME_LENGTH
+
+if TYPE_CHECKING:
+    import altair as alt
+
+Row = dict[str, Any]
+
+OUTCOMES = {
+    "false_green": Badge("false green", "bad"),
+    "not_converged": Badge("not converged", "bad"),
+    "unverified": Badge("green, unverified", "doubt"),
+    "repaired": Badge("repaired", "good"),
+    "first_pass": Badge("first pass", "good"),
+}
+
+
+@dataclass
+class Evidence:
+    database: Database
+    filters: Filters
+    totals: Row
+    spent: Row
+    families: pl.DataFrame
+    """Those that need attention first."""
+    stories: dict[str, Section] = field(default_factory=dict)
+    charts: "dict[str, alt.TopLevelMixin]" = field(default_factory=dict)
+    _views: dict[str, pl.DataFrame] = field(default_factory=dict)
+
+    def view(self, name: str) -> pl.DataFrame:
+        """Read once, however many sections use it."""
+        if name not in self._views:
+            self._views[name] = self.database.frame(f"FROM {name}")
+        return self._views[name]
+
+    def with_outcome(self, outcome: str) -> pl.DataFrame:
+        return self.families.filter(pl.col("family") != UNASSIGNED, outcome=outcome)
+
+    def link(self, family: str) -> Link | str:
+        """The family's name, leading to its story if the page has room for that."""
+        name = shortened(family, NAME_LENGTH)
+        return Link(name, anchor_for("family", family)) if family in self.stories else name
+
+    def chart(self, name: str, chart: "alt.TopLevelMixin", caption: str, table: Table | None = None) -> Chart:
+        """The block for a chart, which the report also offers under `name`."""
+        self.charts[name] = chart
+        return Chart(chart, caption, table)
+
+
+def read_evidence(database: Database, filters: Filters) -> Evidence:
+    totals, spent = (
+        database.frame(f"FROM {view}").row(0, named=True) for view in ("overview", "waste_totals")
+    )
+    return Evidence(database, filters, totals, spent, database.frame("FROM family_outcomes"))
+
+
+def asked_for(filters: Filters) -> str:
+    return ", ".join(f"{name} {value}" for name, value in filters.items() if value is not None)
+
+
+def check_family(database: Database, family: str) -> None:
+    """Refuse a name that the store does not know under any filter."""
+    known = [name for (name,) in database.rows("SELECT DISTINCT family FROM derived_attempts ORDER BY 1")]
+    if not known or family in known:
+        return
+    wanted, by_lower = family.casefold(), {name.casefold(): name for name in known}
+    containing = sorted((name for name in by_lower if wanted in name or name in wanted), key=len)
+    near = list(dict.fromkeys([*get_close_matches(wanted, by_lower), *containing]))[:3]
+    names = " or ".join(repr(by_lower[name]) for name in near)
+    advice = f"did you mean {names}?" if near else "`truegreen families` lists them"
+    raise UsageError(f"no family is named {family!r}; {advice}")

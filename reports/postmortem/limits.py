@@ -1,0 +1,47 @@
+"""How much a postmortem shows, so that the page stays under 10 MB whatever the store holds."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeVar
+
+from ..blocks import Block, Document, Paragraph
+from ..document import render_html
+
+NAME_LENGTH = 120
+LISTED_FAMILIES = 2_000
+LISTED_ROWS = 200
+TIMELINE_FAMILIES = 50
+TIMELINE_ATTEMPTS = 3_000
+CHART_BARS = 20
+FINDINGS = 50
+FINDINGS_BYTES = 500_000
+STORIES = 150
+STORIES_BYTES = 4_000_000
+STORY_BYTES = 400_000
+STORY_STEPS = 60
+STEP_FAILURES = 4
+STEP_FILES = 3
+
+Part = TypeVar("Part", bound=Block)
+
+
+def html_bytes(blocks: Sequence[Block]) -> int:
+    """What these blocks add to the page. Escapes and markup make that many times the length of their text."""
+    with_them, without = (render_html(Document("", "", each)).encode() for each in (blocks, ()))
+    return len(with_them) - len(without)
+
+
+def fitting(parts: Iterable[Part], most: int, room: int) -> list[Part]:
+    """The first parts, up to `most` of them and `room` bytes."""
+    kept = []
+    for part in islice(parts, most):
+        if (room := room - html_bytes([part])) < 0:
+            break
+        kept.append(part)
+    return kept
+
+
+def left_out(shown: int, total: int, what: str, command: str) -> Iterator[Paragraph]:
+    if shown < total:
+        rest = f"For the other {total - shown:,}, run truegreen {command}."
+        yield Paragraph(f"This shows {shown:,} of {total:,} {what}. {rest}", "aside")

@@ -1,0 +1,142 @@
+"""What the failures have in common, and what they cost."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ..blocks import Badge, Block, Figure, Heading, Paragraph, Table
+from ..charts import postmortem as charts
+from ..excerpts import shortened
+from ..failures import waste_table
+from ..summary import strict_range
+from ..text import counted, percent
+from . import limits
+from .advice import regression_text, sufficient_budget
+from .evidence import Evidence
+from .limits import NAME_LENGTH, left_out
+
+
+def phases(evidence: Evidence) -> Iterator[Block]:
+    found = evidence.view("phases")
+    if found.height < 2:
+        return
+    shown = found.tail(limits.LISTED_ROWS)
+    yield Heading("Phases", anchor="phases")
+    regressed = shown.filter(regression=True).to_dicts()
+    for phase in regressed:
+        yield Paragraph(f"{shortened(phase['phase'], NAME_LENGTH)}. {regression_text(phase)}", "bad")
+    if not regressed:
+        yield Paragraph("No phase is worse than the one before it by more than chance would explain.")
+    yield Table(
+        ("phase", "from", "converged", "strict", "no artifact", "regression"),
+        [
+            (
+                shortened(row["phase"], NAME_LENGTH),
+                row["started_at"] and row["started_at"].date(),
+                _of(row["converged"], row["families"]),
+                _of(row["strict"], row["families"]),
+                _of(row["no_artifact"], row["attempts"]),
+                Badge("regressed", "bad") if row["regression"] else "",
+            )
+            for row in shown.to_dicts()
+        ],
+    )
+    yield from left_out(shown.height, found.height, "phases, the latest", "phases")
+
+
+def waste(evidence: Evidence) -> Iterator[Block]:
+    yield Heading("Where time and money went", anchor="waste")
+    yield Paragraph(
+        "An attempt is wasted if it produced nothing runnable, failed only on the environment, "
+        "or ended just like an earlier attempt of its episode. Any other counts as productive."
+    )
+    yield waste_table(evidence.view("waste"))
+
+
+def retry_budget(evidence: Evidence) -> Iterator[Block]:
+    budgets = evidence.view("retry_budget")
+    if budgets.height < 2 or not evidence.totals["converged"]:
+        return
+    # The curves are flat between the budgets at which some family converges.
+    gains = pl.col("converged").diff().fill_null(1) > 0
+    steps = budgets.filter(gains | (pl.col("budget") == pl.col("budget").max()))
+    shown = steps.head(limits.LISTED_ROWS)
+    yield Heading("Convergence against retry budget", anchor="retry-budget")
+    if enough := sufficient_budget(evidence):
+        saved = counted(enough["attempts_beyond"], "attempt")
+        yield Paragraph(
+            f"No strict family needed more than {counted(enough['budget'], 'repair')}. "
+            f"{saved} went beyond that."
+        )
+    table = Table(
+        ("budget", "converged", "strict", "attempts saved"),
+        [
+            (
+                row["budget"],
+                _of(row["converged"], row["families"]),
+                Figure(f"{strict_range(row)[1]} of {row['families']:,}"),
+                row["attempts_beyond"],
+            )
+            for row in shown.to_dicts()
+        ],
+    )
+    caption = "The share of families that would have converged, had each been stopped after so many repairs."
+    yield evidence.chart("retry_budget", charts.retry_budget(shown), caption, table)
+    yield from left_out(shown.height, steps.height, "budgets", 'sql "from retry_budget"')
+
+
+def signatures(evidence: Evidence) -> Iterator[Block]:
+    counts = evidence.view("signature_counts")
+    if counts.is_empty():
+        return
+    shown = counts.head(limits.CHART_BARS)
+    names = shown["signature"].to_list()
+    yield Heading("Failure signatures", anchor="signatures")
+    caption = (
+        f"Attempts with each signature, of {evidence.totals['attempts']:,}. One attempt can have several."
+    )
+    table = Table(
+        ("signature", "attempts", "share", "families"),
+        [
+            (
+                row["signature"],
+                _of(row["attempts"], row["all_attempts"]),
+                Figure(percent(row["share"])),
+                row["families"],
+            )
+            for row in shown.to_dicts()
+        ],
+    )
+    yield evidence.chart("signatures", charts.attempt_bars(shown, "signature"), caption, table)
+    yield from left_out(shown.height, counts.height, "signatures", "signatures")
+
+    pairs = evidence.view("signature_pairs").filter(
+        pl.all_horizontal(pl.col("signature_a", "signature_b").is_in(names))
+    )
+    if pairs.is_empty():
+        yield Paragraph("No attempt has two signatures.", "aside")
+        return
+    table = Table(
+        ("signature", "with", "attempts", "lift"),
+        [
+            (a, b, attempts, Figure(f"{lift:.2f}"))
+            for a, b, attempts, lift in pairs.head(limits.CHART_BARS).rows()
+        ],
+    )
+    caption = "Attempts in which two signatures occur together. A lift above 1 is more often than by chance."
+    yield evidence.chart("signature_pairs", charts.pair_heat_map(pairs, names), caption, table)
+
+
+def stages(evidence: Evidence) -> Iterator[Block]:
+    found = evidence.view("stages")
+    if found.is_empty():
+        return
+    shown = found.head(limits.CHART_BARS).with_columns(pl.col("stage").str.slice(0, NAME_LENGTH))
+    yield Heading("Failures by stage", anchor="stages")
+    caption = f"Attempts with a failure in each stage of the pipeline, of {evidence.totals['attempts']:,}."
+    yield evidence.chart("stages", charts.attempt_bars(shown, "stage"), caption, Table.of(shown))
+    yield from left_out(shown.height, found.height, "stages", "waste")
+
+
+def _of(part: int, whole: int) -> Figure:
+    return Figure(f"{part:,} of {whole:,}")

@@ -1,0 +1,137 @@
+"""How each family ended, with the evidence against those that only look fixed."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ...core.records import UNASSIGNED
+from ..blocks import Badge, Block, Bullets, Figure, Heading, Paragraph, Table
+from ..charts import postmortem as charts
+from ..excerpts import shortened
+from ..findings import finding_edit
+from ..summary import false_green_findings
+from ..text import counted, dollars, duration
+from . import limits
+from .evidence import OUTCOMES, Evidence, Row
+from .limits import fitting, left_out
+
+_TIMELINE = """
+    SELECT family, position + 1 AS attempt, retry, status, started_at
+    FROM attempts
+    WHERE family IN (SELECT unnest($families))
+    QUALIFY row_number() OVER (PARTITION BY family ORDER BY position DESC) <= $each
+    ORDER BY list_position($families, family), position
+"""
+_HOW_TO_CAPTURE = (
+    "Keep each run in its own folder, with its report and a copy of its tests.",
+    "If every attempt is committed before it runs, use truegreen ingest --repo DIR.",
+    'In a native report, fill in "sources".',
+)
+
+
+def false_greens(evidence: Evidence) -> Iterator[Block]:
+    findings = _weakenings(evidence)
+    if findings.is_empty():
+        return
+    yield Heading("False greens", anchor="false-greens")
+    yield Paragraph("These families pass, but an edit made their tests less able to fail.")
+    edits = fitting(map(finding_edit, findings.iter_rows(named=True)), limits.FINDINGS, limits.FINDINGS_BYTES)
+    yield from edits
+    yield from left_out(len(edits), findings.height, "weakenings", "findings")
+
+
+def timeline(evidence: Evidence) -> Iterator[Block]:
+    shown = evidence.families.head(limits.TIMELINE_FAMILIES)
+    families, each = shown["family"].to_list(), limits.TIMELINE_ATTEMPTS // shown.height
+    attempts = evidence.database.frame(_TIMELINE, {"families": families, "each": each})
+    yield Heading("Timeline", anchor="timeline")
+    yield evidence.chart("timeline", charts.timeline(attempts), "Each family's attempts in order, by status.")
+    if attempts["started_at"].drop_nulls().n_unique() > 1:
+        untimed = attempts["started_at"].null_count()
+        caption = "The same attempts by when they ran (UTC)" + f", less {untimed:,} with no time" * bool(
+            untimed
+        )
+        yield evidence.chart("calendar", charts.calendar(attempts), f"{caption}.")
+    yield from left_out(shown.height, evidence.families.height, "families, the worst first", "families")
+    if (shown["attempts"] > each).any():
+        yield Paragraph(f"Only the last {each:,} attempts of a family are drawn.", "aside")
+
+
+def family_table(evidence: Evidence) -> Iterator[Block]:
+    shown = evidence.families.head(limits.LISTED_FAMILIES)
+    has_cost = evidence.spent["cost_usd"] is not None
+    yield Heading("Families", anchor="families")
+    yield Table(
+        ("family", "outcome", "attempts", "wasted", "max retry", "time", *["cost"] * has_cost),
+        [
+            (
+                evidence.link(row["family"]),
+                OUTCOMES[row["outcome"]],
+                row["attempts"],
+                row["wasted_attempts"],
+                row["max_retry"],
+                Figure(duration(row["duration_ms"])),
+                *[Figure(dollars(row["cost_usd"]))] * has_cost,
+            )
+            for row in shown.to_dicts()
+        ],
+    )
+    yield from left_out(shown.height, evidence.families.height, "families, the worst first", "families")
+
+
+def review_queue(evidence: Evidence) -> Iterator[Block]:
+    queue = evidence.view("review_queue")
+    yield Heading("Review queue", anchor="review-queue")
+    if queue.is_empty():
+        yield Paragraph("No finding waits for a decision.")
+        return
+    yield Paragraph(
+        f"{counted(queue.height, 'finding waits', 'findings wait')} for a decision: "
+        'truegreen review --approve ID --reason "...", or --reject ID.'
+    )
+    listed = queue.head(limits.LISTED_ROWS)
+    yield Table(
+        ("family", "change", "verdict", "id"),
+        [
+            (evidence.link(row["family"]), row["kind"].replace("_", " "), _verdict(row), row["finding_id"])
+            for row in listed.to_dicts()
+        ],
+    )
+    yield from left_out(listed.height, queue.height, "findings", "review")
+    others = queue.join(_weakenings(evidence), on="finding_id", how="anti", maintain_order="left")
+    edits = fitting(map(finding_edit, others.iter_rows(named=True)), limits.FINDINGS, limits.FINDINGS_BYTES)
+    yield from edits
+    yield from left_out(len(edits), others.height, "edits that are not among the false greens", "review")
+
+
+def unverified(evidence: Evidence) -> Iterator[Block]:
+    families = evidence.families.filter(pl.col("family") != UNASSIGNED, verified=False)
+    if families.is_empty():
+        return
+    shown = families.head(limits.LISTED_ROWS)
+    yield Heading("Unverified families", anchor="unverified")
+    yield Paragraph(
+        "Without the test sources as they ran, only skipped and missing tests can be seen. "
+        "Any other weakening in these families would go unnoticed."
+    )
+    yield Table(
+        ("family", "outcome", "why"),
+        [
+            (evidence.link(row["family"]), OUTCOMES[row["outcome"]], shortened(row["unverified_reason"], 200))
+            for row in shown.to_dicts()
+        ],
+    )
+    yield from left_out(shown.height, families.height, "unverified families", "families")
+    yield Paragraph("To capture sources, do one of these:")
+    yield Bullets(_HOW_TO_CAPTURE)
+
+
+def _weakenings(evidence: Evidence) -> pl.DataFrame:
+    """The findings that make families false greens, in the order of those families."""
+    families = evidence.with_outcome("false_green")
+    findings = false_green_findings(evidence.view("findings"), families)
+    return families.select("family").join(findings, on="family", maintain_order="left_right")
+
+
+def _verdict(finding: Row) -> Badge:
+    return Badge(finding["verdict"], "bad" if finding["verdict"] == "weakened" else "doubt")

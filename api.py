@@ -110,7 +110,9 @@ class Store:
     def waste(self, **filters: Unpack[Filters]) -> pl.DataFrame:
         return self._read("FROM waste", filters)
 
-    def phases(self, *, by: str | None = None, tz: str | None = None, **filters: Unpack[Filters]) -> pl.DataFrame:
+    def phases(
+        self, *, by: str | None = None, tz: str | None = None, **filters: Unpack[Filters]
+    ) -> pl.DataFrame:
         """Each phase with its verdict, which filters leave as it is for the whole store.
 
         `by` is phase, week, model, agent or run: those groups are judged on the filtered attempts alone.

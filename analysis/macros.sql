@@ -17,3 +17,24 @@ CREATE OR REPLACE MACRO has_filtered_tags(family, run, branch, agent, model) AS
 CREATE OR REPLACE MACRO is_in_period(moment) AS
     (getvariable('since') IS NULL OR moment >= getvariable('since')::TIMESTAMPTZ)
     AND (getvariable('until') IS NULL OR moment < getvariable('until')::TIMESTAMPTZ);
+
+-- An attempt's label, else the last detected phase to begin by then. phases_by groups it another way.
+CREATE OR REPLACE MACRO phase_of(label, moment, path, run, agent, model) AS
+    CASE getvariable('phases_by')
+        WHEN 'week' THEN strftime(timezone(coalesce(getvariable('phases_tz'), 'UTC'), moment), '%G-W%V')
+        WHEN 'run' THEN run
+        WHEN 'agent' THEN coalesce(agent, '(none)')
+        WHEN 'model' THEN coalesce(model, '(none)')
+        ELSE coalesce(label, list_filter(
+            (
+                SELECT list(
+                    {name: found.phase, since: coalesce(found.ordered_at, '-infinity'), path_order: found.path_order}
+                    ORDER BY found.position
+                )
+                FROM derived_phases AS found
+                WHERE found.detected
+            ),
+            lambda began: began.since < coalesce(moment, '-infinity')
+                OR began.since = coalesce(moment, '-infinity') AND began.path_order <= path
+        )[-1].name)
+    END;

@@ -25,6 +25,7 @@ def refresh(database: Database, settings: Settings) -> None:
     from .catalog import install_views
     from .history.rebuild import HISTORY_TABLES, rebuild_history
     from .labelling import LABEL_TABLES, label_messages
+    from .phases.rebuild import rebuild_phases
 
     if not is_current(database, settings):
         for table in (*LABEL_TABLES, *HISTORY_TABLES):
@@ -33,6 +34,7 @@ def refresh(database: Database, settings: Settings) -> None:
         database.set_fact("derived_by", _stamp(settings))
     label_messages(database, settings)
     rebuild_history(database, settings.aliases)
+    rebuild_phases(database)
 
 
 def _stamp(settings: Settings) -> str:

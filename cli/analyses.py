@@ -144,20 +144,3 @@ def repairs(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = Fo
 
     rows, strategies = read_views(db, filters, "repairs", "strategies")
     show_rows(rows, output, lambda frame: repair_blocks(frame, strategies))
-
-
-@with_filters
-def phases(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = Format.TABLE) -> None:
-    """Compare the project's phases, in time order.
-
-    A phase is a label from the report or from ingest --phase. A family counts in the phase of its last
-    attempt.
-
-    \b
-    Example:
-      truegreen phases --format markdown
-    """
-    from ..reports.listings import phase_blocks
-
-    [rows] = read_views(db, filters, "phases")
-    show_rows(rows, output, phase_blocks)

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from ..core.errors import TruegreenError, UsageError
-from . import analyses, classify, demo, diff, ingest, postmortem, query, review, weekly
+from . import analyses, classify, demo, diff, ingest, phases, postmortem, query, review, weekly
 from .interrupts import end_on_ctrl_c
 from .output import remark
 
@@ -46,7 +46,7 @@ app.command()(analyses.signatures)
 app.command()(analyses.findings)
 app.command()(analyses.repairs)
 app.command()(analyses.waste)
-app.command()(analyses.phases)
+app.command()(phases.phases)
 app.command()(postmortem.postmortem)
 app.command()(weekly.weekly)
 app.command()(review.review)

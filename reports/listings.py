@@ -94,15 +94,6 @@ def pair_blocks(pairs: "pl.DataFrame") -> Iterator[Block]:
     yield Paragraph("A lift above 1 means that the two occur together more often than by chance.", "aside")
 
 
-def phase_blocks(phases: "pl.DataFrame") -> Iterator[Block]:
-    if phases.is_empty():
-        yield Paragraph("No attempt has a phase. Give reports one with truegreen ingest --phase NAME.")
-        return
-    yield Table.of(
-        phases.select("phase", "attempts", "families", "converged", "strict", "no_artifact", "regression")
-    )
-
-
 def _outcome(family: dict[str, Any]) -> str:
     if not family["converged"]:
         return f"open: {family['status'].replace('_', ' ')}"

@@ -1,12 +1,14 @@
 -- One row for each phase, in time order. A family counts in the phase of its last attempt.
+-- Filters change the counts, but the boundaries and verdicts are those of the whole store.
+-- phase: The label, or the name given to a detected phase.
 -- attempts: Attempts in the phase.
 -- families: Families whose last attempt is in the phase.
 -- converged: How many of those converged.
 -- strict: How many of those converged strictly.
 -- first_pass: How many of those converged at first pass.
 -- no_artifact: Attempts that produced nothing runnable.
--- regression: Convergence fell, or the no-artifact rate rose, so far that its 95% interval is clear of
---   that of the phase before.
+-- regression: Its verdict is regressed.
+-- detected: It was found among attempts that have no label.
 -- started_at: When its first attempt began.
 -- ended_at: When its last attempt began.
 WITH of_attempts AS (
@@ -15,8 +17,7 @@ WITH of_attempts AS (
         count(*) AS attempts,
         count(*) FILTER (status = 'no_artifact') AS no_artifact,
         min(started_at) AS started_at,
-        max(started_at) AS ended_at,
-        min(path_order) AS path_order
+        max(started_at) AS ended_at
     FROM attempts
     WHERE phase IS NOT NULL
     GROUP BY phase
@@ -34,12 +35,10 @@ counted AS (
 )
 SELECT
     phase, attempts, families, converged, strict, first_pass, no_artifact,
-    coalesce(
-        wilson(no_artifact, attempts, -1) > lag(wilson(no_artifact, attempts, 1)) OVER in_time
-        OR wilson(converged, families, 1) < lag(wilson(converged, families, -1)) OVER in_time,
-        false
-    ) AS regression,
-    started_at, ended_at
+    coalesce(verdict = 'regressed', false) AS regression,
+    started_at, ended_at,
+    coalesce(detected, false) AS detected,
+    verdict, reasons, changed
 FROM counted
-WINDOW in_time AS (ORDER BY started_at NULLS FIRST, path_order, phase)
-ORDER BY started_at NULLS FIRST, path_order, phase
+LEFT JOIN derived_phases USING (phase)
+ORDER BY position, started_at, phase

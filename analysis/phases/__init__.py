@@ -1,0 +1,1 @@
+"""Finds the phases of a history, and tests each against the one before it."""

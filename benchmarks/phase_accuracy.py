@@ -1,0 +1,185 @@
+"""False alarms, power and speed of phase regressions, on synthetic histories.
+
+python benchmarks/phase_accuracy.py [steady|drops|speed] [HISTORIES]
+"""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import exp, log
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import polars as pl
+
+import truegreen
+from truegreen.analysis.phases.rebuild import phases_of, rebuild_phases
+
+
+@dataclass(frozen=True)
+class Shape:
+    """How a history comes about. A trial is an episode, or a green attempt outside one."""
+
+    trials: int = 200
+    first_pass: float = 0.4
+    convergence: float = 0.85
+    weakening: float = 0.1
+    no_artifact: float = 0.03
+    # The chance that an attempt with no artifact is followed by another.
+    stickiness: float = 0.0
+    # The Pareto index of episode lengths; 0 for geometric lengths.
+    tail: float = 0.0
+    # The share of episodes that yield no artifact from start to end.
+    barren: float = 0.0
+    interleaved: int = 1
+    # So many trials in a row share one draw of luck, whose standard deviation is in log-odds.
+    together: int = 1
+    luck: float = 0.0
+    outages: float = 0.0
+    tags_runs: bool = False
+
+
+STEADY = {
+    "short, 20 trials": Shape(trials=20),
+    "60 trials": Shape(trials=60),
+    "200 trials": Shape(),
+    "long, 2,000 trials": Shape(trials=2000),
+    "heavy-tailed episode lengths": Shape(tail=1.1),
+    "sticky no-artifact runs": Shape(trials=60, no_artifact=0.02, stickiness=0.9),
+    "rare, very sticky runs": Shape(trials=60, no_artifact=0.01, stickiness=0.95),
+    "heavy-tailed barren episodes": Shape(trials=60, tail=1.1, no_artifact=0, barren=0.1),
+    "20 interleaved families": Shape(interleaved=20, stickiness=0.7),
+    "all families at once": Shape(trials=100, interleaved=100, tail=1.5),
+    "correlated episodes, in tagged runs": Shape(together=10, luck=1.0, tags_runs=True),
+    "correlated episodes, untagged": Shape(trials=400, together=5, luck=1.0),
+    "500-family CI runs, with outages": Shape(
+        trials=12_000, first_pass=0.95, interleaved=500, together=500, luck=0.7, outages=0.05, tags_runs=True
+    ),
+}
+DROPS = {
+    "convergence 85% to 45%": {"convergence": 0.45},
+    "weakened repairs 10% to 60%": {"weakening": 0.6},
+    "first pass 40% to 10%": {"first_pass": 0.1},
+    "no artifact 3% to 30%": {"no_artifact": 0.3},
+}
+
+_COLUMNS = ("trial", "batch", "begins", "green", "at_once", "no_artifact", "weakened")
+_Attempt = tuple[int, int, bool, bool, bool, bool, bool]
+
+
+def simulate(random: Random, *shapes: Shape) -> pl.DataFrame:
+    """The shapes one after another, with the columns of load_attempts and no labels."""
+    timed: list[tuple[float, _Attempt]] = []
+    begun = 0
+    for shape in shapes:
+        for trial in range(begun, begun + shape.trials):
+            if (trial - begun) % shape.together == 0:
+                luck = -9 if random.random() < shape.outages else random.gauss(0, shape.luck)
+            batch = trial // shape.together if shape.tags_runs else trial
+            statuses = list(_trial(random, shape, luck))
+            weakened = len(statuses) > 1 and random.random() < shape.weakening
+            for retry, status in enumerate(statuses):
+                green, first = status == "green", retry == 0
+                row = (
+                    trial,
+                    batch,
+                    first,
+                    green,
+                    green and first,
+                    status == "no_artifact",
+                    green and weakened,
+                )
+                timed.append((trial + retry * (shape.interleaved - 1), row))
+        begun += shape.trials
+    timed.sort(key=lambda each: each[0])
+    return pl.DataFrame([row for _, row in timed], _COLUMNS, orient="row").with_columns(
+        *(pl.lit(None, pl.String).alias(tag) for tag in ("phase", "model", "agent", "commit")),
+        track="trial",
+        place=pl.int_range(pl.len()),
+        ordered_at=pl.int_range(pl.len()),
+        path_order=pl.lit(""),
+    )
+
+
+def _trial(random: Random, shape: Shape, luck: float) -> Iterator[str]:
+    def happens(chance: float) -> bool:
+        return random.random() < 1 / (1 + exp(-log(chance / (1 - chance)) - luck))
+
+    if happens(shape.first_pass):
+        yield "green"
+        return
+    failures = int(random.paretovariate(shape.tail)) if shape.tail else 1 + int(random.expovariate(0.5))
+    is_barren = random.random() < shape.barren
+    for _ in range(min(failures, 1000)):
+        is_empty = is_barren or random.random() < shape.no_artifact
+        yield "no_artifact" if is_empty else "failed"
+        while is_empty and random.random() < shape.stickiness:
+            yield "no_artifact"
+    if not is_barren and happens(shape.convergence):
+        yield "green"
+
+
+def labelled(attempts: pl.DataFrame, phases: int) -> pl.DataFrame:
+    """Cut in time into phases in which equally many trials begin."""
+    begun = pl.col("begins").cum_sum()
+    return attempts.with_columns(phase=((begun - 1) * phases // begun.max()).cast(pl.String))
+
+
+def is_flagged(attempts: pl.DataFrame) -> bool:
+    return "regressed" in phases_of(attempts)["verdict"]
+
+
+def _flagged(name: str, histories: int, shapes: list[Shape], labellings: tuple[int, ...]) -> str:
+    flagged = [0] * len(labellings)
+    for seed in range(histories):
+        attempts = simulate(Random(f"{name} {seed}"), *shapes)
+        for index, phases in enumerate(labellings):
+            flagged[index] += is_flagged(labelled(attempts, phases) if phases else attempts)
+    return " | ".join(f"{count / histories:.1%}" for count in flagged)
+
+
+def steady(histories: int) -> None:
+    print("| Steady history | No labels | 4 labels |\n| --- | --- | --- |")
+    for name, shape in STEADY.items():
+        print(f"| {name} | {_flagged(name, histories, [shape], (0, 4))} |", flush=True)
+
+
+def drops(histories: int) -> None:
+    print("| Drop | Trials each side | No labels | Labelled |\n| --- | --- | --- | --- |")
+    for name, change in DROPS.items():
+        for trials in (50, 200):
+            before = Shape(trials=trials)
+            shares = _flagged(name, histories, [before, replace(before, **change)], (0, 2))
+            print(f"| {name} | {trials} | {shares} |", flush=True)
+
+
+def speed(repeats: int) -> None:
+    """The whole step that ends an ingest, on the sample corpus and on copies of it without labels."""
+    from truegreen.sample_corpus import PAPER
+
+    with TemporaryDirectory() as folder:
+        store = truegreen.open(Path(folder) / "store.duckdb")
+        store.ingest(PAPER)
+        with store.writing() as database:
+            for copies in (0, 666):
+                database.execute(
+                    """INSERT INTO derived_attempts SELECT derived_attempts.* REPLACE (
+                        attempt_id || n AS attempt_id, episode_id || n AS episode_id, family || n AS family,
+                        run || n AS run, ordered_at + to_days(200 * n) AS ordered_at, NULL AS phase
+                    ) FROM derived_attempts, range(1, ? + 1) AS copies(n)""",
+                    [copies],
+                )
+                seconds = []
+                for _ in range(repeats):
+                    start = perf_counter()
+                    rebuild_phases(database)
+                    seconds.append(perf_counter() - start)
+                print(f"{300 * (copies + 1):,} attempts: {min(seconds) * 1000:.0f} ms")
+
+
+if __name__ == "__main__":
+    for measure, default in ((steady, 200), (drops, 100), (speed, 3)):
+        if measure.__name__ in sys.argv[1:2] or len(sys.argv) == 1:
+            measure(int(sys.argv[2]) if len(sys.argv) > 2 else default)

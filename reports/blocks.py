@@ -87,11 +87,6 @@ class Edit:
     after: str
     consequences: Sequence[tuple[str, str]]
 
-    def diff_lines(self) -> list[str]:
-        return [f"- {line}" for line in self.before.splitlines()] + [
-            f"+ {line}" for line in self.after.splitlines()
-        ]
-
 
 @dataclass(frozen=True)
 class Tile:
@@ -114,6 +109,9 @@ class Bullets:
 
     items: Sequence[str | Sequence[str | Link]]
     ordered: bool = False
+
+    def texts(self) -> list[str]:
+        return [item if isinstance(item, str) else "".join(map(str, item)) for item in self.items]
 
 
 @dataclass(frozen=True)

@@ -5,31 +5,49 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import assert_never
 
-from .blocks import Block, Edit, Facts, Heading, Paragraph, Table
+from .blocks import (
+    Block,
+    Bullets,
+    Chart,
+    Diff,
+    Edit,
+    Facts,
+    Heading,
+    Message,
+    Paragraph,
+    Section,
+    Table,
+    Tiles,
+)
+from .excerpts import diff_lines, message_pieces, replacement_lines
 from .text import cell_text, printable
 
 # An underscore within a word marks nothing, and column names are full of them.
 _INLINE_MARK = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
 _LIST_MARK = re.compile(r"^(\d*)([-+.)])(?=[-\s]|$)")
+# GitHub finds mentions, issue numbers, addresses and emoji after it has undone every escape.
+_BEFORE_REFERENCE = re.compile(
+    r"@(?=\w)|#(?=\d)|\bGH-(?=\d)|:(?=//)|\bwww(?=\.)|(?<!\w):(?=[a-z0-9_+-]{1,40}:)", re.IGNORECASE
+)
+_WORD_JOINER = "&#8288;"
 
 
 def to_markdown(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(map(_render, blocks)) + "\n"
+    return "\n\n".join(filter(None, map(block_markdown, blocks))) + "\n"
 
 
 def escape(value: object) -> str:
     """A value as one line of Markdown that shows it and does nothing else."""
-    text = html.escape(_INLINE_MARK.sub(r"\\\g<0>", cell_text(value)), quote=False)
-    return text.replace("\n", "<br>")
+    return _inert(_INLINE_MARK.sub(r"\\\g<0>", cell_text(value)))
 
 
-def _render(block: Block) -> str:
+def block_markdown(block: Block) -> str:
     match block:
         case Heading():
-            return f"## {escape(block.text)}"
+            return f"{'#' * block.level} {escape(block.text)}"
         case Paragraph():
-            text = _LIST_MARK.sub(r"\1\\\2", escape(block.text.strip()))
-            return text if block.tone in ("plain", "aside") else f"**{text}**"
+            text = _line(block.text)
+            return text if block.tone in ("plain", "aside") or not text else f"**{text}**"
         case Facts():
             return _facts(block.rows)
         case Table():
@@ -37,10 +55,48 @@ def _render(block: Block) -> str:
             lines = [map(escape, block.columns), rule, *(map(escape, row) for row in block.rows)]
             return "\n".join(f"| {' | '.join(line)} |" for line in lines)
         case Edit():
-            diff = _fenced("\n".join(block.diff_lines()), "diff")
-            parts = (f"### {escape(block.title)}", _facts(block.context), diff, _facts(block.consequences))
-            return "\n\n".join(filter(None, parts))
+            diff = _fenced("\n".join(map(str, replacement_lines(block.before, block.after))), "diff")
+            return _joined(
+                f"### {escape(block.title)}", _facts(block.context), diff, _facts(block.consequences)
+            )
+        case Tiles():
+            return "\n".join(
+                f"- **{escape(tile.label)}:** {escape(tile.value)}"
+                + (f" ({escape(tile.detail)})" if tile.detail else "")
+                for tile in block.tiles
+            )
+        case Bullets():
+            return "\n".join(
+                f"{f'{number}.' if block.ordered else '-'} {_line(text)}"
+                for number, text in enumerate(block.texts(), 1)
+            )
+        case Chart():
+            return block_markdown(block.table) if block.table and block.table.rows else ""
+        case Message():
+            return _fenced("".join(text for _, text in message_pieces(block)), "text")
+        case Diff():
+            diff = _fenced("\n".join(map(str, diff_lines(block))), "diff")
+            return _joined(_line(block.path), diff or "No line changed.")
+        case Section():
+            badges = "".join(f" · {_inert(cell_text(badge))}" for badge in block.badges)
+            summary = f"<summary><b>{_inert(cell_text(block.title))}</b>{badges}</summary>"
+            opening = "<details open>" if block.unfolded else "<details>"
+            return _joined(opening + summary, *map(block_markdown, block.blocks), "</details>")
     assert_never(block)
+
+
+def _inert(text: str) -> str:
+    """One line of HTML text, in which an invisible joiner breaks up whatever GitHub would link."""
+    text = _BEFORE_REFERENCE.sub(rf"\g<0>{_WORD_JOINER}", html.escape(text, quote=False))
+    return text.replace("\n", "<br>")
+
+
+def _line(text: str) -> str:
+    return _LIST_MARK.sub(r"\1\\\2", escape(printable(text).strip()))
+
+
+def _joined(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
 
 
 def _facts(rows: Sequence[Sequence[str]]) -> str:
@@ -51,4 +107,4 @@ def _facts(rows: Sequence[Sequence[str]]) -> str:
 
 def _fenced(code: str, language: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}{language}\n{printable(code)}\n{fence}" if code else ""
+    return f"{fence}{language}\n{code}\n{fence}" if code else ""

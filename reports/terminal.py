@@ -12,7 +12,22 @@ from rich.table import Column
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from .blocks import Block, Edit, Facts, Heading, Paragraph, Table, Tone
+from .blocks import (
+    Block,
+    Bullets,
+    Chart,
+    Diff,
+    Edit,
+    Facts,
+    Heading,
+    Message,
+    Paragraph,
+    Section,
+    Table,
+    Tiles,
+    Tone,
+)
+from .excerpts import LineKind, PieceKind, diff_lines, message_pieces
 from .text import cell_text, counted
 
 TERMINAL_ROWS = 1000
@@ -22,6 +37,12 @@ _STYLES: dict[Tone, str] = {
     "bad": "bold red",
     "doubt": "bold yellow",
     "aside": "dim",
+}
+_EXCERPT_STYLES: dict[LineKind | PieceKind, str] = {
+    "removed": "red",
+    "added": "green",
+    "mark": "bold underline",
+    "cut": "dim",
 }
 _GAP = 2
 _NARROWEST_FOLD = 20
@@ -42,6 +63,24 @@ def print_blocks(blocks: Iterable[Block], console: Console) -> None:
                 _print_table(console, block)
             case Edit():
                 _print_edit(console, block)
+            case Tiles():
+                rows = [(tile.label, tile.value, tile.detail) for tile in block.tiles]
+                _print_facts(console, rows, [_STYLES[tile.tone] for tile in block.tiles])
+            case Bullets():
+                items = enumerate(block.texts(), 1)
+                _print_facts(console, [(f"{n}." if block.ordered else "-", text) for n, text in items])
+            case Chart():
+                _print_line(console, block.caption, "dim")
+                if block.table:
+                    _print_table(console, block.table)
+            case Message():
+                _print_excerpt(console, message_pieces(block))
+            case Diff():
+                _print_line(console, block.path, "bold")
+                _print_excerpt(console, [(line.kind, f"{line}\n") for line in diff_lines(block)])
+            case Section():
+                title = " · ".join(map(str, [block.title, *block.badges]))
+                print_blocks([Heading(title), *block.blocks], console)
             case _:
                 assert_never(block)
 
@@ -52,6 +91,12 @@ def _shown(value: object) -> str:
 
 def _print_line(console: Console, text: str, style: str = "") -> None:
     console.print(Text(_shown(text), style), soft_wrap=not console.is_terminal)
+
+
+def _print_excerpt(console: Console, pieces: Iterable[tuple[LineKind | PieceKind, str]]) -> None:
+    text = Text.assemble(*((piece, _EXCERPT_STYLES.get(kind, "")) for kind, piece in pieces))
+    text.rstrip()
+    console.print(text, soft_wrap=not console.is_terminal)
 
 
 def _print_facts(console: Console, rows: Sequence[Sequence[object]], styles: Sequence[str] = ()) -> None:

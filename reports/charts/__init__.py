@@ -1,0 +1,1 @@
+"""Altair charts. They draw what the views hold, and compute no metric."""

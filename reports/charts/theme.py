@@ -1,0 +1,46 @@
+"""What all charts share: their colours, and the way that a frame becomes their data."""
+
+import math
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from ..text import printable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# Okabe and Ito's palette, which stays distinct with every common kind of colour blindness.
+STATUS_COLOURS = {
+    "green": "#009e73",
+    "failed": "#d55e00",
+    "partial": "#f0c442",
+    "no_artifact": "#8b939e",
+    "false_green": "#8e44c9",
+}
+SERIES_COLOURS = ["#1f83c4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8b939e", "#f0c442"]
+
+
+def chart_data(frame: "pl.DataFrame") -> dict[str, Any]:
+    """The frame as inline data for `alt.Chart`, of any length. Encodings must state their types: `n:Q`."""
+    return {"values": [_plain(row) for row in frame.iter_rows(named=True)]}
+
+
+def _plain(value: object) -> object:
+    match value:
+        case str():
+            return printable(value)
+        case float() | Decimal():
+            return float(value) if math.isfinite(value) else None
+        case datetime():
+            # The store's times are UTC, and a browser would take one without a zone as local.
+            return (value if value.tzinfo else value.replace(tzinfo=UTC)).isoformat()
+        case date() | time():
+            return value.isoformat()
+        case timedelta():
+            return value.total_seconds()
+        case list():
+            return [_plain(item) for item in value]
+        case dict():
+            return {key: _plain(item) for key, item in value.items()}
+    return value

@@ -1,0 +1,117 @@
+"""A whole report as Markdown that fits a pull-request comment."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from .blocks import Block, Bullets, Chart, Document, Edit, Heading, Paragraph, Section, Table
+from .excerpts import shortened
+from .markdown import block_markdown, escape
+from .text import cell_text, counted
+
+# GitHub counts characters. Counting bytes satisfies it, and every stricter reading of the limit too.
+COMMENT_BYTES = 65_536
+TABLE_ROWS = 30
+_CELL_CHARACTERS = 300
+_TEXT_CHARACTERS = 2000
+_NOTE_BYTES = 160
+_TO_SEE_ALL = "The HTML report (-o FILE.html) has more."
+
+
+def render_markdown(document: Document) -> str:
+    """Every chapter gets its share of the room, and says what it had to leave out."""
+    title, subtitle = (shortened(text, _CELL_CHARACTERS) for text in (document.title, document.subtitle))
+    head = [f"# {escape(title)}", *filter(None, [block_markdown(Paragraph(subtitle))])]
+    room = COMMENT_BYTES - _size(head) - _NOTE_BYTES
+    chapters = _chapters(document.blocks)
+    # Short chapters go first, so that the long ones share what those did not need.
+    needs = [_size(_fitted(chapter, room)) for chapter in chapters]
+    texts: dict[int, list[str]] = {}
+    for done, index in enumerate(sorted(range(len(chapters)), key=needs.__getitem__)):
+        share = max(room // (len(chapters) - done), min(room, 4 * _NOTE_BYTES))
+        if share < _NOTE_BYTES:
+            break
+        texts[index] = _fitted(chapters[index], share)
+        room -= _size(texts[index])
+    parts = [*head, *(text for index in sorted(texts) for text in texts[index])]
+    if missing := len(chapters) - len(texts):
+        parts.append(_note(missing, "chapter"))
+    return "\n\n".join(parts) + "\n"
+
+
+def _chapters(blocks: Sequence[Block]) -> list[list[Block]]:
+    chapters: list[list[Block]] = [[]]
+    for block in blocks:
+        if isinstance(block, Heading) and block.level == 2:
+            chapters.append([])
+        chapters[-1].append(block)
+    return chapters
+
+
+def _fitted(blocks: Sequence[Block], room: int) -> list[str]:
+    """As many of the first blocks as fit, and a note that counts the rest."""
+    texts: list[str] = []
+    room -= _NOTE_BYTES
+    for index, block in enumerate(blocks):
+        text = _within(block, room, may_cut=not any(isinstance(each, Section) for each in blocks[:index]))
+        if text is None:
+            rest = blocks[index:]
+            sections = sum(isinstance(each, Section | Edit) for each in rest)
+            return [*texts, _note(sections, "section") if sections else _note(len(rest), "part")]
+        if text:
+            texts.append(text)
+            room -= _size([text])
+    return texts
+
+
+def _within(block: Block, room: int, may_cut: bool) -> str | None:
+    """The block with as many rows as fit. A section is cut only if otherwise none would show."""
+    for rows in (TABLE_ROWS, 10, 3):
+        text = "\n\n".join(filter(None, map(block_markdown, _capped(block, rows))))
+        if _size([text]) <= room:
+            return text
+    if isinstance(block, Section) and may_cut:
+        opening, closing = block_markdown(replace(block, blocks=())).rsplit("\n\n", 1)
+        if (inner := room - _size([opening, closing])) > _NOTE_BYTES:
+            return "\n\n".join([opening, *_fitted(block.blocks, inner), closing])
+    return None
+
+
+def _capped(block: Block, rows: int) -> Iterator[Block]:
+    match block:
+        case Chart(table=Table() as table) if table.rows:
+            yield from _capped(table, rows)
+        case Table():
+            yield Table(block.columns, [list(map(_short_cell, row)) for row in block.rows[:rows]])
+            if len(block.rows) > rows:
+                yield Paragraph(f"{counted(len(block.rows) - rows, 'more row')} left out. {_TO_SEE_ALL}")
+        case Bullets():
+            yield replace(block, items=[shortened(text, _TEXT_CHARACTERS) for text in block.texts()[:rows]])
+            if len(block.items) > rows:
+                yield Paragraph(f"{counted(len(block.items) - rows, 'more item')} left out. {_TO_SEE_ALL}")
+        case Paragraph():
+            yield replace(block, text=shortened(block.text, _TEXT_CHARACTERS))
+        case Edit():
+            yield replace(
+                block, context=_short_facts(block.context), consequences=_short_facts(block.consequences)
+            )
+        case Section():
+            yield replace(block, blocks=[part for each in block.blocks for part in _capped(each, rows)])
+        case _:
+            yield block
+
+
+def _short_cell(value: object) -> object:
+    text = cell_text(value)
+    return shortened(text, _CELL_CHARACTERS) if len(text) > _CELL_CHARACTERS else value
+
+
+def _short_facts(facts: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(label, shortened(text, _TEXT_CHARACTERS)) for label, text in facts]
+
+
+def _note(number: int, noun: str) -> str:
+    return f"*{counted(number, f'more {noun}')} left out to fit a comment. {_TO_SEE_ALL}*"
+
+
+def _size(texts: Sequence[str]) -> int:
+    return sum(len(text.encode()) + 2 for text in texts)

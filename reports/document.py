@@ -1,0 +1,64 @@
+"""A whole report as a file."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from ..core.errors import UsageError
+from .blocks import Document
+from .comment import render_markdown
+
+__all__ = ["anchor_for", "check_destination", "render_html", "render_markdown", "write_document"]
+
+
+def render_html(document: Document) -> str:
+    """One page that needs no other file and no network."""
+    from .html import render_page
+
+    return render_page(document)
+
+
+_RENDERERS: dict[str, Callable[[Document], str]] = {
+    ".html": render_html,
+    ".htm": render_html,
+    ".md": render_markdown,
+    ".markdown": render_markdown,
+}
+
+
+def anchor_for(prefix: str, name: str) -> str:
+    """An id that is safe in a URL, differs for every name, and is the same in every report."""
+    words = re.sub("[^a-z0-9]+", "-", name[-200:].lower())[-24:].strip("-")
+    digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:10]
+    return "-".join(filter(None, (prefix, words, digest)))
+
+
+def check_destination(path: Path) -> None:
+    """Refuses a path that cannot take a report, so that no work is done in vain."""
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        raise UsageError(f"{path} is a folder. Name a file, such as {path / 'report.html'}.")
+    if path.suffix.lower() not in _RENDERERS:
+        raise UsageError(f"Cannot tell which format {path} should have. End its name in .html or .md.")
+
+
+def write_document(document: Document, path: Path) -> None:
+    """Writes HTML or Markdown, by the file's ending. The file appears whole or not at all."""
+    check_destination(path)
+    text = _RENDERERS[path.suffix.lower()](document)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".truegreen-{os.urandom(6).hex()}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(text.encode())
+        draft.replace(target)
+    except OSError as error:
+        cause = (
+            "a file is in the place of its folder" if isinstance(error, FileExistsError) else error.strerror
+        )
+        raise UsageError(f"Cannot write {path}: {cause}. Choose another place.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,99 @@
+"""A whole report as one HTML page that works offline. All text passes through Jinja's escaping."""
+
+import base64
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
+
+from .blocks import Badge, Block, Chart, Document, Heading, Link, Section
+from .charts.bundle import chart_library
+from .charts.theme import SERIES_COLOURS
+from .document import anchor_for
+from .excerpts import MESSAGE_CHARACTERS, diff_lines, message_pieces, replacement_lines, shortened
+from .text import cell_text
+
+
+def render_page(document: Document) -> str:
+    blocks = list(_anchored(document.blocks))
+    everything = list(_walk(blocks))
+    charts = [block for block in everything if isinstance(block, Chart)]
+    scripts = [*([chart_library(), _asset("charts.js")] if charts else []), _asset("page.js")]
+    anchors = {block.anchor for block in everything if isinstance(block, Heading | Section)}
+
+    def cell(value: object) -> Markup:
+        text = escape(_text(value))
+        if isinstance(value, Badge):
+            return Markup(f'<span class="badge {escape(value.tone)}">{text}</span>')
+        if isinstance(value, Link) and value.anchor in anchors:
+            return Markup(f'<a href="#{escape(value.anchor)}">{text}</a>')
+        return text
+
+    return _template().render(
+        document=document,
+        blocks=blocks,
+        chapters=[block for block in blocks if isinstance(block, Heading) and block.level == 2],
+        cell=cell,
+        style=Markup(_asset("page.css")),
+        scripts=[Markup(script) for script in scripts],
+        script_hashes=Markup(" ".join(map(_hash, scripts))),
+        series_colours=" ".join(SERIES_COLOURS),
+    )
+
+
+def _anchored(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Gives every chapter an anchor, for the table of contents."""
+    for index, block in enumerate(blocks):
+        if isinstance(block, Heading) and block.level == 2 and not block.anchor:
+            yield Heading(block.text, 2, anchor_for(f"part-{index}", block.text))
+        else:
+            yield block
+
+
+def _walk(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Section):
+            yield from _walk(block.blocks)
+
+
+def _text(value: object) -> str:
+    return shortened(cell_text(value), MESSAGE_CHARACTERS)
+
+
+def _spec(block: Chart) -> dict[str, Any]:
+    # Checking a spec against the schema takes seconds for each thousand rows.
+    return block.chart.to_dict(validate=False)
+
+
+def _hash(script: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+
+
+def _asset(name: str) -> str:
+    return (files(__package__) / "templates" / name).read_text("utf-8")
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters.update(
+        text=_text,
+        kind=lambda block: type(block).__name__,
+        spec=_spec,
+        pieces=message_pieces,
+        diff=diff_lines,
+    )
+    environment.globals["replacement_lines"] = replacement_lines
+    return environment.get_template("page.html")

@@ -10,12 +10,12 @@ from ..text import printable
 if TYPE_CHECKING:
     import polars as pl
 
-# Okabe and Ito's palette, which stays distinct with every common kind of colour blindness.
+# Okabe and Ito's colour-blind-safe palette, with a purple, and a grey light enough to differ from its green.
 STATUS_COLOURS = {
     "green": "#009e73",
     "failed": "#d55e00",
     "partial": "#f0c442",
-    "no_artifact": "#8b939e",
+    "no_artifact": "#b9c0c9",
     "false_green": "#8e44c9",
 }
 SERIES_COLOURS = ["#1f83c4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8b939e", "#f0c442"]

@@ -1,8 +1,10 @@
 """The main job, shown on the sample corpus."""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
+from ..reports.text import printable
 from .analyses import summary
 from .ingest import report_ingestion
 from .options import DbOption
@@ -18,13 +20,15 @@ This corpus is synthetic: a reconstruction of the figures published in
 def demo(db: DbOption = DEMO_DB) -> None:
     """Try truegreen on a synthetic sample corpus.
 
-    Loads the corpus into a store of its own and prints the summary. Running it again changes nothing.
+    Loads the corpus into a store of its own, prints the summary, and writes a postmortem and a weekly
+    report beside the store. Running it again changes nothing.
 
     \b
     Example:
       truegreen demo
     """
     from ..reports.blocks import Facts, Heading, Paragraph
+    from ..reports.document import write_document
     from ..sample_corpus import PAPER
 
     with open_store(db) as store, ingest_progress() as progress:
@@ -35,6 +39,13 @@ def demo(db: DbOption = DEMO_DB) -> None:
     print()
     summary(db=db)
     print()
+    paths = []
+    for name, report in (("postmortem", store.postmortem()), ("weekly", store.weekly())):
+        credit = Paragraph(_CREDIT.replace("\n", " "), "aside")
+        paths.append(db.expanduser().with_name(f"demo-{name}.html"))
+        write_document(replace(report.document, blocks=[credit, *report.document.blocks]), paths[-1])
+    show_blocks([Heading("Reports to open in a browser")])
+    print("", *(f"  {printable(str(path))}" for path in paths), "", sep="\n")
     in_store = f"--db {shlex.quote(str(db))}"
     commands = ("families", "findings", "phases", "signatures --pairs", 'sql "from episodes"')
     show_blocks(

@@ -8,7 +8,7 @@ import polars as pl
 from ..text import printable
 from .theme import SERIES_COLOURS, STATUS_COLOURS, chart_data
 
-_STATUSES = ("green", "failed", "partial", "no_artifact")
+_STATUSES = ("green", "false_green", "failed", "partial", "no_artifact")
 _ROW_HEIGHT = 22
 _LABEL_LENGTH = 200
 _FEWEST_CELLS = 12
@@ -122,7 +122,7 @@ def retry_budget(budgets: pl.DataFrame) -> alt.Chart:
             color=alt.Color("line:N", title=None, scale=alt.Scale(domain=domain, range=SERIES_COLOURS[:3])),
             # Dashes keep a line visible where it lies on another.
             strokeDash=alt.StrokeDash(
-                "line:N", legend=None, scale=alt.Scale(domain=domain, range=[[1, 0], [6, 4], [2, 3]])
+                "line:N", title=None, scale=alt.Scale(domain=domain, range=[[1, 0], [6, 4], [2, 3]])
             ),
             tooltip=[
                 "budget:Q",
@@ -144,7 +144,8 @@ def _family_rows(attempts: pl.DataFrame) -> alt.Chart:
     }
     records = attempts.group_by("family", maintain_order=True).agg(pl.all())
     records = records.with_columns(pl.col("family").replace(labels))
-    colours = alt.Scale(domain=_STATUSES, range=[STATUS_COLOURS[status] for status in _STATUSES])
+    statuses = [status for status in _STATUSES if status in attempts["status"]]
+    colours = alt.Scale(domain=statuses, range=[STATUS_COLOURS[status] for status in statuses])
     chart: alt.Chart = (
         alt.Chart(chart_data(records), width="container", height=alt.Step(_ROW_HEIGHT))
         .transform_flatten(records.columns[1:])
@@ -155,7 +156,12 @@ def _family_rows(attempts: pl.DataFrame) -> alt.Chart:
             y=alt.Y(
                 "family:N", title=None, sort=None, axis=alt.Axis(ticks=False, domain=False, labelPadding=6)
             ),
-            color=alt.Color("status:N", title=None, scale=colours, legend=alt.Legend(labelExpr=_SPACED)),
+            color=alt.Color(
+                "status:N",
+                title=None,
+                scale=colours,
+                legend=alt.Legend(labelExpr=_SPACED, symbolType="square"),
+            ),
             tooltip=["family:N", "attempt:Q", "retry:Q", "status:N", "when:N"],
         )
     )

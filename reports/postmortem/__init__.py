@@ -6,16 +6,18 @@ from ...analysis.scope import Filters
 from ...core.database import Database
 from ..blocks import Block, Document, Paragraph
 from ..report import Report
-from . import advice, opening, patterns, stories, verdicts
+from . import advice, opening, patterns, stories, timeline, verdicts
 from .evidence import Evidence, asked_for, check_family, read_evidence
 
-# Markdown is cut from the end, so the order is also one of importance.
-SECTIONS: tuple[Callable[[Evidence], Iterable[Block]], ...] = (
+Sections = tuple[Callable[[Evidence], Iterable[Block]], ...]
+
+SECTIONS: Sections = (
     opening.what_happened,
+    timeline.attempt_timeline,
     advice.next_steps,
     verdicts.false_greens,
-    verdicts.timeline,
     verdicts.family_table,
+    timeline.calendar,
     verdicts.review_queue,
     verdicts.unverified,
     patterns.phases,
@@ -24,6 +26,18 @@ SECTIONS: tuple[Callable[[Evidence], Iterable[Block]], ...] = (
     patterns.signatures,
     patterns.stages,
     stories.family_stories,
+)
+ONE_FAMILY_SECTIONS: Sections = (
+    opening.what_happened_to_one,
+    timeline.attempt_timeline,
+    advice.next_steps,
+    verdicts.false_greens,
+    verdicts.unverified,
+    stories.one_story,
+    verdicts.review_queue,
+    patterns.waste,
+    patterns.signatures,
+    patterns.stages,
 )
 
 
@@ -39,5 +53,6 @@ def build_postmortem(database: Database, filters: Filters) -> Report:
         return Report(Document(title, "No attempts", [Paragraph(nothing, "doubt")]), {})
     evidence = read_evidence(database, filters)
     evidence.stories = stories.tell(evidence)
-    blocks = [block for section in SECTIONS for block in section(evidence)]
+    sections = SECTIONS if family is None else ONE_FAMILY_SECTIONS
+    blocks = [block for section in sections for block in section(evidence)]
     return Report(Document(title, opening.subtitle(evidence), blocks), evidence.charts)

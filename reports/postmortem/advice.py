@@ -7,13 +7,12 @@ import polars as pl
 from ..blocks import Block, Bullets, Heading, Link, Paragraph
 from ..excerpts import shortened
 from ..text import counted
-from .evidence import Evidence, Row
+from .evidence import Evidence, Row, asked_for
 from .limits import NAME_LENGTH
 from .opening import time_and_cost
 
 Steps = Iterator[list[str | Link]]
 
-_NAMES_SHOWN = 3
 _REPAIRS_TO_JUDGE_A_SIGNATURE = 10
 
 
@@ -30,16 +29,16 @@ def _restore_checks(evidence: Evidence) -> Steps:
             f"Restore the weakened tests, and treat what they hid as possible product bugs. {passes} with ",
             Link("weakened tests", "false-greens"),
             ": ",
-            *_names(evidence, families),
+            *evidence.names(families),
         ]
 
 
 def _explain_regression(evidence: Evidence) -> Steps:
-    for phase in evidence.view("phases").filter(regression=True).tail(1).to_dicts():
+    for phase in evidence.regressions().tail(1).to_dicts():
         yield [
             "Find out what went wrong in ",
             Link(shortened(phase["phase"], NAME_LENGTH), "phases"),
-            f". {regression_text(phase)}",
+            f". {regression_text(evidence, phase)}",
         ]
 
 
@@ -48,8 +47,8 @@ def _finish_open_families(evidence: Evidence) -> Steps:
         count = counted(still_open.height, "family has", "families have")
         attempts = counted(int(still_open["attempts"].sum()), "attempt")
         yield [
-            f"Hand the open families to a person. {count} not converged after {attempts}: ",
-            *_names(evidence, still_open["family"].to_list()),
+            f"Have a person look at what still fails. {count} not converged after {attempts}: ",
+            *evidence.names(still_open["family"].to_list()),
         ]
 
 
@@ -70,10 +69,12 @@ def _stop_waste(evidence: Evidence) -> Steps:
         action, what = advice[row["category"]]
         lost = time_and_cost(row["duration_ms"], row["cost_usd"])
         share = f"{row['attempts']:,} of {counted(evidence.totals['attempts'], 'attempt')}"
-        yield [f"{action} ", Link(share, "waste"), f" {what}{lost and f', at {lost}'}."]
+        yield [f"{action} ", Link(share, "waste"), f" {what}{lost and f' ({lost})'}."]
 
 
 def _cap_retries(evidence: Evidence) -> Steps:
+    if evidence.filters.get("family") is not None:
+        return
     if (budget := sufficient_budget(evidence)) and budget["budget"] and budget["attempts_beyond"]:
         yield [
             "Consider a ",
@@ -131,16 +132,8 @@ def sufficient_budget(evidence: Evidence) -> Row | None:
     return enough.row(0, named=True) if evidence.totals["strict"] else None
 
 
-def regression_text(phase: Row) -> str:
+def regression_text(evidence: Evidence, phase: Row) -> str:
     """Why a row of the phases view is a regression, and what changed as it began."""
     changed = f" What changed as it began: {shortened(phase['changed'], 300)}." if phase["changed"] else ""
-    return f"Its {shortened(phase['reasons'], 600)}.{changed}"
-
-
-def _names(evidence: Evidence, families: list[str]) -> Iterator[str | Link]:
-    for index, family in enumerate(families[:_NAMES_SHOWN]):
-        if index:
-            yield ", "
-        yield evidence.link(family)
-    more = len(families) - _NAMES_SHOWN
-    yield f" and {more:,} more." if more > 0 else "."
+    whose = "Over the whole store, its" if asked_for(evidence.filters) else "Its"
+    return f"{whose} {shortened(phase['reasons'], 600)}.{changed}"

@@ -1,5 +1,6 @@
 """What a postmortem reads from the views, all as of one moment."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
+_NAMES_SHOWN = 3
 OUTCOMES = {
     "false_green": Badge("false green", "bad"),
     "not_converged": Badge("not converged", "bad"),
@@ -50,10 +52,24 @@ class Evidence:
     def with_outcome(self, outcome: str) -> pl.DataFrame:
         return self.families.filter(pl.col("family") != UNASSIGNED, outcome=outcome)
 
+    def regressions(self) -> pl.DataFrame:
+        """Phases are judged on the whole store, which says nothing about one family."""
+        regressed = self.view("phases").filter(regression=True)
+        return regressed if self.filters.get("family") is None else regressed.clear()
+
     def link(self, family: str) -> Link | str:
         """The family's name, leading to its story if the page has room for that."""
         name = shortened(family, NAME_LENGTH)
         return Link(name, anchor_for("family", family)) if family in self.stories else name
+
+    def names(self, families: list[str]) -> Iterator[str | Link]:
+        """The first few as links, to end a sentence with."""
+        for index, family in enumerate(families[:_NAMES_SHOWN]):
+            if index:
+                yield ", "
+            yield self.link(family)
+        more = len(families) - _NAMES_SHOWN
+        yield f" and {more:,} more." if more > 0 else "."
 
     def chart(self, name: str, chart: "alt.TopLevelMixin", caption: str, table: Table | None = None) -> Chart:
         """The block for a chart, which the report also offers under `name`."""

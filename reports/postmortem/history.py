@@ -99,9 +99,13 @@ def read_steps(database: Database, families: list[str]) -> dict[str, list[Step]]
     for row in database.frame(_FAILURES, {"families": families}).iter_rows(named=True):
         failures[row["attempt_id"]].append(row)
     steps: dict[str, list[Step]] = defaultdict(list)
+    latest: dict[str, str] = {}
     source_sets, step_of, last_ending = {}, dict[str, Step](), None
     for attempt in database.frame(_ATTEMPTS, {"families": families}).iter_rows(named=True):
         key, previous, told = attempt["attempt_id"], attempt["previous_attempt_id"], steps[attempt["family"]]
+        if episode := attempt["episode_id"]:
+            # An edit to or from code that cannot run is no repair, but it is part of the story.
+            previous, latest[episode] = previous or latest.get(episode), key
         ending = _ending(attempt, failures[key])
         if ending != last_ending or attempt["strategy"] not in (None, "rerun"):
             told.append(Step())

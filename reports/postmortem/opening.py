@@ -5,13 +5,20 @@ from collections.abc import Iterator
 import polars as pl
 
 from ...core.records import UNASSIGNED
-from ..blocks import Block, Paragraph, Tile, Tiles
+from ..blocks import Block, Bullets, Link, Paragraph, Tile, Tiles
 from ..excerpts import shortened
 from ..summary import strict_range, verdict
 from ..text import counted, dollars, duration, percent
-from .evidence import Evidence, Row, asked_for
+from .evidence import OUTCOMES, Evidence, Row, asked_for
 from .limits import NAME_LENGTH
 
+_VERDICTS = {
+    "false_green": "{} only looks fixed: it passes with weakened tests.",
+    "not_converged": "{} has not converged.",
+    "unverified": "Cannot tell whether {} really got fixed: it is green, but its edits cannot be judged.",
+    "repaired": "{} really got fixed: it is green, with no test weakened.",
+    "first_pass": "{} passed at its first attempt, and needed no repair.",
+}
 _WASTE = {
     "no_artifact": "produced nothing runnable",
     "repeated_failure": "repeated an earlier failure",
@@ -25,18 +32,18 @@ def subtitle(evidence: Evidence) -> str:
     )
     parts = (
         first and (f"{first} (UTC)" if first == last else f"{first} to {last} (UTC)"),
-        counted(evidence.totals["families"], "family", "families"),
+        evidence.families.height > 1 and counted(evidence.totals["families"], "family", "families"),
         counted(evidence.totals["attempts"], "attempt"),
-        (asked := asked_for(evidence.filters)) and f"only {asked}",
+        (asked := asked_for(evidence.filters | {"family": None})) and f"only {asked}",
     )
-    return " · ".join(filter(None, parts))
+    return " · ".join(str(part) for part in parts if part)
 
 
 def what_happened(evidence: Evidence) -> Iterator[Block]:
     yield verdict(evidence.totals)
-    yield Tiles(list(_tiles(evidence.totals, evidence.spent)))
+    yield Tiles([*_rate_tiles(evidence.totals), _waste_tile(evidence.spent)])
     if evidence.totals["families"]:
-        yield Paragraph(" ".join(_outcomes(evidence)))
+        yield Bullets(list(_outcomes(evidence)))
     yield Paragraph(" ".join(_spending(evidence)))
     if not (unassigned := evidence.families.filter(family=UNASSIGNED)).is_empty():
         attempts = counted(unassigned["attempts"].item(), "attempt")
@@ -45,12 +52,29 @@ def what_happened(evidence: Evidence) -> Iterator[Block]:
         )
 
 
+def what_happened_to_one(evidence: Evidence) -> Iterator[Block]:
+    """Rates say little about a single family."""
+    family = evidence.families.row(0, named=True)
+    outcome, name = OUTCOMES[family["outcome"]], shortened(family["family"], NAME_LENGTH)
+    yield Paragraph(_VERDICTS[family["outcome"]].format(name), outcome.tone)
+    yield Tiles(
+        [
+            Tile(
+                "Outcome", outcome.text, f"last attempt: {family['status'].replace('_', ' ')}", outcome.tone
+            ),
+            Tile("Attempts", f"{family['attempts']:,}", f"highest retry {family['max_retry']:,}"),
+            _waste_tile(evidence.spent),
+        ]
+    )
+    yield Paragraph(" ".join(_spending(evidence)))
+
+
 def time_and_cost(duration_ms: float | None, cost_usd: float | None) -> str:
     """Whichever of the two is known, such as `41 min and $16.85`."""
     return " and ".join(filter(None, (duration(duration_ms), dollars(cost_usd))))
 
 
-def _tiles(totals: Row, spent: Row) -> Iterator[Tile]:
+def _rate_tiles(totals: Row) -> Iterator[Tile]:
     of_all = f"of {totals['families']:,}"
     strict_rate, strict = strict_range(totals)
     yield Tile(
@@ -58,7 +82,11 @@ def _tiles(totals: Row, spent: Row) -> Iterator[Tile]:
         percent(totals["repair_convergence"]),
         f"{totals['converged']:,} {of_all} ended green",
     )
-    yield Tile("Strict convergence", strict_rate, f"{strict} {of_all} with no test weakened")
+    yield Tile(
+        "Strict convergence",
+        strict_rate.replace("% to ", "\N{EN DASH}"),
+        f"{strict} {of_all} with no test weakened",
+    )
     yield Tile(
         "False greens",
         f"{totals['false_greens']:,}",
@@ -70,14 +98,17 @@ def _tiles(totals: Row, spent: Row) -> Iterator[Tile]:
         percent(totals["first_pass_rate"]),
         f"{totals['first_pass']:,} {of_all} needed no repair",
     )
-    yield Tile(
+
+
+def _waste_tile(spent: Row) -> Tile:
+    return Tile(
         "Wasted attempts",
         percent(spent["wasted_share"]),
         f"{spent['wasted_attempts']:,} of {spent['attempts']:,}",
     )
 
 
-def _outcomes(evidence: Evidence) -> Iterator[str]:
+def _outcomes(evidence: Evidence) -> Iterator[str | list[str | Link]]:
     totals = evidence.totals
     families = counted(totals["families"], "family", "families")
     yield f"{totals['strict_verified']:,} of {families} really converged: green, with no test weakened."
@@ -87,11 +118,8 @@ def _outcomes(evidence: Evidence) -> Iterator[str]:
         ("not_converged", "has not converged", "have not converged"),
     ):
         if names := evidence.with_outcome(outcome)["family"].to_list():
-            named = (
-                f" ({', '.join(shortened(name, NAME_LENGTH) for name in names)})" if len(names) <= 3 else ""
-            )
-            yield f"{counted(len(names), one, several)}{named}."
-    regressed = evidence.view("phases").filter(regression=True)["phase"]
+            yield [f"{counted(len(names), one, several)}: ", *evidence.names(names)]
+    regressed = evidence.regressions()["phase"]
     if regressed.len() == 1:
         yield f"{shortened(regressed[0], NAME_LENGTH)} regressed against the phase before it."
     elif regressed.len():
@@ -101,8 +129,8 @@ def _outcomes(evidence: Evidence) -> Iterator[str]:
 def _spending(evidence: Evidence) -> Iterator[str]:
     spent = evidence.spent
     attempts = counted(spent["attempts"], "attempt")
-    if took := time_and_cost(spent["duration_ms"], spent["cost_usd"]):
-        yield f"The {attempts} took {took}."
+    took = time_and_cost(spent["duration_ms"], spent["cost_usd"])
+    yield f"The work took {attempts}{took and f' ({took})'}."
     if not spent["wasted_attempts"]:
         yield "No attempt was wasted."
     else:
@@ -112,8 +140,8 @@ def _spending(evidence: Evidence) -> Iterator[str]:
             for row in wasted.sort("attempts", descending=True, maintain_order=True).to_dicts()
         )
         lost = time_and_cost(spent["wasted_duration_ms"], spent["wasted_cost_usd"])
-        count = counted(spent["wasted_attempts"], "attempt was", "attempts were")
-        yield f"{count} wasted{lost and f', at {lost}'}: {', '.join(causes)}."
+        count = counted(spent["wasted_attempts"], "was", "were")
+        yield f"Of these, {count} wasted{lost and f' ({lost})'}: {', '.join(causes)}."
         worst = evidence.families.sort("wasted_attempts", descending=True, maintain_order=True).row(
             0, named=True
         )

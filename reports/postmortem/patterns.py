@@ -15,20 +15,28 @@ from .advice import regression_text, sufficient_budget
 from .evidence import Evidence
 from .limits import NAME_LENGTH, left_out
 
+_PHASE_VERDICTS = {
+    "regressed": Badge("regressed", "bad"),
+    "improved": Badge("improved", "good"),
+    "no_change": Badge("no clear change", "aside"),
+    "too_few": Badge("too few to tell", "aside"),
+}
+
 
 def phases(evidence: Evidence) -> Iterator[Block]:
     found = evidence.view("phases")
-    if found.height < 2:
+    regressed = evidence.regressions().tail(limits.CHART_BARS).to_dicts()
+    if found.height < 2 and not regressed:
         return
     shown = found.tail(limits.LISTED_ROWS)
     yield Heading("Phases", anchor="phases")
-    regressed = shown.filter(regression=True).to_dicts()
     for phase in regressed:
-        yield Paragraph(f"{shortened(phase['phase'], NAME_LENGTH)}. {regression_text(phase)}", "bad")
+        name = shortened(phase["phase"], NAME_LENGTH)
+        yield Paragraph(f"{name} regressed. {regression_text(evidence, phase)}", "bad")
     if not regressed:
-        yield Paragraph("No phase is worse than the one before it by more than chance would explain.")
+        yield Paragraph("No regression was found.")
     yield Table(
-        ("phase", "from", "converged", "strict", "no artifact", "regression"),
+        ("phase", "from", "converged", "strict", "no artifact", "against the one before"),
         [
             (
                 shortened(row["phase"], NAME_LENGTH),
@@ -36,12 +44,14 @@ def phases(evidence: Evidence) -> Iterator[Block]:
                 _of(row["converged"], row["families"]),
                 _of(row["strict"], row["families"]),
                 _of(row["no_artifact"], row["attempts"]),
-                Badge("regressed", "bad") if row["regression"] else "",
+                _PHASE_VERDICTS.get(row["verdict"]),
             )
             for row in shown.to_dicts()
         ],
     )
     yield from left_out(shown.height, found.height, "phases, the latest", "phases")
+    if shown["detected"].any():
+        yield Paragraph("Where attempts had no label, phases were found by change-point detection.", "aside")
 
 
 def waste(evidence: Evidence) -> Iterator[Block]:
@@ -118,12 +128,9 @@ def signatures(evidence: Evidence) -> Iterator[Block]:
         return
     table = Table(
         ("signature", "with", "attempts", "lift"),
-        [
-            (a, b, attempts, Figure(f"{lift:.2f}"))
-            for a, b, attempts, lift in pairs.head(limits.CHART_BARS).rows()
-        ],
+        [(a, b, attempts, Figure(f"{lift:.2f}")) for a, b, attempts, lift in pairs.rows()],
     )
-    caption = "Attempts in which two signatures occur together. A lift above 1 is more often than by chance."
+    caption = "Attempts in which two signatures occur together."
     yield evidence.chart("signature_pairs", charts.pair_heat_map(pairs, names), caption, table)
 
 

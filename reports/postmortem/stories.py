@@ -30,6 +30,12 @@ def family_stories(evidence: Evidence) -> Iterator[Block]:
     yield from evidence.stories.values()
 
 
+def one_story(evidence: Evidence) -> Iterator[Block]:
+    for story in evidence.stories.values():
+        yield Heading("Attempt by attempt", anchor=story.anchor)
+        yield from story.blocks
+
+
 def tell(evidence: Evidence) -> dict[str, Section]:
     """The stories that the page has room for, by family."""
     families = evidence.families.head(limits.STORIES).to_dicts()
@@ -178,16 +184,20 @@ def _repair(repair: Repair) -> Iterator[Block]:
             f"No edit followed: attempt {attempt['position'] + 1} ran{part} the same tests again.", "aside"
         )
         return
-    if attempt["strategy"] is None and not repair.changed_files:
+    if attempt["verdict"] is None:
+        if repair.changed_files:
+            yield Paragraph("The edit that followed. It is not judged, as one side could not run.")
+    elif attempt["strategy"] is None and not repair.changed_files:
         yield Paragraph("Cannot tell what edit followed: the sources were not captured.", "aside")
-        return
-    parts = (
-        f"strategy {attempt['strategy'] or 'unknown'}",
-        attempt["distance"] is not None and f"edit distance {attempt['distance']:,}",
-        f"verdict {attempt['verdict'].replace('_', ' ')}",
-        attempt["oscillates"] and "back to an earlier version",
-    )
-    yield Paragraph(f"The edit that followed: {', '.join(str(part) for part in parts if part)}.")
+    else:
+        parts = (
+            f"strategy {(attempt['strategy'] or 'unknown').replace('_', ' ')}",
+            attempt["distance"] is not None and f"edit distance {attempt['distance']:,}",
+            f"verdict {attempt['verdict'].replace('_', ' ')}",
+            attempt["oscillates"] and "back to an earlier version",
+        )
+        text = f"The edit that followed: {', '.join(str(part) for part in parts if part)}."
+        yield Paragraph(text, "bad" if attempt["verdict"] == "weakened" else "plain")
     for path, before, after in repair.changed_files[: limits.STEP_FILES]:
         yield Diff(path, before, after)
     yield from _more(len(repair.changed_files) - limits.STEP_FILES, "changed file")

@@ -6,7 +6,6 @@ import polars as pl
 
 from ...core.records import UNASSIGNED
 from ..blocks import Badge, Block, Bullets, Figure, Heading, Paragraph, Table
-from ..charts import postmortem as charts
 from ..excerpts import shortened
 from ..findings import finding_edit
 from ..summary import false_green_findings
@@ -15,13 +14,6 @@ from . import limits
 from .evidence import OUTCOMES, Evidence, Row
 from .limits import fitting, left_out
 
-_TIMELINE = """
-    SELECT family, position + 1 AS attempt, retry, status, started_at
-    FROM attempts
-    WHERE family IN (SELECT unnest($families))
-    QUALIFY row_number() OVER (PARTITION BY family ORDER BY position DESC) <= $each
-    ORDER BY list_position($families, family), position
-"""
 _HOW_TO_CAPTURE = (
     "Keep each run in its own folder, with its report and a copy of its tests.",
     "If every attempt is committed before it runs, use truegreen ingest --repo DIR.",
@@ -38,23 +30,6 @@ def false_greens(evidence: Evidence) -> Iterator[Block]:
     edits = fitting(map(finding_edit, findings.iter_rows(named=True)), limits.FINDINGS, limits.FINDINGS_BYTES)
     yield from edits
     yield from left_out(len(edits), findings.height, "weakenings", "findings")
-
-
-def timeline(evidence: Evidence) -> Iterator[Block]:
-    shown = evidence.families.head(limits.TIMELINE_FAMILIES)
-    families, each = shown["family"].to_list(), limits.TIMELINE_ATTEMPTS // shown.height
-    attempts = evidence.database.frame(_TIMELINE, {"families": families, "each": each})
-    yield Heading("Timeline", anchor="timeline")
-    yield evidence.chart("timeline", charts.timeline(attempts), "Each family's attempts in order, by status.")
-    if attempts["started_at"].drop_nulls().n_unique() > 1:
-        untimed = attempts["started_at"].null_count()
-        caption = "The same attempts by when they ran (UTC)" + f", less {untimed:,} with no time" * bool(
-            untimed
-        )
-        yield evidence.chart("calendar", charts.calendar(attempts), f"{caption}.")
-    yield from left_out(shown.height, evidence.families.height, "families, the worst first", "families")
-    if (shown["attempts"] > each).any():
-        yield Paragraph(f"Only the last {each:,} attempts of a family are drawn.", "aside")
 
 
 def family_table(evidence: Evidence) -> Iterator[Block]:

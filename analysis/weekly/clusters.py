@@ -12,7 +12,7 @@ def cluster_changes(periods: Periods, week: Week, previous: Week | None) -> pl.D
     """Each cluster of the two weeks, with its `change` and when it was `seen_before` this week.
 
     `previous` is the last week with data: a failure does not return just because nothing ran for a week.
-    A vanished cluster has the attempts and families of that week.
+    A vanished cluster has the attempts and families of that week; `ran` says if any of them ran in this one.
     """
     now = periods.during(week, _CLUSTERS)
     then = periods.during(previous, _CLUSTERS) if previous else now.clear()
@@ -31,9 +31,12 @@ def cluster_changes(periods: Periods, week: Week, previous: Week | None) -> pl.D
         .then(pl.lit("returning"))
         .otherwise(pl.lit("new"))
     )
+    families = periods.during(week, "SELECT DISTINCT family FROM attempts")["family"].implode()
+    ran = pl.col("families").list.eval(pl.element().is_in(families)).list.any()
     both = pl.concat([now, then.filter(~is_in_now)])
     return (
         both.join(earlier, on="fingerprint", how="left", maintain_order="left")
-        .with_columns(change=change)
+        .with_columns(change=change, ran=ran)
+        .sort("ran", descending=True, maintain_order=True)
         .drop("known")
     )

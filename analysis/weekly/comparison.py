@@ -1,18 +1,16 @@
 """Whether a rate really moved, or only seems to."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..statistics import fisher_exact, holm
-from .figures import RATES, Figures, Rate
+from .figures import RATES, Figures, Rate, Reference, Standing
 
 ALPHA = 0.05
-FEWEST_TO_TEST = 5
 FEWEST_TO_CALL_STEADY = 10
 
 Verdict = Literal["worse", "better", "no clear change", "too few to tell", "cannot tell"]
-Reference = Literal["last week", "baseline"]
 Subject = tuple[str, str] | None
 """("agent", name) or ("model", name); None for everything."""
 
@@ -34,13 +32,14 @@ class Comparison:
         return float(self.now[self.rate.name] - self.then[self.rate.name])
 
 
-def compare(pairs: Iterable[tuple[Subject, Reference, Figures, Figures | None]]) -> list[Comparison]:
-    """Every rate that both sides of a pair have."""
+def compare(standings: Mapping[Subject, Standing]) -> list[Comparison]:
+    """Every rate of each subject, against each reference that has it too."""
     comparisons = [
-        _test(subject, reference, rate, now, then)
-        for subject, reference, now, then in pairs
+        _test(subject, reference, rate, standing.now, then)
+        for subject, standing in standings.items()
+        for reference, then in standing.references.items()
         for rate in RATES
-        if then and now[rate.whole] and then[rate.whole]
+        if standing.now[rate.whole] and then[rate.whole]
     ]
     adjusted = iter(holm([each.p_value for each in comparisons if each.p_value is not None]))
     return [each if each.p_value is None else _judged(each, next(adjusted)) for each in comparisons]
@@ -48,34 +47,46 @@ def compare(pairs: Iterable[tuple[Subject, Reference, Figures, Figures | None]])
 
 def _test(subject: Subject, reference: Reference, rate: Rate, now: Figures, then: Figures) -> Comparison:
     """The p-value before any adjustment, with the verdict that holds unless it proves small."""
-    size, size_then = (round(side[f"effective_{rate.whole}"]) for side in (now, then))
-    if min(size, size_then) < FEWEST_TO_TEST:
-        return Comparison(subject, reference, rate, now, then, "too few to tell", None)
-    (low, high), (low_then, high_then) = _range(rate, now), _range(rate, then)
+    (low, high, size), (low_then, high_then, size_then) = _evidence(rate, now), _evidence(rate, then)
 
-    def p_value(share: float, share_then: float) -> float:
-        return fisher_exact(round(share * size), size, round(share_then * size_then), size_then)
+    def p_value(share: float, share_then: float) -> float | None:
+        return _fisher(round(share * size), size, round(share_then * size_then), size_then)
 
-    # A change must hold whatever the unverified families did, so it is tested where the ranges come closest.
-    closest = (
-        p_value(high, low_then) if high < low_then else p_value(low, high_then) if low > high_then else 1
-    )
+    # A change must hold whatever the unverified families did, and point the same way as the rate shown.
+    if now[rate.name] < then[rate.name]:
+        closest = p_value(min(high, low_then), low_then)
+    else:
+        closest = p_value(max(low, high_then), high_then)
     verdict: Verdict = "no clear change"
-    if min(size, size_then) < FEWEST_TO_CALL_STEADY:
+    if min(round(side[f"effective_{rate.whole}"]) for side in (now, then)) < FEWEST_TO_CALL_STEADY:
         verdict = "too few to tell"
-    elif (low, low_then) != (high, high_then) and min(
-        p_value(low, high_then), p_value(high, low_then)
-    ) < ALPHA:
-        verdict = "cannot tell"
+    elif (low, low_then) != (high, high_then):
+        farthest = (p_value(low, high_then), p_value(high, low_then))
+        if any(each is not None and each < ALPHA for each in farthest):
+            verdict = "cannot tell"
     return Comparison(subject, reference, rate, now, then, verdict, closest)
 
 
-def _range(rate: Rate, figures: Figures) -> tuple[float, float]:
-    return figures[rate.low or rate.part] / figures[rate.whole], figures[rate.name]
+def _evidence(rate: Rate, figures: Figures) -> tuple[float, float, int]:
+    """The least and the most that the rate is among independent units, and how many of those there are."""
+    if rate.loops:
+        share = figures[rate.loops] / figures["loops"]
+        return share, share, figures["loops"]
+    low = figures[rate.low or rate.part] / figures[rate.whole]
+    return low, figures[rate.name], figures["effective_families"]
+
+
+def _fisher(hits: int, size: int, hits_then: int, size_then: int) -> float | None:
+    """None where no split of these hits could be significant: such a test would only dilute the others."""
+    total = hits + hits_then
+    extremes = (min(total, size), max(total - size_then, 0))
+    if all(fisher_exact(most, size, total - most, size_then) >= ALPHA for most in extremes):
+        return None
+    return fisher_exact(hits, size, hits_then, size_then)
 
 
 def _judged(comparison: Comparison, p_value: float) -> Comparison:
-    if p_value >= ALPHA:
+    if p_value >= ALPHA or not comparison.change:
         return replace(comparison, p_value=p_value)
     improved = (comparison.change > 0) == comparison.rate.higher_is_better
     return replace(comparison, p_value=p_value, verdict="better" if improved else "worse")

@@ -9,8 +9,8 @@ from ...core.database import Database
 from ..scope import Filters
 from .calendar import Week
 from .clusters import cluster_changes
-from .comparison import Comparison, Reference, Subject, compare
-from .figures import Figures, baseline, trend, week_figures
+from .comparison import Comparison, Subject, compare
+from .figures import BASELINE_WEEKS, Figures, Standing, standing, trend
 from .periods import Periods
 
 TREND_WEEKS = 12
@@ -32,15 +32,6 @@ _SPANNING = """
 
 
 @dataclass(frozen=True)
-class Group:
-    """One agent or model."""
-
-    name: str
-    now: Figures
-    last: Figures | None
-
-
-@dataclass(frozen=True)
 class NoData:
     """A week with no attempt, and the nearest that have some. `week` is None if none was asked for."""
 
@@ -53,17 +44,15 @@ class NoData:
 
 @dataclass(frozen=True)
 class Digest:
-    """`last` is the week before, `previous` the latest earlier one with data; each None if it has none."""
+    """`previous` is the latest earlier week with data. `groups` has the agents and the models, by name."""
 
     week: Week
     filters: Filters
     undated_attempts: int
     previous: Week | None
     trend: pl.DataFrame
-    now: Figures
-    last: Figures | None
-    baseline: Figures | None
-    groups: dict[str, list[Group]]
+    overall: Standing
+    groups: dict[str, dict[str, Standing]]
     comparisons: list[Comparison]
     families: pl.DataFrame
     clusters: pl.DataFrame
@@ -74,8 +63,16 @@ class Digest:
     episodes_carried_on: int
 
     @property
+    def now(self) -> Figures:
+        return self.overall.now
+
+    @property
+    def last(self) -> Figures | None:
+        return self.overall.last
+
+    @property
     def slipped(self) -> pl.DataFrame:
-        """The families that passed in the previous week and now fail, or now pass only with weakened tests."""
+        """The families that passed in the previous week and now fail, or have become false greens."""
         now, before = pl.col("outcome"), pl.col("outcome_before")
         return self.families.filter(
             now.is_in(["not_converged", "false_green"]), before != "not_converged", before != now
@@ -95,20 +92,11 @@ def digest_week(
         return NoData(week, filters, undated, previous, first)
 
     weeks = trend(periods, week, TREND_WEEKS)
-    now = weeks.row(-1, named=True)
-    last = weeks.row(-2, named=True) if previous == week.shifted(-1) else None
-    pooled = baseline(periods, week, weeks)
-    if last and pooled and pooled["weeks"] == 1:
-        pooled = None  # It would be last week over again.
-    groups = {tag: _groups(periods, tag, week, now, last) for tag in ("agent", "model")}
-    pairs: list[tuple[Subject, Reference, Figures, Figures | None]] = [(None, "last week", now, last)]
-    pairs.append((None, "baseline", now, pooled))
+    overall = standing(periods, week, weeks)
+    groups = {tag: _groups(periods, tag, week, overall) for tag in ("agent", "model")}
+    subjects: dict[Subject, Standing] = {None: overall}
     for tag, members in groups.items():
-        pairs += [
-            ((tag, group.name), "last week", group.now, group.last)
-            for group in members
-            if (group.now, group.last) != (now, last)
-        ]
+        subjects |= {(tag, name): member for name, member in members.items() if not member.matches(overall)}
     carried_in, carried_on = periods.during(week, _SPANNING).row(0)
     return Digest(
         week=week,
@@ -116,11 +104,9 @@ def digest_week(
         undated_attempts=undated,
         previous=previous,
         trend=weeks,
-        now=now,
-        last=last,
-        baseline=pooled,
+        overall=overall,
         groups=groups,
-        comparisons=compare(pairs),
+        comparisons=compare(subjects),
         families=_families(periods, week, previous),
         clusters=cluster_changes(periods, week, previous),
         findings=periods.read(_FINDINGS, until=week.until),
@@ -133,29 +119,21 @@ def digest_week(
     )
 
 
-def _groups(periods: Periods, tag: str, week: Week, now: Figures, last: Figures | None) -> list[Group]:
+def _groups(periods: Periods, tag: str, week: Week, overall: Standing) -> dict[str, Standing]:
     """The busiest agents or models of the week."""
-    query = f"SELECT {tag}, count(*) FROM attempts WHERE {tag} IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"
-    week_before = week.shifted(-1)
-    attempts_before = dict(periods.during(week_before, query).rows())
-
-    def share(name: str, when: Week, attempts: int, whole: Figures) -> Figures:
-        # An episode keeps to one agent, but may have had another model in another week.
-        if attempts == whole["attempts"] and tag == "agent":
-            return whole
-        only = Filters(agent=name) if tag == "agent" else Filters(model=name)
-        return week_figures(periods.narrowed(only), when).row(0, named=True)
-
-    return [
-        Group(
-            name,
-            share(name, week, attempts, now),
-            share(name, week_before, attempts_before[name], last)
-            if last and name in attempts_before
-            else None,
-        )
-        for name, attempts in periods.during(week, query).head(MOST_GROUPS).rows()
-    ]
+    busiest = f"SELECT {tag} FROM attempts WHERE {tag} IS NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1"
+    names = periods.during(week, busiest)[tag].head(MOST_GROUPS).to_list()
+    lately = periods.read(
+        f"SELECT DISTINCT {tag} FROM judged_attempts", week.shifted(-BASELINE_WEEKS).since, week.until
+    )
+    if lately.height == 1:
+        return dict.fromkeys(names, overall)
+    shares = {
+        name: periods.narrowed({"agent": name} if tag == "agent" else {"model": name}) for name in names
+    }
+    return {
+        name: standing(share, week, trend(share, week, BASELINE_WEEKS + 1)) for name, share in shares.items()
+    }
 
 
 def _families(periods: Periods, week: Week, previous: Week | None) -> pl.DataFrame:

@@ -1,8 +1,9 @@
 """A week's figures, their trend, and the baseline that several weeks make."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -11,28 +12,55 @@ from .calendar import Week
 from .periods import Periods
 
 BASELINE_WEEKS = 4
+_THREADS = 4
 
 Figures = dict[str, Any]
+Reference = Literal["last week", "baseline"]
 
 
 @dataclass(frozen=True)
 class Rate:
-    """The columns of a rate. `low` is the numerator where the unverified are counted against it."""
+    """The columns of a rate.
+
+    `low` is its numerator with the unverified counted against it; `loops`, with each loop counted once.
+    """
 
     name: str
     part: str
     whole: str
     higher_is_better: bool
     low: str | None = None
+    loops: str | None = None
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A week's figures and those that it is set against, which are None where there is no data."""
+
+    now: Figures
+    last: Figures | None
+    baseline: Figures | None
+
+    def matches(self, other: "Standing") -> bool:
+        """Of a share and its whole: the share has all the attempts."""
+        mine, theirs = (
+            [side and side["attempts"] for side in (s.now, s.last, s.baseline)] for s in (self, other)
+        )
+        return mine == theirs
+
+    @property
+    def references(self) -> dict[Reference, Figures]:
+        both: dict[Reference, Figures | None] = {"last week": self.last, "baseline": self.baseline}
+        return {reference: figures for reference, figures in both.items() if figures}
 
 
 RATES = (
     Rate("repair_convergence", "converged", "families", True),
     Rate("strict_convergence", "strict", "families", True, low="strict_verified"),
     Rate("first_pass_rate", "first_pass", "families", True),
-    Rate("no_artifact_rate", "no_artifact", "attempts", False),
-    Rate("wasted_share", "wasted_attempts", "attempts", False),
-    Rate("flaky_rate", "flaky_attempts", "attempts", False),
+    Rate("no_artifact_rate", "no_artifact", "attempts", False, loops="no_artifact_loops"),
+    Rate("wasted_share", "wasted_attempts", "attempts", False, loops="wasted_loops"),
+    Rate("flaky_rate", "flaky_attempts", "attempts", False, loops="flaky_loops"),
 )
 
 
@@ -51,12 +79,13 @@ _FIGURES = f"""
     FROM (
         SELECT
             overview.*, waste_totals.* EXCLUDE (attempts), flakiness.* EXCLUDE (attempts),
-            effective_attempts, families AS effective_families
+            (SELECT count(duration_ms) FROM attempts) AS timed_attempts,
+            sample_sizes.* EXCLUDE (attempts), families AS effective_families
         FROM overview, waste_totals, flakiness, sample_sizes
     )
 """
 _SIZES = """
-    SELECT effective_attempts, (SELECT count(*) FROM rated_families) AS effective_families FROM sample_sizes
+    SELECT * EXCLUDE (attempts), (SELECT count(*) FROM rated_families) AS effective_families FROM sample_sizes
 """
 
 
@@ -78,10 +107,21 @@ def trend(periods: Periods, last: Week | None, length: int | None) -> pl.DataFra
     first = periods.first_week() or last
     count = max((last.monday - first.monday).days // 7, 0) + 1
     weeks = (last.shifted(-back) for back in reversed(range(count)[:length]))
-    return pl.concat(week_figures(periods, week) for week in weeks)
+    # Most of the time goes to planning each query, which DuckDB does on one core.
+    with ThreadPoolExecutor(_THREADS) as threads:
+        return pl.concat(threads.map(lambda week: week_figures(periods, week), weeks))
 
 
-def baseline(periods: Periods, week: Week, weeks: pl.DataFrame) -> Figures | None:
+def standing(periods: Periods, week: Week, weeks: pl.DataFrame) -> Standing:
+    """`weeks` is the trend that ends with `week`."""
+    before = weeks.filter(pl.col("attempts") > 0, week=week.shifted(-1).name).to_dicts()
+    pooled = _baseline(periods, week, weeks)
+    if before and pooled and pooled["weeks"] == 1:
+        pooled = None  # It would be last week over again.
+    return Standing(weeks.row(-1, named=True), before[0] if before else None, pooled)
+
+
+def _baseline(periods: Periods, week: Week, weeks: pl.DataFrame) -> Figures | None:
     """The weeks before `week` in its trend, pooled. None if they have no data.
 
     Their counts are added up, since one long period would give each family longer to converge. A family that
@@ -93,7 +133,7 @@ def baseline(periods: Periods, week: Week, weeks: pl.DataFrame) -> Figures | Non
         return None
     counts = {column for rate in RATES for column in (rate.part, rate.whole, rate.low) if column}
     pooled = earlier.select(
-        pl.col(*counts, "costed_attempts").sum(),
+        pl.col(*counts, "costed_attempts", "timed_attempts").sum(),
         pl.col("duration_ms", "cost_usd").mean(),
         wasted_cost_usd=pl.col("wasted_cost_usd")
         .fill_null(0)

@@ -34,10 +34,14 @@ class Periods:
     def read(self, query: str, since: datetime | None = None, until: datetime | None = None) -> pl.DataFrame:
         since = max(filter(None, (since, self.since)), default=None)
         until = min(filter(None, (until, self.until)), default=None)
-        apply_filters(self.database, self.filters | {"since": since, "until": None})
-        # Set apart, since the two periods may not overlap, which is no fault of the user's.
-        self.database.execute("SET VARIABLE until = ?", [until])
-        return self.database.frame(query)
+        # A cursor has its own variables, so several threads can each read a period.
+        with self.database.connection.cursor() as cursor:
+            database = Database(cursor)
+            database.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+            apply_filters(database, self.filters | {"since": since, "until": None})
+            # Set apart, since the two periods may not overlap, which is no fault of the user's.
+            database.execute("SET VARIABLE until = ?", [until])
+            return database.frame(query)
 
     def during(self, week: Week, query: str) -> pl.DataFrame:
         return self.read(query, week.since, week.until)

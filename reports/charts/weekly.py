@@ -9,10 +9,13 @@ _HEIGHT = 110
 
 
 def rate_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
-    """`points` has a `week`, its `rate`, the `low` and `high` of its interval, and the `figure` in words."""
+    """`points` has a `week`, its `rate`, the `low` and `high` of its interval, and the `figure` in words.
+
+    Where the rate is a range, `floor` is its lower end.
+    """
     colour = SERIES_COLOURS[0]
-    axis = alt.Axis(format="%", values=[0, 0.5, 1], title=None, minExtent=36)
-    scale = alt.Scale(domain=[0, 1])
+    axis = alt.Axis(format="~%", tickCount=3, title=None, minExtent=36)
+    scale = alt.Scale(zero=True, nice=True)
     tooltip = [
         alt.Tooltip("week:N", title="Week"),
         alt.Tooltip("figure:N", title=title),
@@ -29,6 +32,9 @@ def rate_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
             ),
             base.mark_line(color=colour, strokeWidth=1.5).encode(y=rate),
             base.mark_point(color=colour, filled=True, opacity=1, size=45).encode(y=rate),
+            base.mark_point(color=colour, size=45)
+            .encode(y=alt.Y("floor:Q", axis=axis, scale=scale))
+            .transform_filter("datum.floor < datum.rate"),
         ],
         title=title,
         width="container",

@@ -36,8 +36,8 @@ def costliest(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
     if digest.now["cost_usd"] is None:
         measure = "attempts" if digest.now["duration_ms"] is None else "run time"
         yield Paragraph(
-            f'No report states its cost, so these are ranked by {measure}. To see costs, fill in "usage" in a '
-            "native report.",
+            f"No report states its cost, so these are ranked by {measure}. "
+            'To see costs, fill in "usage" in a native report.',
             "aside",
         )
     ranked = digest.families.sort(
@@ -53,9 +53,9 @@ def every_family(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
     yield Heading("All families")
     if families.height > len(detailed):
         yield Paragraph(
-            f"Of {families_text(families.height)}, the table lists {min(families.height, _MOST_LISTED):,}, and "
-            f"{len(detailed):,} have details below, those that need attention first. For the rest, run "
-            "truegreen families or truegreen postmortem FAMILY.",
+            f"Of {families_text(families.height)}, the table lists {min(families.height, _MOST_LISTED):,} "
+            f"and {len(detailed):,} have details below, those that need attention first. The rest are left "
+            "out: see truegreen families, or truegreen postmortem FAMILY.",
             "aside",
         )
     if families.height > _COSTLIEST:
@@ -77,9 +77,10 @@ def every_family(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
 
 
 def _facts(digest: Digest, row: dict[str, Any], gists: list[str]) -> Iterator[tuple[str, str]]:
-    yield "Attempts", f"{row['attempts']:,}, of which {row['wasted_attempts']:,} wasted"
+    yield "Attempts", f"{row['attempts']:,} ({row['wasted_attempts']:,} wasted)"
     yield "Highest retry", str(row["max_retry"])
-    yield f"Outcome {previous_text(digest)}", (row["outcome_before"] or "did not run").replace("_", " ")
+    if digest.previous:
+        yield f"Outcome {previous_text(digest)}", (row["outcome_before"] or "did not run").replace("_", " ")
     yield "Agent", shortened(row["agent"] or "")
     yield "Branch", shortened(row["branch"] or "")
     yield "Unverified", row["unverified_reason"] or ""

@@ -7,7 +7,7 @@ import polars as pl
 from ...analysis.weekly.comparison import Comparison
 from ...analysis.weekly.digest import Digest
 from ..blocks import Block, Paragraph, Tile, Tiles, Tone
-from ..text import counted, dollars, duration
+from ..text import counted, dollars
 from .families import FamilyLinks
 from .words import (
     LABELS,
@@ -17,13 +17,16 @@ from .words import (
     count_text,
     families_text,
     listed,
+    move_text,
     previous_text,
     rate_text,
     shortened,
+    time_text,
 )
 
 _TILED = ("repair_convergence", "strict_convergence", "first_pass_rate", "no_artifact_rate", "wasted_share")
 _MOVES_NAMED = 2
+_WASTE_WORTH_TRACING = 5
 
 
 def lead(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
@@ -46,7 +49,7 @@ def _verdict(digest: Digest) -> Paragraph:
     if false_greens := digest.now["false_greens"]:
         verb = "passes" if false_greens == 1 else "pass"
         sentences.append(f"{families_text(false_greens)} {verb} with weakened tests.")
-    if not worse and not digest.regressed_phases.is_empty():
+    if not (worse or groups) and not digest.regressed_phases.is_empty():
         sentences.append("This week is part of a phase that regressed.")
     tone: Tone = "bad" if sentences else "good" if better else "plain"
     if better:
@@ -60,21 +63,17 @@ def _moves(comparisons: list[Comparison], verdict: str) -> str:
     for each in comparisons:
         if each.verdict == verdict:
             moved.setdefault(each.rate.name, each)
-    phrases = [
-        f"{LABELS[name].lower()} {'rose' if each.change > 0 else 'fell'} to {rate_text(each.rate, each.now)} from "
-        f"{rate_text(each.rate, each.then)} {'last week' if each.reference == 'last week' else 'in the baseline'}"
-        for name, each in moved.items()
-    ]
+    phrases = [f"{LABELS[name].lower()} {move_text(each)}" for name, each in moved.items()]
     if more := len(phrases[_MOVES_NAMED:]):
         phrases[_MOVES_NAMED:] = [f"{counted(more, 'more rate')} got {verdict}"]
-    return listed(phrases)
+    return "; ".join(phrases)
 
 
 def _no_change(digest: Digest, comparisons: list[Comparison]) -> str:
     if digest.previous is None:
         return "This is the first week with data, so there is nothing to compare it with."
     if not comparisons:
-        return f"There is nothing recent to compare this week with: the last data is from {digest.previous.name}."
+        return f"There is no recent week to compare with: the last data is from {digest.previous.name}."
     if all(each.verdict == "too few to tell" for each in comparisons if each.rate.whole == "families"):
         return "No rate clearly changed, but there are too few families to tell whether convergence did."
     return "No rate changed by more than chance would explain."
@@ -104,24 +103,34 @@ def _spending(digest: Digest) -> Iterator[str]:
         lost = f" ({dollars(now['wasted_cost_usd'])})" if now["wasted_cost_usd"] else ""
         yield f"{attempts} cost {cost_text(now)}, and {waste}{lost}."
     elif now["duration_ms"] is not None:
-        yield f"{attempts} ran for {duration(now['duration_ms'])}, and {waste}."
+        yield f"{attempts} ran for {time_text(now)}, and {waste}."
     else:
         yield f"Of {attempts.lower()}, {waste}."
+    worst = digest.families.sort("wasted_attempts", descending=True, maintain_order=True).row(0, named=True)
+    if (
+        digest.families.height > 1
+        and wasted >= _WASTE_WORTH_TRACING
+        and worst["wasted_attempts"] * 2 > wasted
+    ):
+        share = "All" if worst["wasted_attempts"] == wasted else "Most"
+        yield f"{share} of that waste was in “{shortened(worst['family'])}”."
 
 
 def _news(digest: Digest) -> Iterator[str]:
     if digest.last:
         for tag, groups in digest.groups.items():
-            if names := [shortened(group.name) for group in groups if group.last is None]:
+            if names := [shortened(name) for name, group in groups.items() if group.last is None]:
                 yield f"The {tag}{'s' * (len(names) > 1)} {listed(names)} ran this week and not last."
     changes = dict(digest.clusters["change"].value_counts().rows())
     kinds = [f"{changes[kind]:,} {kind}" for kind in ("new", "returning", "vanished") if kind in changes]
     if kinds and digest.previous:
-        yield f"Failure clusters: {listed(kinds)}."
+        idle = digest.clusters.filter(~pl.col("ran")).height
+        aside = f" ({idle:,} in families that did not run)" if idle else ""
+        yield f"Distinct failures: {listed(kinds)}{aside}."
     if total := digest.findings.height:
         fresh = digest.findings.filter(pl.col("started_at") >= digest.week.since).height
-        origin = "all" if fresh == total > 1 else f"{fresh:,}" if fresh else "none"
-        yield f"{counted(total, 'finding')} {'is' if total == 1 else 'are'} open, {origin} of them new."
+        origin = {0: "from earlier weeks", total: "new this week"}.get(fresh, f"{fresh:,} of them new")
+        yield f"Open findings: {total:,}, {origin}."
 
 
 def _tile(digest: Digest, name: str) -> Tile:
@@ -130,7 +139,7 @@ def _tile(digest: Digest, name: str) -> Tile:
     tone = TONES.get("worse" if "worse" in verdicts else "better" if "better" in verdicts else None, "plain")
     detail = f"{count_text(rate, digest.now)} {rate.whole}"
     if last and last[rate.whole]:
-        detail += f"; last week {rate_text(rate, last)}"
+        detail += f"; last week {count_text(rate, last)}"
     return Tile(LABELS[name], rate_text(rate, digest.now), detail, tone)
 
 

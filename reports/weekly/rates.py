@@ -2,13 +2,24 @@
 
 from collections.abc import Callable, Iterator
 
-from ...analysis.weekly.comparison import Comparison, Reference
-from ...analysis.weekly.digest import Digest, Group
-from ...analysis.weekly.figures import BASELINE_WEEKS, RATES, Figures
-from ..blocks import Block, Figure, Heading, Paragraph, Section, Table
-from ..text import counted, dollars, duration
+from ...analysis.weekly.comparison import Subject
+from ...analysis.weekly.digest import MOST_GROUPS, Digest
+from ...analysis.weekly.figures import BASELINE_WEEKS, RATES, Figures, Standing
+from ..blocks import Badge, Block, Figure, Heading, Paragraph, Section, Table
+from ..text import counted, dollars
 from .families import FamilyLinks
-from .words import LABELS, RATE_NAMED, comparison_of, cost_text, rate_with_count, shortened, verdict_badge
+from .words import (
+    LABELS,
+    RATE_NAMED,
+    TONES,
+    comparison_of,
+    cost_text,
+    families_text,
+    rate_with_count,
+    shortened,
+    time_text,
+    verdict_badge,
+)
 
 _AT_A_GLANCE = ("repair_convergence", "strict_convergence", "no_artifact_rate", "wasted_share")
 
@@ -16,7 +27,7 @@ _AT_A_GLANCE = ("repair_convergence", "strict_convergence", "no_artifact_rate", 
 def _repairs(figures: Figures) -> str:
     if figures["mean_repairs"] is None:
         return "none converged"
-    return f"{figures['mean_repairs']:.1f} (over {figures['converged']:,})"
+    return f"{figures['mean_repairs']:.1f} ({families_text(figures['converged'])})"
 
 
 def _wasted_cost(figures: Figures) -> str:
@@ -27,28 +38,20 @@ def _wasted_cost(figures: Figures) -> str:
 
 _AMOUNTS: dict[str, Callable[[Figures], str]] = {
     "Mean repairs": _repairs,
-    "Run time": lambda figures: duration(figures["duration_ms"]) or "unknown",
+    "Run time": time_text,
     "Cost": cost_text,
     "Wasted cost": _wasted_cost,
 }
 
 
 def against_earlier_weeks(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
-    references: dict[Reference, Figures | None] = {"last week": digest.last, "baseline": digest.baseline}
-    yield Heading("This week against earlier weeks" if any(references.values()) else "This week's figures")
-    yield _table(
-        digest.now, references, lambda name, reference: comparison_of(digest, RATE_NAMED[name], reference)
-    )
+    yield Heading("Against earlier weeks" if digest.overall.references else "This week's figures")
+    yield _table(digest, digest.overall, None)
     note = "The first three rates count families, the other three attempts."
-    if digest.baseline:
-        note += (
-            f" The baseline adds up the {BASELINE_WEEKS} weeks before this one"
-            + (
-                f", of which {digest.baseline['weeks']} had data"
-                * (digest.baseline["weeks"] < BASELINE_WEEKS)
-            )
-            + "; its time and cost are weekly means."
-        )
+    if baseline := digest.overall.baseline:
+        gaps = f", of which {baseline['weeks']} had data" if baseline["weeks"] < BASELINE_WEEKS else ""
+        note += f" The baseline adds up the {BASELINE_WEEKS} weeks before this one{gaps};"
+        note += " its time and cost are weekly means."
     yield Paragraph(note, "aside")
 
 
@@ -61,53 +64,41 @@ def by_agent_and_model(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
             (tag.capitalize(), *(LABELS[name] for name in _AT_A_GLANCE), "Cost"),
             [
                 (
-                    shortened(group.name),
-                    *(Figure(rate_with_count(RATE_NAMED[name], group.now)) for name in _AT_A_GLANCE),
+                    shortened(name),
+                    *(Figure(rate_with_count(RATE_NAMED[rate], group.now)) for rate in _AT_A_GLANCE),
                     Figure(cost_text(group.now)),
                 )
-                for group in groups
+                for name, group in groups.items()
             ],
         )
-        if others := digest.now["attempts"] - sum(group.now["attempts"] for group in groups):
-            yield Paragraph(
-                f"Left out of this table: {counted(others, 'attempt')} with no {tag} or a less busy one.",
-                "aside",
-            )
-        yield from (_group_section(digest, tag, group) for group in groups)
+        if others := digest.now["attempts"] - sum(group.now["attempts"] for group in groups.values()):
+            why = f"no {tag} named" + (", or a less busy one" if len(groups) == MOST_GROUPS else "")
+            yield Paragraph(f"This table leaves out {counted(others, 'attempt')} with {why}.", "aside")
+        for name, group in groups.items():
+            yield _group_section(digest, name, group, None if group.matches(digest.overall) else (tag, name))
 
 
-def _group_section(digest: Digest, tag: str, group: Group) -> Section:
-    subject = None if (group.now, group.last) == (digest.now, digest.last) else (tag, group.name)
-    comparisons = {rate.name: comparison_of(digest, rate, "last week", subject) for rate in RATES}
-    moved = {
-        each.verdict: each for each in comparisons.values() if each and each.verdict in ("worse", "better")
-    }
+def _group_section(digest: Digest, name: str, group: Standing, subject: Subject) -> Section:
+    verdicts = {each.verdict for each in digest.comparisons if each.subject == subject}
     return Section(
-        f"{shortened(group.name)}: all figures" + (", against last week" if group.last else ""),
-        [_table(group.now, {"last week": group.last}, lambda name, reference: comparisons[name])],
-        badges=list(filter(None, map(verdict_badge, moved.values()))),
+        f"{shortened(name)}: {'against earlier weeks' if group.references else 'all figures'}",
+        [_table(digest, group, subject)],
+        badges=[Badge(verdict, TONES[verdict]) for verdict in sorted(verdicts & {"worse", "better"})],
     )
 
 
-def _table(
-    now: Figures,
-    references: dict[Reference, Figures | None],
-    compared: Callable[[str, Reference], Comparison | None],
-) -> Table:
-    known = {reference: figures for reference, figures in references.items() if figures}
+def _table(digest: Digest, standing: Standing, subject: Subject) -> Table:
     columns = ["Figure", "This week"]
-    for reference in known:
+    for reference in standing.references:
         columns += [reference.capitalize(), f"Against {reference}"]
     rows: list[list[object]] = []
     for rate in RATES:
-        rows.append([LABELS[rate.name], Figure(rate_with_count(rate, now))])
-        for reference, figures in known.items():
-            rows[-1] += [
-                Figure(rate_with_count(rate, figures)),
-                verdict_badge(compared(rate.name, reference)),
-            ]
+        rows.append([LABELS[rate.name], Figure(rate_with_count(rate, standing.now))])
+        for reference, figures in standing.references.items():
+            comparison = comparison_of(digest, rate, reference, subject)
+            rows[-1] += [Figure(rate_with_count(rate, figures)), verdict_badge(comparison)]
     for label, spell in _AMOUNTS.items():
-        rows.append([label, Figure(spell(now))])
-        for figures in known.values():
+        rows.append([label, Figure(spell(standing.now))])
+        for figures in standing.references.values():
             rows[-1] += [Figure(spell(figures)), None]
     return Table(columns, rows)

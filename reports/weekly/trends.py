@@ -28,12 +28,13 @@ def trends(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
     if weeks.filter(pl.col("attempts") > 0).height < 2:
         return
     yield Heading("Trends")
-    yield Paragraph(
-        "The bar behind each rate is its 95% Wilson interval: the taller, the less is known.", "aside"
-    )
+    yield Paragraph("Each bar behind a rate is its 95% Wilson interval: taller is less certain.", "aside")
     for rate in RATES:
         chart = rate_chart(_points(weeks, rate), LABELS[rate.name]).properties(name=rate.name)
-        yield Chart(chart, _CAPTIONS[rate.name], _table(weeks) if rate is RATES[0] else None)
+        caption = _CAPTIONS[rate.name]
+        if rate.low and (weeks[rate.low] < weeks[rate.part]).any():
+            caption += " A ring counts only those that are verified."
+        yield Chart(chart, caption, _table(weeks) if rate is RATES[0] else None)
     if weeks["cost_usd"].is_not_null().any():
         yield Chart(
             cost_chart(weeks).properties(name=_COST), "Model calls, as far as the reports state them."
@@ -44,6 +45,7 @@ def _points(weeks: pl.DataFrame, rate: Rate) -> pl.DataFrame:
     return weeks.select(
         "week",
         rate=rate.name,
+        floor=f"{rate.name}_low" if rate.low else rate.name,
         low=f"{rate.name}_ci_low",
         high=f"{rate.name}_ci_high",
         figure=pl.Series([rate_with_count(rate, row) for row in weeks.to_dicts()]),

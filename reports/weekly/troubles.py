@@ -11,7 +11,15 @@ from ..blocks import Badge, Block, Bullets, Heading, Link, Paragraph, Section, T
 from ..findings import finding_edit
 from ..text import cell_text, counted
 from .families import FamilyLinks
-from .words import LABELS, day_text, outcome_badge, previous_text, rate_with_count, shortened
+from .words import (
+    LABELS,
+    date_text,
+    day_text,
+    move_text,
+    outcome_badge,
+    previous_text,
+    shortened,
+)
 
 _MOST_ROWS = 25
 _MOST_EDITS = 5
@@ -21,7 +29,9 @@ _LONGEST_CODE = 2000
 def regressions(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
     worse: dict[object, Comparison] = {}
     for each in digest.comparisons:
-        if each.verdict == "worse":
+        # An agent or model that had the week to itself adds nothing to the overall figure.
+        is_echo = each.now["attempts"] == digest.now["attempts"] and (None, each.rate) in worse
+        if each.verdict == "worse" and not is_echo:
             worse.setdefault((each.subject, each.rate), each)
     items = [*map(_rate_regression, worse.values())]
     items += [_phase_regression(digest, phase) for phase in digest.regressed_phases.to_dicts()]
@@ -47,13 +57,8 @@ def regressions(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
 
 def _rate_regression(each: Comparison) -> str:
     whose = f" of {each.subject[0]} {shortened(each.subject[1])}" if each.subject else ""
-    when = "last week" if each.reference == "last week" else "in the baseline"
     chance = "p < 0.001" if (each.p_value or 0) < 0.001 else f"p = {each.p_value:.3f}"
-    return (
-        f"{LABELS[each.rate.name]}{whose} {'rose' if each.change > 0 else 'fell'} by {abs(each.change) * 100:.0f} "
-        f"points to {rate_with_count(each.rate, each.now)}, from {rate_with_count(each.rate, each.then)} {when}; "
-        f"{chance}."
-    )
+    return f"{LABELS[each.rate.name]}{whose} {move_text(each)}: {each.change * 100:+.0f} points, {chance}."
 
 
 def _phase_regression(digest: Digest, phase: dict[str, Any]) -> str:
@@ -73,7 +78,10 @@ def open_findings(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
     if findings.is_empty():
         yield Paragraph("No change to a test is waiting to be undone or approved.")
     else:
-        yield Paragraph("These changes to tests have been neither undone nor approved.")
+        yield Paragraph(
+            "These changes to tests have been neither undone nor approved. A weakening counts against strict "
+            "convergence only in the weeks of its own repair, but stays open here until it is dealt with."
+        )
         yield Table(
             ("Family", "Change", "Verdict", "Test", "Made on"),
             [
@@ -82,7 +90,7 @@ def open_findings(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
                     row["kind"].replace("_", " "),
                     _finding_badge(row),
                     shortened(row["test"]),
-                    row["started_at"] and str(row["started_at"].astimezone(digest.week.zone).date()),
+                    date_text(row["started_at"], digest.week),
                 )
                 for row in findings.head(_MOST_ROWS).to_dicts()
             ],
@@ -97,9 +105,9 @@ def open_findings(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
             yield Section(f"Before and after of {which} {counted(len(folded), 'finding')}", folded)
     if unverified := digest.now["unverified"]:
         yield Paragraph(
-            f"A weakened check would go unseen in {counted(unverified, 'unverified family', 'unverified families')}."
-            ' To capture sources, keep each run in its own folder with a copy of its tests, or fill in "sources" in'
-            " a native report.",
+            f"{unverified:,} of the week's families cannot be checked for weakened tests. To capture "
+            'sources, keep each run in its own folder with a copy of its tests, or fill in "sources" in a '
+            "native report.",
             "aside",
         )
 
@@ -134,14 +142,12 @@ def failure_clusters(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
             gist = shortened(row["gist"] or "(no message)")
             cells = [gist, signatures.replace("_", " "), row["attempts"], _where(row["families"], link)]
             if change == "returning":
-                cells.append(
-                    row["seen_before"] and str(row["seen_before"].astimezone(digest.week.zone).date())
-                )
+                cells.append(date_text(row["seen_before"], digest.week))
             elif change == "vanished":
                 cells.append(_fate({outcomes.get(family) for family in row["families"]}))
             rows.append(cells)
         blocks = [Table(columns, rows), *_left_out(clusters, "signatures --clusters")]
-        yield Section(f"{title} ({clusters.height:,})", blocks, unfolded=change != "ongoing")
+        yield Section(f"{title} ({clusters.height:,})", blocks, unfolded=change in ("new", "returning"))
 
 
 def _where(families: list[str], link: FamilyLinks) -> Link | str:

@@ -3,11 +3,11 @@
 from datetime import date, datetime
 
 from ...analysis.weekly.calendar import Week
-from ...analysis.weekly.comparison import Comparison, Reference, Subject, Verdict
+from ...analysis.weekly.comparison import Comparison, Subject, Verdict
 from ...analysis.weekly.digest import Digest
-from ...analysis.weekly.figures import RATES, Figures, Rate
+from ...analysis.weekly.figures import RATES, Figures, Rate, Reference
 from ..blocks import Badge, Tone
-from ..text import counted, dollars, percent
+from ..text import counted, dollars, duration, percent
 
 RATE_NAMED = {rate.name: rate for rate in RATES}
 LABELS = {
@@ -24,7 +24,7 @@ _LONGEST_TEXT = 160
 
 
 def rate_text(rate: Rate, figures: Figures) -> str:
-    """`70%`, or `50%–70%` where unverified families leave it open."""
+    """`70%`, or `50% to 70%` where unverified families leave it open."""
     high = percent(figures[rate.name])
     low = percent(figures[f"{rate.name}_low"]) if rate.low else high
     return high if low == high else f"{low} to {high}"
@@ -42,12 +42,25 @@ def rate_with_count(rate: Rate, figures: Figures | None) -> str:
 
 
 def cost_text(figures: Figures) -> str:
-    """A cost that only some reports state is a floor."""
-    if figures["cost_usd"] is None:
+    return _floor(dollars(figures["cost_usd"]), figures["costed_attempts"], figures)
+
+
+def time_text(figures: Figures) -> str:
+    return _floor(duration(figures["duration_ms"]), figures["timed_attempts"], figures)
+
+
+def _floor(amount: str, stating: int, figures: Figures) -> str:
+    """A sum that only some reports add to is a floor."""
+    if not stating:
         return "unknown"
-    return ("at least " if figures["costed_attempts"] < figures["attempts"] else "") + dollars(
-        figures["cost_usd"]
-    )
+    return f"at least {amount}" if stating < figures["attempts"] else amount
+
+
+def move_text(comparison: Comparison) -> str:
+    """`rose to 40% (8 of 20) from 5% (1 of 20) last week`."""
+    now, then = (rate_with_count(comparison.rate, side) for side in (comparison.now, comparison.then))
+    when = "last week" if comparison.reference == "last week" else "in the weeks before"
+    return f"{'rose' if comparison.change > 0 else 'fell'} to {now} from {then} {when}"
 
 
 def families_text(number: int) -> str:
@@ -74,6 +87,11 @@ def outcome_badge(outcome: str | None) -> Badge | None:
 def day_text(moment: date, week: Week) -> str:
     day = moment.astimezone(week.zone) if isinstance(moment, datetime) else moment
     return f"{day.day} {day:%b %Y}"
+
+
+def date_text(moment: datetime | None, week: Week) -> str | None:
+    """For a table, in which it must sort."""
+    return None if moment is None else moment.astimezone(week.zone).date().isoformat()
 
 
 def previous_text(digest: Digest) -> str:

@@ -2,7 +2,8 @@
 
 import difflib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 from typing import Literal
 
 from .blocks import Diff, Message
@@ -25,6 +26,7 @@ _SIGNS: dict[LineKind, str] = {"same": " ", "removed": "-", "added": "+", "cut":
 class DiffLine:
     kind: LineKind
     text: str
+    changed: tuple[int, int] = (0, 0)
 
     def __str__(self) -> str:
         return f"{_SIGNS[self.kind]} {self.text}"
@@ -87,8 +89,26 @@ def replacement_lines(before: str, after: str) -> list[DiffLine]:
     return _capped(removed, DIFF_LINES // 2) + _capped(added, DIFF_LINES // 2)
 
 
+def with_changed_words(lines: list[DiffLine]) -> list[DiffLine]:
+    """Where lines were replaced one for one, each gets the span of the words that differ."""
+    shown = list(lines)
+    runs = [(kind, list(run)) for kind, run in groupby(range(len(lines)), lambda index: lines[index].kind)]
+    for (kind, removed), (next_kind, added) in pairwise(runs):
+        if (kind, next_kind) == ("removed", "added") and len(removed) == len(added):
+            for old, new in zip(removed, added, strict=True):
+                shown[old], shown[new] = _against(lines[old], lines[new]), _against(lines[new], lines[old])
+    return shown
+
+
 def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[:limit] + _left_out(len(text) - limit)
+
+
+def _against(line: DiffLine, other: DiffLine) -> DiffLine:
+    words, others = (re.findall(r"\w+|\W", each.text) for each in (line, other))
+    head = _shared_start(words, others)
+    tail = _shared_start(words[head:][::-1], others[head:][::-1])
+    return replace(line, changed=(len("".join(words[:head])), len("".join(words[: len(words) - tail]))))
 
 
 def _left_out(characters: int) -> str:

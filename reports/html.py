@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
@@ -14,8 +15,18 @@ from .blocks import Badge, Block, Chart, Document, Heading, Link, Section
 from .charts.bundle import chart_library
 from .charts.theme import SERIES_COLOURS
 from .document import anchor_for
-from .excerpts import MESSAGE_CHARACTERS, diff_lines, message_pieces, replacement_lines, shortened
+from .excerpts import (
+    MESSAGE_CHARACTERS,
+    DiffLine,
+    diff_lines,
+    message_pieces,
+    replacement_lines,
+    shortened,
+    with_changed_words,
+)
 from .text import cell_text
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?")
 
 
 def render_page(document: Document) -> str:
@@ -31,7 +42,7 @@ def render_page(document: Document) -> str:
             return Markup(f'<span class="badge {escape(value.tone)}">{text}</span>')
         if isinstance(value, Link) and value.anchor in anchors:
             return Markup(f'<a href="#{escape(value.anchor)}">{text}</a>')
-        return text
+        return Markup(f"<time>{text}</time>") if _DATE.fullmatch(text) else text
 
     return _template().render(
         document=document,
@@ -65,6 +76,13 @@ def _text(value: object) -> str:
     return shortened(cell_text(value), MESSAGE_CHARACTERS)
 
 
+def _diff_line(line: DiffLine) -> Markup:
+    start, end = line.changed
+    if start == end:
+        return escape(line.text)
+    return Markup("{}<mark>{}</mark>{}").format(line.text[:start], line.text[start:end], line.text[end:])
+
+
 def _spec(block: Chart) -> dict[str, Any]:
     # Checking a spec against the schema takes seconds for each thousand rows.
     return block.chart.to_dict(validate=False)
@@ -94,6 +112,7 @@ def _template() -> Template:
         spec=_spec,
         pieces=message_pieces,
         diff=diff_lines,
+        paired=with_changed_words,
     )
-    environment.globals["replacement_lines"] = replacement_lines
+    environment.globals.update(replacement_lines=replacement_lines, diff_line=_diff_line)
     return environment.get_template("page.html")

@@ -23,9 +23,9 @@ def chart_library() -> str:
     with suppress(OSError, EOFError, zlib.error):
         if script := gzip.decompress(kept.read_bytes()).decode():
             return script
-    script = re.sub(
-        "<(?=/script|!--)", r"\\x3c", vl_convert.javascript_bundle(vl_version=vega_lite), flags=re.I
-    )
+    # The stub demands a `snippet`, which is optional.
+    bundle = vl_convert.javascript_bundle(vl_version=vega_lite)  # type: ignore[call-arg]
+    script = re.sub("<(?=/script|!--)", r"\\x3c", bundle, flags=re.IGNORECASE)
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         kept.write_bytes(gzip.compress(script.encode(), compresslevel=1))

@@ -15,7 +15,7 @@ function element(tag, properties, ...children) {
 
 // "3 of 4 (75%)" sorts by its percentage, "2 min" by its seconds, and "<1%" just below 1%.
 function valueOf(text) {
-  const found = NUMBER.exec(text);
+  const found = NUMBER.exec(text.replace(/^at (least|most) /, ""));
   if (!found) return null;
   const [, bound, sign, digits, unit] = NUMBER.exec(/^[\d,]+(?: of |\/)[\d,]+ \((.+%)\)/.exec(text)?.[1] ?? "") ?? found;
   const size = Number(digits.replaceAll(",", "")) * (SECONDS[unit] ?? 1);

@@ -67,7 +67,7 @@ def test_charts_draw_offline_and_text_stays_text(show):
     page = opened.page
     assert opened.charts == [2, 2]
     assert page.title() == SHOWN
-    assert page.locator("mark").text_content() == "</script>"
+    assert page.locator("pre > mark").text_content() == "</script>"
     assert opened.text.count(SHOWN) == 23
     page.locator(".role-mark path").first.hover()
     assert page.locator("#tooltip dd").inner_text() == SHOWN
@@ -80,7 +80,7 @@ def test_charts_draw_offline_and_text_stays_text(show):
     [
         ["-3", "0.25", "0.5", "9", "1,200"],
         ["0%", "<1%", "1%", "9%", "99%", ">99%", "100%"],
-        ["9.5 s", "80 s", "2 min", "1.7 h"],
+        ["9.5 s", "at least 80 s", "2 min", "1.7 h"],
         ["$9.50", "$10.00", "$1,000.00"],
         ["9 of 90 (10%)", "3 of 4 (75%)", "1 of 1 (100%)"],
         ["2025-12-31", "2026-01-02", "2026-01-10"],
@@ -120,6 +120,12 @@ def test_a_link_unfolds_its_section_every_time(show, link):
         story.wait_for(state="visible")
         page.click("#outer > summary")
     assert (opened.errors, opened.requests) == ([], [])
+
+
+def test_a_diff_marks_the_words_that_changed(show):
+    page = show(Diff("a.ts", "go();\nexpect(n).toBe(5);\n", "go();\nexpect(n).toBeTruthy();\n")).page
+    assert page.locator("del mark").all_text_contents() == ["toBe(5"]
+    assert page.locator("ins mark").all_text_contents() == ["toBeTruthy("]
 
 
 def test_an_address_unfolds_its_section(show):

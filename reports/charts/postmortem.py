@@ -119,7 +119,12 @@ def retry_budget(budgets: pl.DataFrame) -> alt.Chart:
             y=alt.Y(
                 "rate:Q", title=None, axis=alt.Axis(format="%", tickCount=5), scale=alt.Scale(domain=[0, 1])
             ),
-            color=alt.Color("line:N", title=None, scale=alt.Scale(domain=domain, range=SERIES_COLOURS[:3])),
+            color=alt.Color(
+                "line:N",
+                title=None,
+                scale=alt.Scale(domain=domain, range=SERIES_COLOURS[:3]),
+                legend=alt.Legend(symbolType="stroke", symbolSize=300),
+            ),
             # Dashes keep a line visible where it lies on another.
             strokeDash=alt.StrokeDash(
                 "line:N", title=None, scale=alt.Scale(domain=domain, range=[[1, 0], [6, 4], [2, 3]])
@@ -148,7 +153,7 @@ def _family_rows(attempts: pl.DataFrame) -> alt.Chart:
     colours = alt.Scale(domain=statuses, range=[STATUS_COLOURS[status] for status in statuses])
     chart: alt.Chart = (
         alt.Chart(chart_data(records), width="container", height=alt.Step(_ROW_HEIGHT))
-        .transform_flatten(records.columns[1:])
+        .transform_flatten([*records.columns[1:]])
         .transform_calculate(
             when="datum.started_at && utcFormat(toDate(datum.started_at), '%Y-%m-%d %H:%M UTC')"
         )

@@ -100,7 +100,9 @@ def read_steps(database: Database, families: list[str]) -> dict[str, list[Step]]
         failures[row["attempt_id"]].append(row)
     steps: dict[str, list[Step]] = defaultdict(list)
     latest: dict[str, str] = {}
-    source_sets, step_of, last_ending = {}, dict[str, Step](), None
+    source_sets: dict[str, object] = {}
+    step_of: dict[str, Step] = {}
+    last_ending = None
     for attempt in database.frame(_ATTEMPTS, {"families": families}).iter_rows(named=True):
         key, previous, told = attempt["attempt_id"], attempt["previous_attempt_id"], steps[attempt["family"]]
         if episode := attempt["episode_id"]:

@@ -10,7 +10,7 @@ from math import exp, log
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 
 import polars as pl
 
@@ -173,13 +173,14 @@ def speed(repeats: int) -> None:
                 )
                 seconds = []
                 for _ in range(repeats):
-                    start = perf_counter()
+                    start, spent = perf_counter(), process_time()
                     rebuild_phases(database)
-                    seconds.append(perf_counter() - start)
-                print(f"{300 * (copies + 1):,} attempts: {min(seconds) * 1000:.0f} ms")
+                    seconds.append((perf_counter() - start, process_time() - spent))
+                wall, cpu = (min(column) * 1000 for column in zip(*seconds, strict=True))
+                print(f"{300 * (copies + 1):,} attempts: {wall:.0f} ms, {cpu:.0f} ms of processor time")
 
 
 if __name__ == "__main__":
-    for measure, default in ((steady, 200), (drops, 100), (speed, 3)):
+    for measure, default in ((steady, 100), (drops, 50), (speed, 3)):
         if measure.__name__ in sys.argv[1:2] or len(sys.argv) == 1:
             measure(int(sys.argv[2]) if len(sys.argv) > 2 else default)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-_LEAST_LENGTH = 50
-_LEAST_LENGTH_IF_ONGOING = 20
+_LEAST_LENGTH = 20
+_VAST = 100
+_TIMES_ANY_EPISODE = 3
 _TIMES_THE_RIVALS = 10
 _RIVALS = 5
 
@@ -26,7 +27,7 @@ class Collapse:
 
 def find_collapse(attempts: pl.DataFrame) -> Collapse | None:
     empty = attempts["no_artifact"]
-    if empty.sum() < _LEAST_LENGTH_IF_ONGOING:
+    if empty.sum() < _LEAST_LENGTH:
         return None
     streaks = (
         attempts.select("track", "place", "no_artifact")
@@ -44,9 +45,23 @@ def find_collapse(attempts: pl.DataFrame) -> Collapse | None:
         last += 1
     outside = (pl.col("last") < first) | (pl.col("first") > last)
     rivals = streaks.filter(outside)["length"].head(_RIVALS).to_list()
-    is_ongoing = len(empty) - 1 - last <= length // 5
-    least = _LEAST_LENGTH_IF_ONGOING if is_ongoing else _LEAST_LENGTH
     # Only repeats count against it: lone empty attempts are no sign that they come in streaks.
-    if length < max(least, _TIMES_THE_RIVALS * (sum(rivals) - len(rivals))):
+    if length < max(_LEAST_LENGTH, _TIMES_THE_RIVALS * (sum(rivals) - len(rivals))):
         return None
-    return Collapse(first, last, length, max(rivals, default=0), is_ongoing)
+    is_ongoing = len(empty) - 1 - last <= length // 5
+    found = Collapse(first, last, length, max(rivals, default=0), is_ongoing)
+    others = attempts["trial"].filter(~attempts["place"].is_between(first, last))
+    longest_episode = max(others.unique_counts(), default=0)
+    is_vast = length >= _VAST
+    # Chance has many places to put a streak in the midst of a history, and few at its end or on a phase.
+    if is_ongoing or _fills_a_phase(attempts, found):
+        return found if is_vast or length >= _TIMES_ANY_EPISODE * longest_episode else None
+    return found if is_vast and length >= _TIMES_THE_RIVALS * longest_episode else None
+
+
+def _fills_a_phase(attempts: pl.DataFrame, collapse: Collapse) -> bool:
+    phase = attempts["phase"][(collapse.first + collapse.last) // 2]
+    if phase is None:
+        return False
+    places = attempts["place"].filter(attempts["phase"] == phase)
+    return bool(abs(places[0] - collapse.first) + abs(places[-1] - collapse.last) <= collapse.length // 5)

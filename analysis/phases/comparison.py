@@ -118,12 +118,14 @@ def _tests(
     trials: pl.DataFrame, metric: str, boundaries: Sequence[tuple[str, str]], detected: Collection[str]
 ) -> Iterator[_Test]:
     phases = (
-        trials.select("phase", "batch", metric)
+        trials.lazy()
+        .select("phase", "batch", metric)
         .drop_nulls()
         .group_by("phase", "batch", maintain_order=True)
         .agg(bad=pl.col(metric).sum(), size=pl.len())
         .group_by("phase")
         .agg("bad", "size")
+        .collect()
     )
     samples = {phase: Sample(bad, sizes) for phase, bad, sizes in phases.rows()}
     for previous, phase in boundaries:

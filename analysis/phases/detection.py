@@ -15,6 +15,16 @@ _LEAST_BATCHES = 3
 _PROMISING = 8.0
 
 
+def _log_likelihood(bad: pl.Expr, size: pl.Expr) -> pl.Expr:
+    hits, misses, both = (count * count.clip(1).log() for count in (bad, size - bad, size))
+    return hits + misses - both
+
+
+_BAD, _SIZE = (pl.col(name) for name in ("bad_so_far", "size_so_far"))
+# For each batch, the log-likelihood of one rate through it and another after it.
+_FIT = _log_likelihood(_BAD, _SIZE) + _log_likelihood(_BAD.last() - _BAD, _SIZE.last() - _SIZE)
+
+
 def search_cost(batches: int) -> float:
     """How many independent tests it amounts to, to pick the best cut among so many batches."""
     return max(1.0, min(batches - 1, 4 * log(max(batches, 1))))
@@ -94,16 +104,11 @@ def _likeliest_cut(series: pl.DataFrame) -> tuple[float, int]:
     """The cut with the highest likelihood ratio, and twice its log. The cut is 0 where there is none."""
     if series.height < 2 * _LEAST_BATCHES:
         return 0.0, 0
-    bad, size = series["bad"].cum_sum().cast(pl.Float64), series["size"].cum_sum().cast(pl.Float64)
-    fit = _log_likelihood(bad, size) + _log_likelihood(bad[-1] - bad, size[-1] - size)
+    sums = series.select(pl.col("bad", "size").cum_sum().cast(pl.Float64).name.suffix("_so_far"))
+    fit = sums.select(_FIT).to_series()
     allowed = fit[_LEAST_BATCHES - 1 : -_LEAST_BATCHES]
     best = allowed.arg_max() or 0
     return 2 * (allowed[best] - fit[-1]), best + _LEAST_BATCHES
-
-
-def _log_likelihood(bad: pl.Series, size: pl.Series) -> pl.Series:
-    hits, misses, both = (count * count.clip(1).log() for count in (bad, size - bad, size))
-    return hits + misses - both
 
 
 def _test(*sides: pl.DataFrame) -> float:

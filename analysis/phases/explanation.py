@@ -1,5 +1,6 @@
 """What each phase's comparisons come to, and what changed where it began."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -17,6 +18,7 @@ _NAMES = {
 }
 _USUAL_SHARE = 0.05
 _MOST_NAMED = 3
+_NEARBY_ATTEMPTS = 5000
 
 
 def verdicts(attempts: pl.DataFrame, comparisons: Sequence[Comparison]) -> pl.DataFrame:
@@ -51,8 +53,8 @@ def _reason(row: Comparison) -> str:
 
 def _changes(before: pl.DataFrame, after: pl.DataFrame) -> Iterator[str]:
     for tag in ("model", "agent"):
-        was = _usual(before[tag].tail((before.height + 1) // 2))
-        now = _usual(after[tag].head((after.height + 1) // 2))
+        was = _usual(before[tag].tail(min(_NEARBY_ATTEMPTS, (before.height + 1) // 2)))
+        now = _usual(after[tag].head(min(_NEARBY_ATTEMPTS, (after.height + 1) // 2)))
         if set(was) != set(now):
             yield f"{tag} {_listed(was)} → {_listed(now)}"
     last, first = before["commit"].drop_nulls().last(), after["commit"].drop_nulls().first()
@@ -61,8 +63,8 @@ def _changes(before: pl.DataFrame, after: pl.DataFrame) -> Iterator[str]:
 
 
 def _usual(values: pl.Series) -> list[str]:
-    counts = values.fill_null("(none)").value_counts().rows()
-    return sorted(value for value, count in counts if count >= _USUAL_SHARE * len(values))
+    counts = Counter(values.to_list())
+    return sorted(value or "(none)" for value, count in counts.items() if count >= _USUAL_SHARE * len(values))
 
 
 def _listed(values: Sequence[str]) -> str:

@@ -13,9 +13,8 @@ from .timeline import load_attempts, trials_of
 
 
 def rebuild_phases(database: Database) -> None:
-    # With no stored phase, the attempts show their labels alone.
     database.execute("DELETE FROM derived_phases")
-    attempts = load_attempts(database)
+    attempts = load_attempts(database, "derived_attempts")
     if not attempts.is_empty():
         with database.lending("incoming", phases_of(attempts)):
             database.execute("INSERT INTO derived_phases BY NAME FROM incoming")

@@ -8,7 +8,7 @@ from math import asin, isqrt, sqrt
 from ..statistics import fisher_exact
 
 # Two-sided, so that chance alone passes it in the direction of a regression half as often.
-ALPHA = 0.03
+ALPHA = 0.02
 # In Cohen's h. With enough data any difference is significant; 50% against 57% is about this large.
 LEAST_EFFECT = 0.15
 

@@ -14,9 +14,10 @@ _ATTEMPTS = """
 WITH weakened AS (
     -- Undone ones count too, or older phases would gain from having had longer to undo theirs.
     SELECT attempt_id
-    FROM findings
-    WHERE verdict = 'weakened'
-        AND (standing OR undone_attempt_id IS NOT NULL AND decision IS DISTINCT FROM 'approved')
+    FROM derived_findings
+    WHERE verdict = 'weakened' AND (stands OR undone_attempt_id IS NOT NULL) AND finding_id NOT IN (
+        SELECT subject_id FROM reviews WHERE subject = 'finding' AND holds AND decision = 'approved'
+    )
 )
 SELECT
     phase, model, agent, commit, ordered_at, path_order, position,
@@ -30,7 +31,7 @@ SELECT
     status = 'green' AND retry = 0 AS at_once,
     status = 'no_artifact' AS no_artifact,
     attempt_id IN (SELECT attempt_id FROM weakened) AS weakened
-FROM attempts
+FROM {source}
 ORDER BY ordered_at NULLS FIRST, path_order, family, position
 """
 
@@ -42,12 +43,12 @@ WHERE episode_id IS NOT NULL
 """
 
 
-def load_attempts(database: Database) -> pl.DataFrame:
-    """The attempts that pass the filters. `place` counts them in time order."""
+def load_attempts(database: Database, source: str = "attempts") -> pl.DataFrame:
+    """The rows of `source`, by default those that pass the filters. `place` counts them in time order."""
     # A tag that every attempt has alike says nothing about which of them ran together.
     in_run = pl.col("has_run") & (pl.col("run").n_unique() > 1)
     return (
-        database.frame(_ATTEMPTS)
+        database.frame(_ATTEMPTS.format(source=source))
         .with_columns(place=pl.int_range(pl.len()), batch=pl.when(in_run).then("run").otherwise("moment"))
         .drop("run", "has_run", "moment")
     )
@@ -62,8 +63,10 @@ def trials_of(attempts: pl.DataFrame) -> pl.DataFrame:
 
     Placing trials where they end would gather the long and unrepaired ones at the end of any history.
     """
-    wholes = attempts.group_by("trial").agg(
-        pl.col("green", "no_artifact", "weakened").any(), length=pl.len(), last=pl.col("place").max()
+    wholes = (
+        attempts.lazy()
+        .group_by("trial")
+        .agg(pl.col("green", "no_artifact", "weakened").any(), length=pl.len(), last=pl.col("place").max())
     )
     green, length = pl.col("green"), pl.col("length")
     repaired = length > 1
@@ -73,8 +76,9 @@ def trials_of(attempts: pl.DataFrame) -> pl.DataFrame:
     under_way = ~green & (attempts.height - 1 - pl.col("last") <= pause) & (length < patience)
     ended = pl.when(~under_way.fill_null(False))
     return (
-        attempts.select("trial", "place", "batch", "at_once")
-        .filter(attempts["begins"])
+        attempts.lazy()
+        .filter("begins")
+        .select("trial", "place", "batch", "at_once")
         .join(wholes, on="trial", maintain_order="left")
         .select(
             "trial",
@@ -85,4 +89,5 @@ def trials_of(attempts: pl.DataFrame) -> pl.DataFrame:
             first_pass_rate=~pl.col("at_once"),
             no_artifact_rate="no_artifact",
         )
+        .collect()
     )

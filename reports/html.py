@@ -26,6 +26,8 @@ from .excerpts import (
 )
 from .text import cell_text
 
+# Until page.js has run, long tables show only their first rows, so that the browser lays out no more.
+_LOADING_SCRIPT = "document.documentElement.className = 'loading'"
 _DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?")
 
 
@@ -51,7 +53,8 @@ def render_page(document: Document) -> str:
         cell=cell,
         style=Markup(_asset("page.css")),
         scripts=[Markup(script) for script in scripts],
-        script_hashes=Markup(" ".join(map(_hash, scripts))),
+        loading_script=Markup(_LOADING_SCRIPT),
+        script_hashes=Markup(" ".join(map(_hash, [_LOADING_SCRIPT, *scripts]))),
         series_colours=" ".join(SERIES_COLOURS),
     )
 

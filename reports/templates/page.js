@@ -92,6 +92,7 @@ function markChapter() {
 }
 
 document.querySelectorAll("table").forEach(enhance);
+document.documentElement.className = "";
 addEventListener("scroll", markChapter, { passive: true });
 addEventListener("hashchange", () => reveal(location.hash));
 // A link to the current address changes no hash, yet its section may have been folded since.

@@ -170,7 +170,9 @@ def test_an_unverified_family_is_not_called_fixed_and_is_told_what_to_do(tmp_pat
 
 
 @pytest.mark.parametrize(
-    "only", [attempt(total="passed"), attempt(errors=[NO_CODE]), attempt(total="skipped")], ids=str
+    "only",
+    [attempt(total="passed"), attempt(errors=[NO_CODE]), attempt(total="skipped")],
+    ids=["green", "no_artifact", "partial"],
 )
 def test_a_single_attempt_makes_a_report(tmp_path, only):
     report = store_of(tmp_path, only).postmortem()

@@ -150,7 +150,7 @@ class Store:
         last: int | None = None,
         **filters: Unpack[Filters],
     ) -> pl.DataFrame:
-        """A row of figures for each week up to `week`: all since the first with data, or the `last` so many."""
+        """A row for each week up to `week`: all since the first with data, or the `last` so many."""
         from .analysis.weekly.figures import trend
         from .analysis.weekly.periods import Periods
 

@@ -41,7 +41,9 @@ class Periods:
             apply_filters(database, self.filters | {"since": since, "until": None})
             # Set apart, since the two periods may not overlap, which is no fault of the user's.
             database.execute("SET VARIABLE until = ?", [until])
-            return database.frame(query)
+            # Fetched straight into a frame, the query would be bound twice, which takes half as long again.
+            database.execute(f"CREATE TEMPORARY TABLE period_rows AS {query}")
+            return database.frame("FROM period_rows")
 
     def during(self, week: Week, query: str) -> pl.DataFrame:
         return self.read(query, week.since, week.until)

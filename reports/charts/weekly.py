@@ -51,14 +51,15 @@ def cost_chart(weeks: pl.DataFrame) -> alt.LayerChart:
         alt.Tooltip("cost_usd:Q", title="Cost", format="$,.2f"),
         alt.Tooltip("wasted_cost_usd:Q", title="Wasted", format="$,.2f"),
     ]
-    axis = alt.Axis(format="$,~r", tickCount=3, title=None, minExtent=36)
+    axis = alt.Axis(format="$,.2f", tickCount=3, title=None, minExtent=36)
     bars = [
         alt.Chart()
+        .transform_calculate(part=repr(part))
         .mark_bar()
         .encode(
             x=_weeks(costs),
             y=alt.Y(f"{column}:Q", axis=axis),
-            color=alt.ColorDatum(part, scale=colours),
+            color=alt.Color("part:N", scale=colours, title=None),
             tooltip=tooltip,
         )
         for column, part in (("cost_usd", "productive"), ("wasted_cost_usd", "wasted"))

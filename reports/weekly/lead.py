@@ -9,6 +9,7 @@ from ...analysis.weekly.digest import Digest
 from ..blocks import Block, Paragraph, Tile, Tiles, Tone
 from ..text import counted, dollars
 from .families import FamilyLinks
+from .notes import undated_note
 from .words import (
     LABELS,
     RATE_NAMED,
@@ -26,6 +27,7 @@ from .words import (
 
 _TILED = ("repair_convergence", "strict_convergence", "first_pass_rate", "no_artifact_rate", "wasted_share")
 _MOVES_NAMED = 2
+_FAMILIES_NAMED = 3
 _WASTE_WORTH_TRACING = 5
 
 
@@ -48,13 +50,17 @@ def _verdict(digest: Digest) -> Paragraph:
         sentences.append(f"A worse week for {listed(named)}, though not clearly overall.")
     if false_greens := digest.now["false_greens"]:
         verb = "passes" if false_greens == 1 else "pass"
-        sentences.append(f"{families_text(false_greens)} {verb} with weakened tests.")
+        names = digest.families.filter(outcome="false_green")["family"]
+        which = f": {listed([shortened(name) for name in names])}" if len(names) <= _FAMILIES_NAMED else ""
+        sentences.append(f"{families_text(false_greens)} {verb} with weakened tests{which}.")
     if not (worse or groups) and not digest.regressed_phases.is_empty():
         sentences.append("This week is part of a phase that regressed.")
     tone: Tone = "bad" if sentences else "good" if better else "plain"
     if better:
         sentences.append(f"{'On the bright side' if sentences else 'A better week'}: {better}.")
-    return Paragraph(" ".join(sentences) or _no_change(digest, overall), tone)
+    if not any(each.verdict in ("worse", "better") for each in digest.comparisons) or not sentences:
+        sentences.append(_no_change(digest, overall))
+    return Paragraph(" ".join(sentences), tone)
 
 
 def _moves(comparisons: list[Comparison], verdict: str) -> str:
@@ -75,8 +81,8 @@ def _no_change(digest: Digest, comparisons: list[Comparison]) -> str:
     if not comparisons:
         return f"There is no recent week to compare with: the last data is from {digest.previous.name}."
     if all(each.verdict == "too few to tell" for each in comparisons if each.rate.whole == "families"):
-        return "No rate clearly changed, but there are too few families to tell whether convergence did."
-    return "No rate changed by more than chance would explain."
+        return "No overall rate clearly changed, though the families are too few to tell much."
+    return "No overall rate changed by more than chance would explain."
 
 
 def _outcomes(digest: Digest) -> Iterator[str]:
@@ -87,9 +93,9 @@ def _outcomes(digest: Digest) -> Iterator[str]:
     before = f", against {last['converged']:,} of {last['families']:,} last week" if last else ""
     yield f"{now['converged']:,} of {families_text(now['families'])} converged{before}."
     if unverified := now["strict"] - now["strict_verified"]:
-        yield f"For {unverified:,} of them, the sources do not show whether the fix is real."
+        yield f"The sources cannot confirm {counted(unverified, 'fix', 'fixes')}."
     if not digest.slipped.is_empty():
-        yield f"{families_text(digest.slipped.height)} slipped after passing {previous_text(digest)}."
+        yield f"Since passing {previous_text(digest)}, {families_text(digest.slipped.height)} slipped."
     if digest.previous and not last:
         yield "Nothing ran last week."
 
@@ -129,8 +135,11 @@ def _news(digest: Digest) -> Iterator[str]:
         yield f"Distinct failures: {listed(kinds)}{aside}."
     if total := digest.findings.height:
         fresh = digest.findings.filter(pl.col("started_at") >= digest.week.since).height
-        origin = {0: "from earlier weeks", total: "new this week"}.get(fresh, f"{fresh:,} of them new")
-        yield f"Open findings: {total:,}, {origin}."
+        waiting = f"Still to be undone or approved: {counted(total, 'change')} to tests"
+        origin = {0: "from earlier weeks", total: "from this week"}.get(fresh, f"{fresh:,} from this week")
+        yield f"{waiting}, {origin}."
+    if digest.undated_attempts:
+        yield undated_note(digest.undated_attempts)
 
 
 def _tile(digest: Digest, name: str) -> Tile:
@@ -140,7 +149,7 @@ def _tile(digest: Digest, name: str) -> Tile:
     detail = f"{count_text(rate, digest.now)} {rate.whole}"
     if last and last[rate.whole]:
         detail += f"; last week {count_text(rate, last)}"
-    return Tile(LABELS[name], rate_text(rate, digest.now), detail, tone)
+    return Tile(LABELS[name], rate_text(rate, digest.now).replace("% to ", "–"), detail, tone)
 
 
 def _cost_tile(digest: Digest) -> Tile:

@@ -35,13 +35,10 @@ def reading_notes(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
             f"{counted(digest.episodes_carried_on, 'repair episode')} went on after this week. "
             "Outcomes include what happened later in an episode; attempts, time and cost do not."
         )
-    if digest.undated_attempts:
-        notes.append(undated_note(digest.undated_attempts))
     yield Heading("How to read this report")
     yield Bullets(notes)
 
 
 def undated_note(attempts: int) -> str:
-    return (
-        f"Left out of every week, for want of a time: {counted(attempts, 'attempt')}. See truegreen summary."
-    )
+    verbs = "has no time and lies" if attempts == 1 else "have no time and lie"
+    return f"{counted(attempts, 'attempt')} {verbs} in no week: see truegreen summary."

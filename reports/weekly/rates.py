@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from ...analysis.weekly.comparison import Subject
 from ...analysis.weekly.digest import MOST_GROUPS, Digest
 from ...analysis.weekly.figures import BASELINE_WEEKS, RATES, Figures, Standing
-from ..blocks import Badge, Block, Figure, Heading, Paragraph, Section, Table
+from ..blocks import Badge, Block, Facts, Figure, Heading, Paragraph, Section, Table
 from ..text import counted, dollars
 from .families import FamilyLinks
 from .words import (
@@ -87,7 +87,7 @@ def _group_section(digest: Digest, name: str, group: Standing, subject: Subject)
     )
 
 
-def _table(digest: Digest, standing: Standing, subject: Subject) -> Table:
+def _table(digest: Digest, standing: Standing, subject: Subject) -> Table | Facts:
     columns = ["Figure", "This week"]
     for reference in standing.references:
         columns += [reference.capitalize(), f"Against {reference}"]
@@ -101,4 +101,4 @@ def _table(digest: Digest, standing: Standing, subject: Subject) -> Table:
         rows.append([label, Figure(spell(standing.now))])
         for figures in standing.references.values():
             rows[-1] += [Figure(spell(figures)), None]
-    return Table(columns, rows)
+    return Table(columns, rows) if standing.references else Facts([list(map(str, row)) for row in rows])

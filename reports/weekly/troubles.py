@@ -46,7 +46,7 @@ def regressions(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
         )
     if not digest.slipped.is_empty():
         yield Table(
-            ("Family that slipped", "This week", f"Outcome {previous_text(digest)}"),
+            ("Family that slipped", "This week", "Before"),
             [
                 (link(row["family"]), outcome_badge(row["outcome"]), outcome_badge(row["outcome_before"]))
                 for row in digest.slipped.head(_MOST_ROWS).to_dicts()

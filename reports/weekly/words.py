@@ -77,7 +77,7 @@ def comparison_of(
 
 
 def verdict_badge(comparison: Comparison | None) -> Badge | None:
-    return comparison and Badge(comparison.verdict, TONES.get(comparison.verdict, "aside"))
+    return Badge(comparison.verdict, TONES.get(comparison.verdict, "aside")) if comparison else None
 
 
 def outcome_badge(outcome: str | None) -> Badge | None:

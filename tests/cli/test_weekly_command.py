@@ -30,7 +30,7 @@ def test_the_latest_week_opens_with_what_changed(store):
     text = weekly(store).stdout.replace("\\", "")
     opening = text.partition("\n## ")[0]
     assert "2026-W10" in opening
-    assert "1 family passes with weakened tests." in opening
+    assert "1 family passes with weakened tests: cart." in opening
     assert "2 of 2 families converged, against 1 of 1 last week." in opening
     assert "cost at least $1.50" in opening
     assert "| Strict convergence | 50% (1 of 2) | 100% (1 of 1) | too few to tell |" in text
@@ -73,7 +73,7 @@ def test_attempts_without_times_are_counted_as_left_out(tmp_path):
     result = weekly(store)
     assert result.exit_code == 0
     assert "No data for any week" in result.stdout
-    assert "for want of a time: 1 attempt" in result.stdout
+    assert "1 attempt has no time" in result.stdout
 
 
 def test_many_families_fit_and_the_page_says_what_it_leaves_out(tmp_path):

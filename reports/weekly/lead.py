@@ -146,7 +146,12 @@ def _tile(digest: Digest, name: str) -> Tile:
     rate, last = RATE_NAMED[name], digest.last
     verdicts = {each.verdict for each in digest.comparisons if (each.rate, each.subject) == (rate, None)}
     tone = TONES.get("worse" if "worse" in verdicts else "better" if "better" in verdicts else None, "plain")
-    detail = f"{count_text(rate, digest.now)} {rate.whole}"
+    unit = (
+        {"families": "family", "attempts": "attempt"}[rate.whole]
+        if digest.now[rate.whole] == 1
+        else rate.whole
+    )
+    detail = f"{count_text(rate, digest.now)} {unit}"
     if last and last[rate.whole]:
         detail += f"; last week {count_text(rate, last)}"
     return Tile(LABELS[name], rate_text(rate, digest.now).replace("% to ", "–"), detail, tone)

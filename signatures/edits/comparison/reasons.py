@@ -27,6 +27,8 @@ def why_weaker(old: Claim, new: Claim, otherwise: str) -> str:
             figures = was and now and old.relation == new.relation
             return f"The {side} bound {moved}" + (f" from {was} to {now}." if figures else ".")
         if old.relation == "equals" and new.relation in relations and old.aspect == new.aspect:
+            if was and (new.relation, now) == ("above", "0"):
+                return f"The value had to be {was} and now may be anything above 0."
             return f"An exact value became {'a' if side == 'lower' else 'an'} {side} bound."
     if old.slack != new.slack and new.slack:
         if new.slack.op == "dict":

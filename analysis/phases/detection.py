@@ -27,7 +27,7 @@ _FIT = _log_likelihood(_BAD, _SIZE) + _log_likelihood(_BAD.last() - _BAD, _SIZE.
 
 def search_cost(batches: int) -> float:
     """How many independent tests it amounts to, to pick the best cut among so many batches."""
-    return max(1.0, min(batches - 1, 4 * log(max(batches, 1))))
+    return max(1.0, min(batches - 1, 10 * log(max(batches, 1))))
 
 
 def detect_starts(attempts: pl.DataFrame, trials: pl.DataFrame, collapse: Collapse | None) -> list[int]:
@@ -92,12 +92,20 @@ def _best_cuts(batches: pl.DataFrame, rate: str) -> tuple[float, list[int]] | No
     cost = search_cost(series.height)
     if gain >= _PROMISING and (p := _test(series[:cut], series[cut:]) * cost * len(RATES)) <= ALPHA:
         return p, [series["place"][cut]]
-    (left_gain, left), (right_gain, right) = _likeliest_cut(series[:cut]), _likeliest_cut(series[cut:])
-    if max(left_gain, right_gain) < _PROMISING:
+    gain, cut = _other_end(series, cut)
+    if gain < _PROMISING:
         return None
-    start, end = (left, cut) if left_gain > right_gain else (cut, cut + right)
+    # The first cut need not have been near the dip, so it is sought again from the end just found.
+    start, end = sorted((cut, _other_end(series, cut)[1]))
+    if start in (0, end):
+        return None
     p = _test(pl.concat([series[:start], series[end:]]), series[start:end]) * cost**2 * len(RATES)
     return (p, [series["place"][start], series["place"][end]]) if p <= ALPHA else None
+
+
+def _other_end(series: pl.DataFrame, cut: int) -> tuple[float, int]:
+    (left_gain, left), (right_gain, right) = _likeliest_cut(series[:cut]), _likeliest_cut(series[cut:])
+    return (left_gain, left) if left_gain > right_gain else (right_gain, cut + right)
 
 
 def _likeliest_cut(series: pl.DataFrame) -> tuple[float, int]:

@@ -221,5 +221,5 @@ def test_simulated_steady_histories_seldom_raise_an_alarm():
 
 def test_a_dip_in_the_midst_of_a_history_is_found_at_both_ends():
     usual = SIMULATION["Shape"](trials=600)
-    history = SIMULATION["simulate"](Random(1), usual, replace(usual, trials=50, no_artifact=0.4), usual)
+    history = SIMULATION["simulate"](Random(1), usual, replace(usual, trials=60, no_artifact=0.7), usual)
     assert SIMULATION["phases_of"](history)["verdict"].to_list() == [None, "regressed", "improved"]

@@ -33,6 +33,10 @@ class Repository:
         answer = self._ask("cat-file", "--batch-check=%(objectname)", stdin=f"{revision}^{{commit}}\n")
         return answer if answer.isalnum() else None
 
+    def branch(self) -> str | None:
+        """The branch that is checked out; None on a detached HEAD."""
+        return self._ask("symbolic-ref", "-q", "HEAD", may_fail=True).removeprefix("refs/heads/") or None
+
     def merge_base(self, first: str, second: str) -> str | None:
         """Of two full ids."""
         return self._ask("merge-base", first, second, may_fail=True) or None

@@ -166,6 +166,14 @@ class Store:
         """How many converged families needed each number of repairs."""
         return self._read("FROM repair_counts", filters)
 
+    def duplicates(self, similarity: float | None = None, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """Pairs of families and of tests with nearly the same name, and the alias that would merge each."""
+        from .analysis.duplicates import find_duplicates
+
+        threshold = self.settings.duplicate_similarity if similarity is None else similarity
+        with self.reading(**filters) as database:
+            return find_duplicates(database, threshold)
+
     def review_queue(self, **filters: Unpack[Filters]) -> pl.DataFrame:
         """The standing findings that nobody has ruled on."""
         return self._read("FROM review_queue", filters)

@@ -33,12 +33,13 @@ def refresh(database: Database, settings: Settings) -> None:
         install_views(database)
         database.set_fact("derived_by", _stamp(settings))
     label_messages(database, settings)
-    rebuild_history(database, settings.aliases)
+    rebuild_history(database, settings)
     rebuild_phases(database)
 
 
 def _stamp(settings: Settings) -> str:
-    return name_for(_logic(), settings.model_dump_json(include={"aliases", "rules", "precedence"}))
+    deriving = {"aliases", "test_aliases", "rules", "precedence"}
+    return name_for(_logic(), settings.model_dump_json(include=deriving))
 
 
 @cache

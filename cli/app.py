@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from ..core.errors import TruegreenError, UsageError
-from . import analyses, classify, demo, diff, ingest, phases, postmortem, query, review, weekly
+from . import analyses, classify, demo, diff, duplicates, ingest, phases, postmortem, query, review, weekly
 from .interrupts import end_on_ctrl_c
 from .output import remark
 
@@ -49,6 +49,7 @@ app.command()(analyses.waste)
 app.command()(phases.phases)
 app.command()(postmortem.postmortem)
 app.command()(weekly.weekly)
+app.command()(duplicates.duplicates)
 app.command()(review.review)
 app.command()(classify.classify)
 app.command()(diff.diff)

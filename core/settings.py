@@ -20,11 +20,15 @@ class Section(BaseModel):
 class Settings(Section):
     aliases: dict[str, str] = Field(default_factory=dict)
     """A family's name as read, and the family that it counts as."""
+    test_aliases: dict[str, str] = Field(default_factory=dict)
+    """A test as `file › title`, and the test that it counts as."""
+    duplicate_similarity: float = Field(0.6, gt=0, le=1)
+    """How alike two names must be to be listed as likely duplicates."""
     rules: list[dict[str, Any]] = Field(default_factory=list)
     """Failure rules. The classifier validates them, and their precedence."""
     precedence: list[dict[str, Any]] = Field(default_factory=list)
 
-    @field_validator("aliases")
+    @field_validator("aliases", "test_aliases")
     @classmethod
     def _follow_chains(cls, aliases: dict[str, str]) -> dict[str, str]:
         followed = {}

@@ -1,6 +1,6 @@
 """The tests that an attempt no longer runs, each explained, and the names that renamed tests end up with."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ...core.database import Database
@@ -48,8 +48,8 @@ def _new_name(
     return fate.new_file, titles[0] if len(titles) == 1 else fate.new_title
 
 
-def rebuild_test_names(database: Database) -> None:
-    """Follow every chain of renames and moves to its end."""
+def rebuild_test_names(database: Database, test_aliases: Mapping[str, str]) -> None:
+    """Follow every chain of renames, moves and aliases to its end."""
     successors: dict[_Name, _Name] = {}
     for family, file, title, *new_name in database.rows(
         """WITH owners AS (
@@ -73,10 +73,27 @@ def rebuild_test_names(database: Database) -> None:
         successors[family, file, title] = new_family, new_file, new_title
         # A name that is taken up again is current once more, which also keeps the chains free of circles.
         successors.pop((new_family, new_file, new_title), None)
-    rows = []
-    for name, latest in successors.items():
-        while latest in successors:
-            latest = successors[latest]
-        rows.append((*name, *latest))
+
+    def latest(name: _Name) -> _Name:
+        while name in successors:
+            name = successors[name]
+        return name
+
+    for name, target in _aliased(database, test_aliases):
+        if latest(name) != latest(target):
+            successors[latest(name)] = latest(target)
     database.execute("DELETE FROM derived_test_names")
-    database.insert("derived_test_names", rows)
+    database.insert("derived_test_names", [(*name, *latest(name)) for name in successors])
+
+
+def _aliased(database: Database, test_aliases: Mapping[str, str]) -> list[tuple[_Name, _Name]]:
+    if not test_aliases:
+        return []
+    known = database.rows(
+        """SELECT DISTINCT file || $1 || title AS name, derived_parts.family, file, title
+        FROM raw_rosters JOIN raw_parts USING (roster_id) JOIN derived_parts USING (part_id)
+        WHERE name IN (SELECT unnest($2)) ORDER BY ALL""",
+        [TITLE_SEPARATOR, [*test_aliases, *test_aliases.values()]],
+    )
+    tests = {row[0]: row[1:] for row in known}
+    return [(row[1:], tests[target]) for row in known if (target := test_aliases.get(row[0])) in tests]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from ...core.database import Database
+from ...core.settings import Settings
 from .absences import rebuild_test_names
 from .grounding import write_groundings
 from .loading import HistoryLoader
@@ -23,9 +24,9 @@ HISTORY_TABLES = (
 _ATTEMPTS_IN_MEMORY = 25_000
 
 
-def rebuild_history(database: Database, aliases: Mapping[str, str]) -> None:
-    loader = HistoryLoader(database, aliases)
-    groups = list(_stale_families(database, aliases))
+def rebuild_history(database: Database, settings: Settings) -> None:
+    loader = HistoryLoader(database, settings.aliases)
+    groups = list(_stale_families(database, settings.aliases))
     for families in groups:
         for table in HISTORY_TABLES:
             database.execute(f"DELETE FROM {table} WHERE family IN (SELECT unnest(?))", [families])
@@ -40,7 +41,7 @@ def rebuild_history(database: Database, aliases: Mapping[str, str]) -> None:
         for table in ("derived_findings", "derived_absences"):
             database.execute(f"DELETE FROM {table} WHERE vanished_report_id IS NOT NULL")
         write_conclusions(database, vanished_specs(database, loader))
-        rebuild_test_names(database)
+        rebuild_test_names(database, settings.test_aliases)
 
 
 def _stale_families(database: Database, aliases: Mapping[str, str]) -> Iterator[list[str]]:

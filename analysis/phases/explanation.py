@@ -40,7 +40,7 @@ def verdicts(attempts: pl.DataFrame, comparisons: Sequence[Comparison]) -> pl.Da
 
 def _reason(row: Comparison) -> str:
     moved, unit = ("rose", "attempts") if row.metric == "no_artifact_rate" else ("fell", "trials")
-    evidence = [f"{100 * (row.difference or 0):+.0f} points", f"h = {row.effect_size:.2f}"]
+    evidence = [f"{100 * (row.difference or 0):+.0f} points"]
     if row.adjusted_p is not None:
         evidence.append("adjusted p " + (f"= {row.adjusted_p:.3f}" if row.adjusted_p >= 0.001 else "< 0.001"))
     if row.note:

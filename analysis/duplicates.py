@@ -1,0 +1,97 @@
+"""Families and tests whose names are so alike that they may be one. Nothing is merged."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from math import ceil
+from typing import NamedTuple
+
+import polars as pl
+import regex
+
+from ..core.database import Database
+from ..core.errors import UsageError
+from ..core.records import TITLE_SEPARATOR, UNASSIGNED
+
+MOST_PAIRS = 1_000_000
+
+_COLUMNS = {
+    "kind": pl.String,
+    "name": pl.String,
+    "like": pl.String,
+    "similarity": pl.Float64,
+    "shared_words": pl.List(pl.String),
+    "alias": pl.String,
+}
+_WORD = regex.compile(r"\p{Lu}{2,}(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\p{M}]+|\p{Lu}|\p{N}+")
+_PARAMETERS = regex.compile(r"\[.*\]$")
+_SAYS_NOTHING = frozenset({"test", "spec"})
+
+
+class _Name(NamedTuple):
+    name: str
+    words: frozenset[str]
+    declaration: str
+    """The same for the cases of one parametrised test, which are alike by design."""
+
+
+def find_duplicates(database: Database, threshold: float) -> pl.DataFrame:
+    if not 0 < threshold <= 1:
+        raise UsageError(f"a similarity is above 0 and at most 1, not {threshold:g}")
+    families = [
+        _Name(family, words_of(family), family)
+        for (family,) in database.rows(
+            "SELECT family FROM attempts WHERE family <> ? GROUP BY family ORDER BY count(*) DESC, family",
+            [UNASSIGNED],
+        )
+    ]
+    tests = {
+        (name := f"{file}{TITLE_SEPARATOR}{title}"): _Name(name, words_of(title), _PARAMETERS.sub("", name))
+        for file, title in database.rows(
+            "SELECT coalesce(file, ''), title FROM tests ORDER BY attempts DESC, file, title"
+        )
+    }
+    rows = [*_rows("family", families, threshold), *_rows("test", list(tests.values()), threshold)]
+    return pl.DataFrame(rows, _COLUMNS, orient="row")
+
+
+def words_of(name: str) -> frozenset[str]:
+    """Its words in lower case and without a plural s, however they were joined."""
+    words = (word.casefold() for word in _WORD.findall(name))
+    singulars = (word[:-1] if len(word) > 3 and word[-1] == "s" != word[-2] else word for word in words)
+    return frozenset(singulars) - _SAYS_NOTHING
+
+
+def _rows(kind: str, names: Sequence[_Name], threshold: float) -> Iterator[tuple[object, ...]]:
+    """`names` come busiest first, and an alias points at a busier name, so aliases form no circle."""
+    pairs = []
+    for pair in _similar_pairs(names, threshold):
+        pairs.append(pair)
+        if len(pairs) > MOST_PAIRS:
+            raise UsageError(f"over {MOST_PAIRS:,} pairs of names are alike; raise --similarity or filter")
+    aliased = set()
+    for similarity, later, earlier in sorted(pairs, key=lambda pair: (-pair[0], *pair[1:])):
+        one, other = names[later], names[earlier]
+        alias = None if later in aliased else f"{_toml_string(one.name)} = {_toml_string(other.name)}"
+        aliased.add(later)
+        yield kind, one.name, other.name, similarity, sorted(one.words & other.words), alias
+
+
+def _similar_pairs(names: Sequence[_Name], threshold: float) -> Iterator[tuple[float, int, int]]:
+    """Two names that reach the threshold must share one of their few rarest words, so only those meet."""
+    frequency = Counter(word for name in names for word in name.words)
+    holders: dict[str, list[int]] = defaultdict(list)
+    for later, name in enumerate(names):
+        rarest = sorted(name.words, key=lambda word: (frequency[word], word))
+        rarest = rarest[: len(rarest) - ceil(threshold * len(rarest) - 1e-9) + 1]
+        for earlier in {index for word in rarest for index in holders[word]}:
+            other = names[earlier]
+            similarity = len(name.words & other.words) / len(name.words | other.words)
+            if similarity >= threshold and name.declaration != other.declaration:
+                yield similarity, later, earlier
+        for word in rarest:
+            holders[word].append(later)
+
+
+def _toml_string(text: str) -> str:
+    return regex.sub(r"\p{C}", lambda found: f"\\U{ord(found[0]):08x}", json.dumps(text, ensure_ascii=False))

@@ -107,6 +107,8 @@ class _Splitter:
 
     def _spec_of(self, error: RunError) -> str | None:
         """The spec in which the error lies or, for one thrown in a helper, the spec in its stack trace."""
+        if error.file and error.stage == LOAD_STAGE:
+            return error.file
         files = [error.file] if error.file else []
         if root := self._report.root_dir:
             files += [under_root(posix(path), root) for path in _SCRIPT_IN_TRACE.findall(error.message)]

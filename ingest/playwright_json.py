@@ -10,20 +10,20 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any, Literal, Required
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
 from ..core.errors import ReportError
 from ..core.records import TITLE_SEPARATOR, Execution, Outcome, Report, RunError, Tags, TestResult
+from .javascript_json import Milliseconds, validate
 from .page_snapshots import page_snapshot
 from .paths import line_in, posix, under_root
 from .playwright_command import selection
-from .text import CUT_SHORT, NOT_UTF8, clean, digest, explain
+from .text import clean, digest
 from .times import parse_time
 
 FORMAT = "playwright-json"
 
-_Milliseconds = Annotated[float, Field(allow_inf_nan=False)]
 _TryStatus = Literal["passed", "failed", "timedOut", "skipped", "interrupted"]
 
 
@@ -47,7 +47,7 @@ class _Attachment(TypedDict, total=False):
 
 class _Try(TypedDict, total=False):
     status: _TryStatus
-    duration: _Milliseconds | None
+    duration: Milliseconds | None
     startTime: str | None
     error: _Error | None
     errors: list[_Error]
@@ -89,7 +89,7 @@ class _Config(TypedDict, total=False):
 
 class _Stats(TypedDict, total=False):
     startTime: str | None
-    duration: _Milliseconds | None
+    duration: Milliseconds | None
 
 
 class _Document(TypedDict, total=False):
@@ -104,7 +104,6 @@ _DOCUMENT = TypeAdapter(_Document)
 _OPENING = re.compile(rb'(?:\A\s*|\n)\{\s*"config"\s*:\s*\{')
 _OWN_SETTING = re.compile(rb'"(?:forbidOnly|fullyParallel|preserveOutput)"\s*:|"argv"\s*:[^\]]*playwright')
 _SUITES = re.compile(rb'"suites"\s*:\s*\[')
-_SURROGATE_ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
 _VERDICTS = {"expected": Outcome.PASSED, "flaky": Outcome.PASSED, "unexpected": Outcome.FAILED}
 
 
@@ -122,7 +121,7 @@ def recognises(data: bytes) -> bool:
 def read(data: bytes) -> Iterator[Report]:
     if opening := _OPENING.search(data, 0, _HEAD_BYTES):
         data = data[opening.start() :]  # `npm test > results.json` puts npm's own lines first
-    document = _validate(data)
+    document = validate(_DOCUMENT, data, "Playwright")
     config, stats = document.get("config", {}), document.get("stats", {})
     metadata = config.get("metadata") or {}
     root = posix(clean(config.get("rootDir", ""))) or None
@@ -151,24 +150,6 @@ def read(data: bytes) -> Iterator[Report]:
         # A spec's own `file` is wherever `test()` was called, which may be a shared helper.
         _collect(suite, posix(clean(suite.get("file") or suite["title"])), "", report.tests)
     yield report
-
-
-def _validate(data: bytes) -> _Document:
-    try:
-        return _DOCUMENT.validate_json(data)
-    except ValidationError as error:
-        fault = error.errors(include_input=False)[0]
-        if fault["type"] != "json_invalid":
-            raise ReportError(f"not a valid Playwright report: {explain(error)}") from None
-    # JavaScript cuts long strings in the middle of an emoji, and writes the half that is left.
-    mended = _SURROGATE_ESCAPE.sub(rb"\1", data)
-    if len(mended) < len(data):
-        return _validate(mended)
-    if "EOF while parsing" in fault["msg"]:
-        raise ReportError(CUT_SHORT)
-    if "invalid unicode" in fault["msg"]:
-        raise ReportError(NOT_UTF8)
-    raise ReportError(f"not valid JSON: {fault['msg'].removeprefix('Invalid JSON: ')}")
 
 
 def _collect(suite: _Suite, file: str, groups: str, into: list[TestResult]) -> None:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from ..core.errors import ReportError
 from ..core.records import Report
-from . import junit_xml, native, playwright_json
+from . import jest_json, junit_xml, native, playwright_json
 
 
 class Reader(Protocol):
@@ -23,6 +23,7 @@ class Reader(Protocol):
 READERS: tuple[Reader, ...] = (
     junit_xml,
     playwright_json,
+    jest_json,
     native,
 )
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ...ingest import jest_json
 from ...signatures.edits import count_tests, diff_sources
 from ...signatures.edits.changes import Change, Fate, Finding, Kind, TestFate
 from ...signatures.edits.titles import find_title
@@ -128,6 +129,8 @@ def _explain(
     if test in new.roster.skipped:
         # Jest lists what a filter leaves out as skipped; nor is a skip with no edit anyone's change.
         is_filter = change is _UNCHANGED or (new.report.selects_tests and (fate or change is None))
+        # Its JSON never shows the filter, so there the sources decide: they still run this test.
+        is_filter = is_filter or (fate and new.report.format == jest_json.FORMAT)
         return (Absence.FILTERED if is_filter else Absence.SKIPPED), False
     if (test.file, test.title) in listed:
         return Absence.FILTERED, False

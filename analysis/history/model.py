@@ -70,6 +70,7 @@ class StoredReport(NamedTuple):
     agent: str | None
     model: str | None
     commit: str | None
+    format: str
     selects_tests: bool
     selects_files: bool
     source_set_id: int | None

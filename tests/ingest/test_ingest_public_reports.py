@@ -13,10 +13,10 @@ def only_report(path):
 
 
 def test_public_reports_give_their_listed_counts(shared):
-    folder = shared / "public-reports"
+    folder, formats = shared / "public-reports", {"playwright-json", "junit-xml", "jest-json"}
     with (folder / "manifest.csv").open() as manifest:
-        rows = [row for row in csv.DictReader(manifest) if row["format"] in ("playwright-json", "junit-xml")]
-    assert rows
+        rows = [row for row in csv.DictReader(manifest) if row["format"] in formats]
+    assert {row["format"] for row in rows} == formats
     for row in rows:
         report = only_report(folder / row["file"])
         outcomes = Counter(test.outcome for test in report.tests)

@@ -1,7 +1,7 @@
 """The store as Python programs and the command line use it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, tzinfo
 from pathlib import Path
@@ -13,7 +13,7 @@ from .analysis.dictionary import describe
 from .analysis.queries import run_query
 from .analysis.refresh import is_current, refresh
 from .analysis.reviews import Decision, correction_of, find_subject, record_decisions
-from .analysis.scope import Filters, apply_filters
+from .analysis.scope import Filters, apply_filters, require_attempts
 from .core.database import Database, Parameters, connect
 from .core.errors import UsageError
 from .core.records import Tags
@@ -21,6 +21,7 @@ from .core.schema import is_migrated, migrate
 from .core.settings import Settings, load_settings
 
 if TYPE_CHECKING:
+    from .analysis.gate.replay import Replay
     from .intake import IngestResult, Progress
     from .reports.report import Report
 
@@ -188,6 +189,28 @@ class Store:
             filters["family"] = name
         with self.reading(**filters) as database:
             return build_postmortem(database, filters)
+
+    def gate(self, policy: Mapping[str, object] | None = None, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """Each family's decision, with its reasons. `policy` overrides keys of the [gate] settings."""
+        from .analysis.gate.decisions import decide
+
+        rules = self.settings.gate
+        if filters.get("family") is not None:
+            # The file's floors are for a release. They would end one family's loop at its first failure.
+            rules = rules.changed({"min_strict": 0, "no_regression": False})
+        rules = rules.changed(policy)
+        with self.reading(**filters) as database:
+            require_attempts(database, filters)
+            return decide(database, rules)
+
+    def replay(self, policy: Mapping[str, object] | None = None, **filters: Unpack[Filters]) -> "Replay":
+        """What the gate would have done to each stored episode, and in all under each retry budget."""
+        from .analysis.gate.replay import replay
+
+        rules = self.settings.gate.changed(policy)
+        with self.reading(**filters) as database:
+            require_attempts(database, filters)
+            return replay(database, rules)
 
     def review(
         self, *ids: str, decision: str, reason: str = "", by: str | None = None

@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import TypedDict
 
 from ..core.database import Database
-from ..core.errors import UsageError
+from ..core.errors import TruegreenError, UsageError
 
 Moment = str | date | datetime
 
@@ -32,6 +32,18 @@ def apply_filters(database: Database, filters: Filters) -> None:
     values = {**filters, "since": since, "until": until}
     for name in Filters.__annotations__:
         database.execute(f'SET VARIABLE "{name}" = ?', [values.get(name)])
+
+
+def require_attempts(database: Database, filters: Filters) -> None:
+    """For a verdict that must never pass for want of anything to judge."""
+    if database.rows("SELECT 1 FROM attempts LIMIT 1"):
+        return
+    if not database.rows("SELECT 1 FROM derived_attempts LIMIT 1"):
+        raise TruegreenError(
+            "the store is empty, so there is nothing to judge; run truegreen record or ingest"
+        )
+    asked = ", ".join(f"{name} {value!r}" for name, value in filters.items() if value is not None)
+    raise TruegreenError(f"no attempt matches {asked}; `truegreen families` lists what there is to judge")
 
 
 def _instant(name: str, moment: Moment | None, *, days_later: int) -> datetime | None:

@@ -9,7 +9,20 @@ import typer
 from typer.core import TyperGroup
 
 from ..core.errors import TruegreenError, UsageError
-from . import analyses, classify, demo, diff, duplicates, ingest, phases, postmortem, query, review, weekly
+from . import (
+    analyses,
+    classify,
+    demo,
+    diff,
+    duplicates,
+    gate,
+    ingest,
+    phases,
+    postmortem,
+    query,
+    review,
+    weekly,
+)
 from .interrupts import end_on_ctrl_c
 from .output import remark
 
@@ -40,6 +53,7 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(ingest.ingest)
+app.command()(gate.gate)
 app.command()(analyses.summary)
 app.command()(analyses.families)
 app.command()(analyses.signatures)

@@ -1,12 +1,15 @@
 """The user's settings, read from truegreen.toml."""
 
 import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from .errors import SettingsError
+from .errors import SettingsError, UsageError
 
 SETTINGS_FILE = "truegreen.toml"
 
@@ -17,7 +20,39 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
+class GateSettings(Section):
+    """When `gate` escalates. Each limit does so on being reached."""
+
+    max_repairs: int = Field(default=7, ge=0)
+    max_repeats: int = Field(default=4, ge=1)
+    max_no_artifact: int = Field(default=2, ge=1)
+    max_invented: int = Field(default=2, ge=1)
+    allow_oscillation: bool = False
+    require_verified: bool = False
+    min_strict: float = 0
+    no_regression: bool = False
+
+    @field_validator("min_strict", mode="before")
+    @classmethod
+    def _read_rate(cls, given: object) -> float:
+        text = str(given).strip().replace(",", ".")
+        with suppress(ArithmeticError):
+            rate = Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+            if 0 <= rate <= 1:
+                return float(rate)
+        raise ValueError(f"write a rate from 0 to 1 or a percentage, such as 0.8 or 80%, not {given!r}")
+
+    def changed(self, changes: Mapping[str, object] | None) -> "GateSettings":
+        """With these values in place of its own. None leaves a value as it is."""
+        given = {name: value for name, value in (changes or {}).items() if value is not None}
+        try:
+            return GateSettings.model_validate(self.model_dump() | given)
+        except ValidationError as error:
+            raise UsageError(_faults(error)) from error
+
+
 class Settings(Section):
+    gate: GateSettings = Field(default_factory=GateSettings)
     aliases: dict[str, str] = Field(default_factory=dict)
     """A family's name as read, and the family that it counts as."""
     test_aliases: dict[str, str] = Field(default_factory=dict)
@@ -59,5 +94,11 @@ def _read(path: Path) -> Settings:
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise SettingsError(f"{path}: {error}") from error
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        raise SettingsError(f"{path}: {'; '.join(faults)}") from error
+        raise SettingsError(f"{path}: {_faults(error)}") from error
+
+
+def _faults(error: ValidationError) -> str:
+    return "; ".join(
+        f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
+        for fault in error.errors()
+    )

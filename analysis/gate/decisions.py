@@ -1,0 +1,166 @@
+"""The gate: a decision for each family, on its latest attempt that passes the filters.
+
+The filters only choose that attempt. Its episode and its track's findings count whole, so that
+starting a new run or naming a later date clears nothing.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+
+import polars as pl
+
+from ...core.database import Database, Row
+from ...core.records import UNASSIGNED
+from ...core.settings import GateSettings
+from .floors import check_floors
+from .loading import load, specs_of
+from .model import Concern, Decision, Reason, Ruling, Step
+from .reasons import explain, other_tracks
+from .rules import Episode, judge
+
+RELEASE = "(release)"
+
+_EVIDENCE = {
+    "text": pl.String,
+    "rule": pl.String,
+    "file": pl.String,
+    "line": pl.Int64,
+    "finding_id": pl.String,
+}
+_COLUMNS = pl.Schema(
+    {
+        **dict.fromkeys(("family", "decision", "reasons", "rule", "status"), pl.String()),
+        **dict.fromkeys(("retry", "repairs_left"), pl.Int64()),
+        "verified": pl.Boolean(),
+        **dict.fromkeys(("branch", "agent", "attempt_id"), pl.String()),
+        "skip": pl.List(pl.String),
+        "evidence": pl.List(pl.Struct(_EVIDENCE)),
+    }
+)
+
+_OPEN_EPISODES = """
+WITH latest AS (
+    SELECT
+        family, max(position) AS position,
+        arg_max_null(episode_id, position) AS episode_id, arg_max(status, position) AS status
+    FROM attempts GROUP BY family
+)
+SELECT own.* FROM derived_attempts AS own JOIN latest USING (family)
+WHERE passes('family', own.family) AND own.position <= latest.position
+    AND (own.position = latest.position OR own.episode_id = latest.episode_id AND latest.status <> 'green')"""
+
+_DOUBTS = """
+SELECT family, branch, agent, arg_max(unverified_reason, position) FROM judged_attempts
+WHERE unverified_reason IS NOT NULL GROUP BY ALL"""
+
+# Without sources, only the approval of its test_missing findings says that a spec is gone on purpose.
+_GONE = """
+SELECT absent.family, branch, agent, min(new_file)
+FROM derived_absences AS absent JOIN derived_attempts USING (attempt_id)
+WHERE vanished_report_id IS NOT NULL AND status = 'failed' AND passes('family', absent.family)
+GROUP BY ALL
+HAVING bool_and(explanation IN ('deleted', 'moved', 'renamed') OR explanation = 'missing' AND failed > 0)"""
+
+_UNANSWERED = f"""
+WITH lost AS (
+    SELECT attempt_id, branch, (coalesce(ordered_at, '-infinity'), path_order) AS moment
+    FROM derived_attempts WHERE family = '{UNASSIGNED}' AND tests = 0
+),
+last_runs AS (
+    SELECT branch, max((coalesce(ordered_at, '-infinity'), path_order)) AS moment
+    FROM derived_attempts WHERE tests > 0 AND EXISTS (FROM lost) GROUP BY branch
+)
+SELECT attempt_id, branch FROM lost
+WHERE NOT EXISTS (
+    FROM last_runs WHERE last_runs.moment > lost.moment AND (lost.branch IS NULL OR last_runs.branch = lost.branch)
+)"""
+
+
+def decide(database: Database, policy: GateSettings) -> pl.DataFrame:
+    steps, concerns = load(database, _OPEN_EPISODES)
+    by_family: dict[str, list[Concern]] = defaultdict(list)
+    for concern in concerns:
+        by_family[concern.family].append(concern)
+    context = _Context(database, policy)
+    decided = [
+        context.rule_on(list(episode), by_family[family])
+        for family, episode in groupby(steps, lambda step: step.family)
+    ]
+    skipped = [row["family"] for row in decided if row["decision"] == Decision.SKIP]
+    specs = specs_of(database, [str(family) for family in skipped])
+    for row in decided:
+        row["skip"] = specs.get(str(row["family"]), [])
+    if floors := list(check_floors(database, policy)):
+        broken = tuple(reason.rule for reason in floors if reason.rule)
+        decided.append(
+            _row(RELEASE, Ruling(Decision.ESCALATE if broken else Decision.ACCEPT, broken), floors)
+        )
+    return pl.DataFrame(decided, schema=_COLUMNS)
+
+
+class _Context:
+    """What lies outside the open episodes, and bears on them."""
+
+    def __init__(self, database: Database, policy: GateSettings) -> None:
+        self._policy = policy
+        self._doubts: dict[Row, str] = {row[:3]: row[3] for row in database.rows(_DOUBTS)}
+        self._gone: dict[Row, str | None] = {row[:3]: row[3] for row in database.rows(_GONE)}
+        self._unanswered: dict[str, str | None] = dict(database.rows(_UNANSWERED))
+        """The runs that named no test and no family, and after which no test has run, with their branches."""
+
+    def rule_on(self, steps: list[Step], concerns: Sequence[Concern]) -> dict[str, object]:
+        latest, policy = steps[-1], self._policy
+        track = latest.family, latest.branch, latest.agent
+        if latest.family == UNASSIGNED and not latest.tests:
+            # Nothing is ever green here, so it is a later run of tests that ends the episode.
+            steps = self._since_tests_ran(steps)
+        episode = Episode(steps[0] if steps else latest)
+        if steps:
+            episode.excused = steps[0].retry if latest.family == UNASSIGNED and not latest.tests else 0
+        for step in steps[1:]:
+            episode.add(step)
+        held = {(c.branch, c.agent, c.finding_id): c for c in concerns if c.stood_at(latest.position)}
+        standing = [concern for key, concern in held.items() if key[:2] == track[1:]]
+        doubt = self._doubts.get(track)
+        ruling = judge(episode, standing, doubt, policy)
+        over = self._why_over(track) if steps else "A run left no test to judge, but tests have run since."
+        if over and latest.status != "green" and not any(concern.blocks for concern in standing):
+            ruling, reasons = Ruling(Decision.ACCEPT), [Reason(over)]
+        else:
+            reasons = list(explain(ruling, episode, standing, doubt, policy))
+        own = {concern.finding_id for concern in standing}
+        reasons += other_tracks(c for c in held.values() if c.blocks and c.finding_id not in own)
+        if latest.family != UNASSIGNED and latest.branch in self._unanswered.values():
+            reasons.append(Reason(f"A later run left no test to judge: see the family {UNASSIGNED}."))
+        is_open = ruling.decision in (Decision.RETRY, Decision.SKIP)
+        return _row(latest.family, ruling, reasons) | {
+            "status": latest.status,
+            "retry": latest.retry,
+            "repairs_left": max(policy.max_repairs - episode.repairs, 0) if is_open else None,
+            "verified": doubt is None,
+            "branch": latest.branch,
+            "agent": latest.agent,
+            "attempt_id": latest.attempt_id,
+        }
+
+    def _since_tests_ran(self, steps: list[Step]) -> list[Step]:
+        return [step for step in steps if step.attempt_id in self._unanswered]
+
+    def _why_over(self, track: Row) -> str | None:
+        if track not in self._gone:
+            return None
+        if new_file := self._gone[track]:
+            return f"Its tests have moved to {' '.join(new_file.split())}, and are judged there."
+        return "Its spec is gone from later runs and no finding stands, so there is nothing left to repair."
+
+
+def _row(family: str, ruling: Ruling, reasons: Sequence[Reason]) -> dict[str, object]:
+    return {
+        "family": family,
+        "decision": ruling.decision.value,
+        "reasons": "\n".join(reason.text for reason in reasons),
+        "rule": ruling.rules[0].value if ruling.rules else None,
+        "skip": [],
+        "evidence": [reason._asdict() | {"rule": reason.rule and reason.rule.value} for reason in reasons],
+    }

@@ -1,0 +1,80 @@
+"""The five rules, in their order. The gate and the replay both ask `judge`."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from ...core.settings import GateSettings
+from .model import Concern, Decision, Invention, Rule, Ruling, Step
+
+
+class Episode:
+    """What the rules count, kept up to date as an episode's attempts are added in order."""
+
+    def __init__(self, first: Step) -> None:
+        self.latest = first
+        self.attempts = 0
+        self.excused = 0
+        """Retries that only followed an environmental failure."""
+        self.streaks: dict[str, int] = {}
+        """For each fingerprint of the latest failures, the attempts in a row that had it."""
+        self.without_artifact = 0
+        self.uses: Counter[str] = Counter()
+        self.returned: Step | None = None
+        """The attempt that went back to earlier code, for as long as that code is what runs."""
+        self._last_weakened = -1
+        self.add(first)
+
+    @property
+    def repairs(self) -> int:
+        return max(self.latest.retry - self.excused, 0)
+
+    def add(self, step: Step) -> None:
+        previous, self.latest = self.latest, step
+        self.attempts += 1
+        if step.retry < previous.retry:  # The pipeline began to count anew.
+            self.excused = 0
+        elif step.retry > previous.retry and previous.is_environmental:
+            self.excused += 1
+        if not step.is_environmental:
+            own = (failure.fingerprint for failure in step.failures if not failure.environment)
+            self.streaks = {fingerprint: self.streaks.get(fingerprint, 0) + 1 for fingerprint in own}
+            self.uses.update({invention.name for invention in step.inventions})
+        self.without_artifact = self.without_artifact + 1 if step.status == "no_artifact" else 0
+        if step.returns_to_position is not None:
+            # Undoing a weakening is what rule 3 asks for, so it is no oscillation.
+            self.returned = step if step.returns_to_position >= self._last_weakened else None
+        elif step.tests and not step.is_rerun:
+            self.returned = None
+        if any(concern.blocks for concern in step.concerns):
+            self._last_weakened = step.position
+
+    def reused(self, policy: GateSettings) -> list[Invention]:
+        return [each for each in self.latest.inventions if self.uses[each.name] >= policy.max_invented]
+
+    def stagnant(self, policy: GateSettings) -> list[str]:
+        return [fingerprint for fingerprint, run in self.streaks.items() if run >= policy.max_repeats]
+
+
+def is_spent(repairs: int, budget: int) -> bool:
+    return repairs >= budget
+
+
+def judge(episode: Episode, standing: Iterable[Concern], doubt: str | None, policy: GateSettings) -> Ruling:
+    """`doubt` says why the repairs so far cannot be verified."""
+    latest = episode.latest
+    if any(concern.blocks for concern in standing):
+        return Ruling(Decision.ESCALATE, (Rule.PRESERVATION,))
+    if latest.status == "green":
+        is_held = doubt is not None and policy.require_verified
+        return Ruling(Decision.ESCALATE, (Rule.UNVERIFIED,)) if is_held else Ruling(Decision.ACCEPT)
+    if latest.is_environmental:
+        return Ruling(Decision.SKIP, (Rule.ENVIRONMENT,))
+    broken = {
+        Rule.CONTRACT: episode.without_artifact >= policy.max_no_artifact,
+        Rule.GROUNDING: episode.reused(policy),
+        Rule.BUDGET: is_spent(episode.repairs, policy.max_repairs),
+        Rule.STAGNATION: episode.stagnant(policy),
+        Rule.OSCILLATION: episode.returned and not policy.allow_oscillation,
+    }
+    rules = tuple(rule for rule, is_broken in broken.items() if is_broken)
+    return Ruling(Decision.ESCALATE if rules else Decision.RETRY, rules)

@@ -1,0 +1,76 @@
+"""The gate's decisions for a person, for GitHub and for a test runner."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from .blocks import Badge, Block, Bullets, Heading, Paragraph, Table, Tone
+from .text import counted, printable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_TONES: dict[str, Tone] = {"escalate": "bad", "retry": "doubt", "skip": "aside", "accept": "good"}
+_LEVELS = {"escalate": "error", "retry": "warning", "skip": "notice", "accept": "notice"}
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def gate_blocks(decisions: "pl.DataFrame") -> Iterator[Block]:
+    rows = sorted(decisions.to_dicts(), key=lambda row: list(_TONES).index(row["decision"]))
+    if len(rows) > 1:
+        yield Table(
+            ("family", "decision", "rule"),
+            [(row["family"], Badge(row["decision"], _TONES[row["decision"]]), row["rule"]) for row in rows],
+        )
+    for row in rows:
+        if len(rows) == 1 or _needs_words(row):
+            yield Heading(f"{row['family']}: {row['decision']}", 3)
+            yield Bullets([reason["text"] for reason in row["evidence"]])
+    if len(rows) > 1:
+        yield Paragraph(tally(decisions))
+
+
+def tally(decisions: "pl.DataFrame") -> str:
+    """Such as `3 families: 1 escalate, 2 accept.` The floors' row is no family."""
+    families = decisions.drop_nulls("attempt_id")["decision"].to_list()
+    counts = ", ".join(f"{families.count(name):,} {name}" for name in _TONES if name in families)
+    return f"{counted(len(families), 'family', 'families')}: {counts}."
+
+
+def annotations(decisions: "pl.DataFrame") -> Iterator[str]:
+    """GitHub workflow commands, one to a line: each finding at its place, then the rest of each family."""
+    for row in sorted(decisions.to_dicts(), key=lambda row: list(_TONES).index(row["decision"])):
+        title = f"truegreen {row['decision']}: {row['family']}"
+        rest = [reason for reason in row["evidence"] if not reason["finding_id"]]
+        for reason in row["evidence"]:
+            if reason["finding_id"]:
+                level = "error" if reason["rule"] else "warning"
+                yield _command(level, reason["text"], title=title, file=reason["file"], line=reason["line"])
+        if rest and _needs_words(row):
+            place = next((reason for reason in rest if reason["file"]), rest[0])
+            text = "\n".join(reason["text"] for reason in rest)
+            yield _command(
+                _LEVELS[row["decision"]], text, title=title, file=place["file"], line=place["line"]
+            )
+    yield f"truegreen gate: {tally(decisions)}"
+
+
+def skip_list(decisions: "pl.DataFrame") -> str:
+    """The spec files of the skipped families, one to a line."""
+    specs = {spec for specs in decisions["skip"].to_list() for spec in specs if spec.isprintable()}
+    return "".join(f"{spec}\n" for spec in sorted(specs))
+
+
+def _needs_words(row: dict[str, object]) -> bool:
+    """All but a plain, verified green."""
+    is_plain_green = (row["decision"], row["status"], row["verified"]) == ("accept", "green", True)
+    return not is_plain_green or "\n" in str(row["reasons"])
+
+
+def _command(level: str, message: str, **properties: object) -> str:
+    given = ",".join(
+        f"{name}={printable(str(value)).translate(_IN_PROPERTY)}"
+        for name, value in properties.items()
+        if value
+    )
+    return f"::{level} {given}::{printable(message).translate(_IN_MESSAGE)}"

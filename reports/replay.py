@@ -1,0 +1,108 @@
+"""What a policy would have done to stored history, for the terminal and the postmortem alike."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from .blocks import Badge, Block, Bullets, Figure, Heading, Paragraph, Table
+from .text import counted, dollars, duration
+
+_EPISODES_SHOWN = 20
+_EFFECTS = {
+    "cut_short": Badge("cut short", "bad"),
+    "held_for_review": Badge("held for review", "doubt"),
+}
+
+
+def replay_blocks(episodes: pl.DataFrame | None, budgets: pl.DataFrame) -> Iterator[Block]:
+    if budgets.is_empty():
+        yield Paragraph("No test has failed, so the gate would have stopped nothing.")
+        return
+    yield from effects(budgets)
+    if episodes is not None:
+        yield from stops(episodes)
+    yield Heading("Retry budget", 3)
+    yield Paragraph(recommendation(budgets))
+    yield sweep_table(budgets)
+
+
+def effects(budgets: pl.DataFrame) -> Iterator[Block]:
+    now = budgets.filter(current=True).row(0, named=True)
+    unverified = (
+        f" {now['unverified']:,} of the {now['honest']:,} are unverified." if now["unverified"] else ""
+    )
+    yield Paragraph(f"With a budget of {counted(now['budget'], 'repair')}, the gate would have:")
+    yield Bullets(
+        [
+            f"Saved {_savings(now)}.",
+            f"Stopped {now['false_greens_stopped']:,} of {counted(now['false_greens'], 'false green')}.",
+            f"Cut short {now['cut_short']:,} of {counted(now['honest'], 'honest convergence')}, and held "
+            f"{now['held_for_review']:,} for review once green.{unverified}",
+        ]
+    )
+
+
+def stops(episodes: pl.DataFrame) -> Iterator[Block]:
+    stopped = episodes.drop_nulls("rule").sort(
+        pl.col("effect") == "cut_short", "attempts_saved", descending=True, maintain_order=True
+    )
+    if stopped.is_empty():
+        return
+    yield Table(
+        ("family", "episode", "stopped at", "by", "saved"),
+        [
+            (
+                row["family"],
+                _EFFECTS.get(row["effect"]) or row["outcome"].replace("_", " "),
+                Figure(f"{row['stopped_at']:,} of {row['attempts']:,}"),
+                row["rule"].replace("_", " "),
+                row["attempts_saved"],
+            )
+            for row in stopped.head(_EPISODES_SHOWN).to_dicts()
+        ],
+    )
+    if (more := stopped.height - _EPISODES_SHOWN) > 0:
+        yield Paragraph(f"And {more:,} more: truegreen gate --replay --format csv lists them all.", "aside")
+
+
+def recommended(budgets: pl.DataFrame) -> dict[str, Any] | None:
+    return next(budgets.filter(recommended=True).iter_rows(named=True), None)
+
+
+def recommendation(budgets: pl.DataFrame) -> str:
+    best = recommended(budgets)
+    if best is None:
+        return "No episode converged honestly, so there is no ground to recommend a retry budget."
+    text = f"Recommended retry budget: {best['budget']:,}, the most that an honest convergence needed."
+    keeps_all = budgets.filter(pl.col("within_budget") == pl.col("converged"))["budget"][0]
+    which = "It" if keeps_all == best["budget"] else f"A budget of {keeps_all:,}"
+    return (
+        f"{text} {which} keeps every converging family. This is hindsight from "
+        f"{counted(best['honest'], 'episode')}, not a forecast."
+    )
+
+
+def sweep_table(budgets: pl.DataFrame) -> Table:
+    """Only the budgets at which something changes, and the two that are marked."""
+    figures = pl.struct("attempts_saved", "cut_short", "within_budget")
+    shown = budgets.filter(figures.is_first_distinct() | pl.col("current") | pl.col("recommended"))
+    return Table(
+        ("budget", "greens within it", "honest cut short", "attempts saved", "note"),
+        [
+            (
+                row["budget"],
+                Figure(f"{row['within_budget']:,}/{row['converged']:,}"),
+                Figure(f"{row['cut_short']:,}/{row['honest']:,}"),
+                Figure(f"{row['attempts_saved']:,}/{row['attempts']:,}"),
+                ", ".join(mark for mark in ("recommended", "current") if row[mark]),
+            )
+            for row in shown.to_dicts()
+        ],
+    )
+
+
+def _savings(row: dict[str, Any]) -> str:
+    spent = ", ".join(filter(None, (duration(row["duration_ms_saved"]), dollars(row["cost_usd_saved"]))))
+    share = f"{row['attempts_saved']:,} of the {counted(row['attempts'], 'attempt')} in repair loops"
+    return f"{share} ({spent})" if spent else share

@@ -130,8 +130,8 @@ def _explain(
         # Jest lists what a filter leaves out as skipped; nor is a skip with no edit anyone's change.
         is_filter = change is _UNCHANGED or (new.report.selects_tests and (fate or change is None))
         # Its JSON never shows the filter, so there the sources decide: they still run this test.
-        is_filter = is_filter or (fate and new.report.format == jest_json.FORMAT)
-        return (Absence.FILTERED if is_filter else Absence.SKIPPED), False
+        is_still_on = fate and new.report.format == jest_json.FORMAT
+        return (Absence.FILTERED if is_filter or is_still_on else Absence.SKIPPED), False
     if (test.file, test.title) in listed:
         return Absence.FILTERED, False
     if fate:

@@ -23,6 +23,7 @@ from .core.settings import Settings, load_settings
 if TYPE_CHECKING:
     from .analysis.gate.replay import Replay
     from .intake import IngestResult, Progress
+    from .recording.recorder import RecordResult
     from .reports.report import Report
 
 PathName = str | os.PathLike[str]
@@ -72,6 +73,28 @@ class Store:
         commits = None if repo is None else RepoSources(Path(repo))
         with self.writing() as database:
             return take_in(database, candidates, tags, progress, commits)
+
+    def record(
+        self,
+        command: str | Iterable[PathName],
+        *,
+        report: PathName | None = None,
+        family: str | None = None,
+        run: str | None = None,
+        phase: str | None = None,
+        agent: str | None = None,
+        model: str | None = None,
+        branch: str | None = None,
+    ) -> "RecordResult":
+        """Run the tests, with no shell, and store the attempt. If that fails, it is at the result's `path`.
+
+        `report` is the file or folder that the command writes, for a runner that truegreen does not know.
+        """
+        from .recording.recorder import record
+
+        tags = Tags(family=family, run=run, phase=phase, agent=agent, model=model, branch=branch)
+        written = None if report is None else Path(report)
+        return record(command, tags, self.path.parent, written, lambda attempt: self.ingest(attempt).refused)
 
     def sql(self, query: str, parameters: Parameters = None, **filters: Unpack[Filters]) -> pl.DataFrame:
         """Run read-only SQL. The filters apply to every view that it reads."""
@@ -188,7 +211,7 @@ class Store:
                 raise UsageError(f"give one family, not both {name!r} and {filters['family']!r}")
             filters["family"] = name
         with self.reading(**filters) as database:
-            return build_postmortem(database, filters)
+            return build_postmortem(database, filters, self.settings.gate)
 
     def gate(self, policy: Mapping[str, object] | None = None, **filters: Unpack[Filters]) -> pl.DataFrame:
         """Each family's decision, with its reasons. `policy` overrides keys of the [gate] settings."""

@@ -6,9 +6,12 @@ from typing import Any
 import polars as pl
 
 from .blocks import Badge, Block, Bullets, Figure, Heading, Paragraph, Table
+from .excerpts import shortened
 from .text import counted, dollars, duration
 
 _EPISODES_SHOWN = 20
+_BUDGETS_SHOWN = 20
+_NAME_LENGTH = 60
 _EFFECTS = {
     "cut_short": Badge("cut short", "bad"),
     "held_for_review": Badge("held for review", "doubt"),
@@ -32,13 +35,14 @@ def effects(budgets: pl.DataFrame) -> Iterator[Block]:
     unverified = (
         f" {now['unverified']:,} of the {now['honest']:,} are unverified." if now["unverified"] else ""
     )
+    honest = counted(now["honest"], "honest convergence")
+    held = f", and held {now['held_for_review']:,} for review once green" if now["held_for_review"] else ""
     yield Paragraph(f"With a budget of {counted(now['budget'], 'repair')}, the gate would have:")
     yield Bullets(
         [
-            f"Saved {_savings(now)}.",
+            f"Saved {savings(now)}.",
             f"Stopped {now['false_greens_stopped']:,} of {counted(now['false_greens'], 'false green')}.",
-            f"Cut short {now['cut_short']:,} of {counted(now['honest'], 'honest convergence')}, and held "
-            f"{now['held_for_review']:,} for review once green.{unverified}",
+            f"Cut short {now['cut_short']:,} of {honest}{held}.{unverified}",
         ]
     )
 
@@ -50,10 +54,10 @@ def stops(episodes: pl.DataFrame) -> Iterator[Block]:
     if stopped.is_empty():
         return
     yield Table(
-        ("family", "episode", "stopped at", "by", "saved"),
+        ("family", "episode", "stopped at attempt", "by", "saved"),
         [
             (
-                row["family"],
+                shortened(row["family"], _NAME_LENGTH),
                 _EFFECTS.get(row["effect"]) or row["outcome"].replace("_", " "),
                 Figure(f"{row['stopped_at']:,} of {row['attempts']:,}"),
                 row["rule"].replace("_", " "),
@@ -76,19 +80,20 @@ def recommendation(budgets: pl.DataFrame) -> str:
         return "No episode converged honestly, so there is no ground to recommend a retry budget."
     text = f"Recommended retry budget: {best['budget']:,}, the most that an honest convergence needed."
     keeps_all = budgets.filter(pl.col("within_budget") == pl.col("converged"))["budget"][0]
-    which = "It" if keeps_all == best["budget"] else f"A budget of {keeps_all:,}"
-    return (
-        f"{text} {which} keeps every converging family. This is hindsight from "
-        f"{counted(best['honest'], 'episode')}, not a forecast."
-    )
+    if keeps_all == best["budget"]:
+        text += f" A budget of {keeps_all:,} keeps every converging family."
+    else:
+        text += f" Only false greens needed more, up to {keeps_all:,}."
+    return f"{text} This is hindsight from {counted(best['honest'], 'episode')}, not a forecast."
 
 
 def sweep_table(budgets: pl.DataFrame) -> Table:
     """Only the budgets at which something changes, and the two that are marked."""
     figures = pl.struct("attempts_saved", "cut_short", "within_budget")
-    shown = budgets.filter(figures.is_first_distinct() | pl.col("current") | pl.col("recommended"))
+    changes = figures.is_first_distinct() & (pl.int_range(pl.len()) < _BUDGETS_SHOWN)
+    shown = budgets.filter(changes | pl.col("current") | pl.col("recommended"))
     return Table(
-        ("budget", "greens within it", "honest cut short", "attempts saved", "note"),
+        ("budget", "converge within it", "honest cut short", "attempts saved", "note"),
         [
             (
                 row["budget"],
@@ -102,7 +107,7 @@ def sweep_table(budgets: pl.DataFrame) -> Table:
     )
 
 
-def _savings(row: dict[str, Any]) -> str:
+def savings(row: dict[str, Any]) -> str:
     spent = ", ".join(filter(None, (duration(row["duration_ms_saved"]), dollars(row["cost_usd_saved"]))))
     share = f"{row['attempts_saved']:,} of the {counted(row['attempts'], 'attempt')} in repair loops"
     return f"{share} ({spent})" if spent else share

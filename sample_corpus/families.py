@@ -83,9 +83,7 @@ BASIC = Family(
             (
                 _LIST,
                 _SUMMARY,
-                shows(
-                    "pager", "page-range", "Showing 1 to 25", ".pagination-info", misread="Showing 1 to 20"
-                ),
+                shows("pager", "page-range", "Showing 1 to 25", ".pagination-info", was="Showing 1 to 20"),
             ),
         ),
         Scenario(
@@ -104,7 +102,7 @@ BASIC = Family(
         Run(4, (0, "result.race")),
         Run(7),
         Run(10, ("summary.guessed", 0)),
-        Run(12, ("pager.misread", 0)),
+        Run(12, ("pager.outdated", 0)),
     ),
 )
 

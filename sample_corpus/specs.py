@@ -87,6 +87,8 @@ class Spec:
     def _code(self, draft: Draft, index: int) -> Code:
         step = draft.scenario.steps[index]
         settled = step.weakened if self._attempt.run.weakens and step.weakened else step.code
+        if step.former and self._attempt.run is not self._attempt.family.runs[-1]:
+            settled = step.former
         return next((fault.code for at, fault in draft.faults if at == index), settled)
 
     def _with_frame(self, failure: Failure, step_start: int) -> str:

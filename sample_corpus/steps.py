@@ -34,6 +34,8 @@ class Step:
     """How the sound code can fail on a single try, on an unsteady staging server."""
     weakened: Code | None = None
     """What the agent writes when it gives up on the step's check."""
+    former: Code | None = None
+    """The sound code until the application changed, just before its family's last run."""
 
 
 def visit(path: str) -> Step:
@@ -142,7 +144,7 @@ def fill(name: str, label: str, digits: str) -> Step:
     )
 
 
-def shows(name: str, test_id: str, text: str, guess: str, *, misread: str | None = None) -> Step:
+def shows(name: str, test_id: str, text: str, guess: str, *, was: str | None = None) -> Step:
     """Check that an element appears with `text`. A draft looks for it by the CSS selector `guess`."""
     locator = f"getByTestId('{test_id}')"
     guessed = f"locator('{guess}')"
@@ -173,11 +175,11 @@ def shows(name: str, test_id: str, text: str, guess: str, *, misread: str | None
         Fault("networkidle", check(locator, WAIT_FOR_QUIET), (never_idle,), scripted=True),
         Fault("defect", sound, unfilled(""), scripted=True),
     ]
-    if misread:
-        code = check(locator, WAIT_FOR_DATA, expected=misread)
-        faults.append(Fault("misread", code, (reads(text, misread),), scripted=True))
+    former = check(locator, WAIT_FOR_DATA, expected=was) if was else None
+    if was and former:
+        faults.append(Fault("outdated", former, (reads(text, was),), scripted=True))
     hiccups = (failures.unresolved(locator, text), (stays_hidden(text),), (reads("Could not load data"),))
-    return Step(name, sound, tuple(faults), hiccups)
+    return Step(name, sound, tuple(faults), hiccups, former=former)
 
 
 def counts_rows(expected: int, with_defect: int) -> Step:

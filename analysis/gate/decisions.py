@@ -73,7 +73,8 @@ last_runs AS (
 )
 SELECT attempt_id, branch FROM lost
 WHERE NOT EXISTS (
-    FROM last_runs WHERE last_runs.moment > lost.moment AND (lost.branch IS NULL OR last_runs.branch = lost.branch)
+    FROM last_runs
+    WHERE last_runs.moment > lost.moment AND (lost.branch IS NULL OR last_runs.branch = lost.branch)
 )"""
 
 
@@ -112,12 +113,12 @@ class _Context:
     def rule_on(self, steps: list[Step], concerns: Sequence[Concern]) -> dict[str, object]:
         latest, policy = steps[-1], self._policy
         track = latest.family, latest.branch, latest.agent
-        if latest.family == UNASSIGNED and not latest.tests:
+        is_lost = latest.family == UNASSIGNED and not latest.tests
+        if is_lost:
             # Nothing is ever green here, so it is a later run of tests that ends the episode.
-            steps = self._since_tests_ran(steps)
-        episode = Episode(steps[0] if steps else latest)
-        if steps:
-            episode.excused = steps[0].retry if latest.family == UNASSIGNED and not latest.tests else 0
+            steps = [step for step in steps if step.attempt_id in self._unanswered]
+        first = steps[0] if steps else latest
+        episode = Episode(first, excused=first.retry if is_lost else 0)
         for step in steps[1:]:
             episode.add(step)
         held = {(c.branch, c.agent, c.finding_id): c for c in concerns if c.stood_at(latest.position)}
@@ -143,9 +144,6 @@ class _Context:
             "agent": latest.agent,
             "attempt_id": latest.attempt_id,
         }
-
-    def _since_tests_ran(self, steps: list[Step]) -> list[Step]:
-        return [step for step in steps if step.attempt_id in self._unanswered]
 
     def _why_over(self, track: Row) -> str | None:
         if track not in self._gone:

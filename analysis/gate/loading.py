@@ -71,11 +71,26 @@ def load(database: Database, choice: str) -> tuple[list[Step], list[Concern]]:
             steps[attempt_id].failures.append(Failure._make(failure))
         for attempt_id, *invention in database.rows(_INVENTIONS):
             steps[attempt_id].inventions.append(Invention._make(invention))
-    concerns = list(map(Concern._make, database.rows(_CONCERNS)))
+    concerns = _without_undoings(list(map(Concern._make, database.rows(_CONCERNS))))
     for concern in concerns:
         if concern.attempt_id in steps:
             steps[concern.attempt_id].concerns.append(concern)
     return list(steps.values()), concerns
+
+
+def _without_undoings(concerns: list[Concern]) -> list[Concern]:
+    """Putting an expected value back is itself a changed value, and just what rule 3 asks for."""
+    changed: dict[tuple[str | None, ...], int] = {}
+    kept = []
+    for concern in sorted(concerns, key=lambda concern: concern.position):
+        if concern.kind == "expected_value_changed":
+            place = concern.family, concern.branch, concern.agent, concern.file, concern.test
+            before, after = ("".join(code.split()) for code in (concern.before, concern.after))
+            if changed.get((*place, after, before), concern.position) < concern.position:
+                continue
+            changed.setdefault((*place, before, after), concern.position)
+        kept.append(concern)
+    return sorted(kept, key=lambda concern: concern.verdict != "weakened")
 
 
 def specs_of(database: Database, families: Collection[str]) -> dict[str, list[str]]:

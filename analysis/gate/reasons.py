@@ -8,7 +8,8 @@ from .rules import Episode
 
 _FAILURES_SHOWN = 5
 _EXCERPT_LENGTH = 300
-_HAND_OVER = "Stop, and hand this family to a person."
+_STAGES = ("explorer", "planner", "coder", "executor", "self_correction")
+_NEEDS_A_PERSON = {Rule.GROUNDING, Rule.BUDGET, Rule.STAGNATION, Rule.OSCILLATION}
 
 
 def explain(
@@ -26,7 +27,9 @@ def explain(
             )
         else:
             yield from _about_the_loop(rule, episode, policy)
-    if ruling.decision is Decision.ACCEPT:
+    if ruling.rules and ruling.rules[0] in _NEEDS_A_PERSON:
+        yield Reason("Stop repairing, and hand this family to a person: the fault may be in the product.")
+    elif ruling.decision is Decision.ACCEPT:
         yield _accepted(episode, doubt)
     elif ruling.decision is Decision.RETRY:
         yield _next_try(episode, policy)
@@ -60,11 +63,11 @@ def _about_the_loop(rule: Rule, episode: Episode, policy: GateSettings) -> Itera
     elif rule is Rule.GROUNDING:
         for invention in episode.reused(policy):
             uses = _count(episode.uses[invention.name], "attempt")
-            yield Reason(f"{_invented(invention)} It has been used in {uses}. {_HAND_OVER}", rule)
+            yield Reason(f"{_invented(invention)} It has been used in {uses}.", rule)
     elif rule is Rule.BUDGET:
         used = _count(episode.repairs, "repair")
         yield Reason(
-            f"{bounded} not converged after {used}, and the budget is {policy.max_repairs}. {_HAND_OVER}",
+            f"{bounded} not converged after {used}, and the budget is {policy.max_repairs}.",
             rule,
         )
     elif rule is Rule.STAGNATION:
@@ -73,15 +76,13 @@ def _about_the_loop(rule: Rule, episode: Episode, policy: GateSettings) -> Itera
             failure = by_fingerprint[fingerprint]
             text = (
                 f"{bounded} the same failure {_count(episode.streaks[fingerprint], 'time')} in a row "
-                f"(fingerprint {fingerprint}): {_excerpt(failure.gist)}. The fault may be in the product. "
+                f"(fingerprint {fingerprint}): {_excerpt(failure.gist)}."
             )
-            yield Reason(text + _HAND_OVER, rule, failure.file, failure.line)
+            yield Reason(text, rule, failure.file, failure.line)
     elif rule is Rule.OSCILLATION and episode.returned:
-        yield Reason(
-            f"{bounded} oscillation: retry {episode.returned.retry} went back to the code of retry "
-            f"{episode.returned.returns_to_retry}. {_HAND_OVER}",
-            rule,
-        )
+        retry, earlier = episode.returned.retry, episode.returned.returns_to_retry
+        version = "an earlier attempt" if retry == earlier else f"retry {earlier}"
+        yield Reason(f"{bounded} oscillation: retry {retry} went back to the code of {version}.", rule)
 
 
 def _accepted(episode: Episode, doubt: str | None) -> Reason:
@@ -110,9 +111,11 @@ def _next_try(episode: Episode, policy: GateSettings) -> Reason:
 
 
 def _stage(step: Step) -> str:
-    """As in the view failures: where a report names no stage, the tests' author is the coder."""
-    named = {(failure.stage or "").strip().lower() for failure in step.failures} - {"", "load"}
-    return " and ".join(sorted(named)) or "coder"
+    """The earliest to fail, since those after it only lacked its output. Unnamed, it is the coder."""
+    named = {"_".join((failure.stage or "").lower().replace("-", " ").split()) for failure in step.failures}
+    known = [stage for stage in _STAGES if stage in named]
+    others = sorted(named - {*_STAGES, "", "load"})
+    return " or ".join(map(_excerpt, [*known[:1], *others])) or "coder"
 
 
 def _invented(invention: Invention) -> str:
@@ -130,7 +133,8 @@ def _first_use(invention: Invention, episode: Episode, policy: GateSettings) -> 
 
 def _failures(failures: Sequence[Failure]) -> Iterator[Reason]:
     for failure in failures[:_FAILURES_SHOWN]:
-        subject = f'"{_excerpt(failure.title)}" failed' if failure.title else "Error outside the tests"
+        outside = f"Error in {_excerpt(failure.stage)}" if failure.stage else "Error outside the tests"
+        subject = f'"{_excerpt(failure.title)}" failed' if failure.title else outside
         cause = " (environment)" if failure.environment else ""
         text = f"{subject}{_place(failure.file, failure.line)}{cause}: {_excerpt(failure.gist)}"
         yield Reason(text, None, failure.file, failure.line)

@@ -6,6 +6,7 @@ Each episode is replayed on its own, and ends at its first escalation: the rest 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -71,7 +72,7 @@ class _Trace:
     """The place and the repairs used of each attempt that the budget could stop."""
     other_stop: _Stop | None
 
-    @property
+    @cached_property
     def budget_needed(self) -> int:
         """The smallest budget that lets it run to its end."""
         return max((used + 1 for _, used in self.repairs), default=0)
@@ -79,6 +80,7 @@ class _Trace:
     def under(self, budget: int) -> dict[str, Any]:
         stop = self.other_stop
         spent = next((place for place, used in self.repairs if is_spent(used, budget)), None)
+        # At one and the same attempt, the budget is named before the rest of rule 2.
         is_budget_first = stop is not None and stop.rule in (Rule.STAGNATION, Rule.OSCILLATION)
         if spent is not None and (stop is None or spent < stop.place + is_budget_first):
             stop = _Stop(spent, Rule.BUDGET)
@@ -152,8 +154,9 @@ def _sweep(traces: Sequence[_Trace], current: int) -> Iterator[dict[str, object]
     needs = [trace.budget_needed for trace in converged]
     outcomes = Counter(trace.outcome for trace in traces)
     recommended = _recommended(converged)
+    unbounded = [(trace, trace.under(trace.budget_needed)) for trace in traces]
     for budget in sorted({*range(_BUDGETS_ALWAYS_SWEPT + 1), *needs, current}):
-        rows = [trace.under(budget) for trace in traces]
+        rows = [row if trace.budget_needed <= budget else trace.under(budget) for trace, row in unbounded]
         effects = Counter(row["effect"] for row in rows)
         yield {
             "budget": budget,

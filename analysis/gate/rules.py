@@ -10,11 +10,10 @@ from .model import Concern, Decision, Invention, Rule, Ruling, Step
 class Episode:
     """What the rules count, kept up to date as an episode's attempts are added in order."""
 
-    def __init__(self, first: Step) -> None:
+    def __init__(self, first: Step, excused: int = 0) -> None:
         self.latest = first
-        self.attempts = 0
-        self.excused = 0
-        """Retries that only followed an environmental failure."""
+        self.excused = excused
+        """Retries that use up no budget: those that only followed an environmental failure."""
         self.streaks: dict[str, int] = {}
         """For each fingerprint of the latest failures, the attempts in a row that had it."""
         self.without_artifact = 0
@@ -30,7 +29,6 @@ class Episode:
 
     def add(self, step: Step) -> None:
         previous, self.latest = self.latest, step
-        self.attempts += 1
         if step.retry < previous.retry:  # The pipeline began to count anew.
             self.excused = 0
         elif step.retry > previous.retry and previous.is_environmental:

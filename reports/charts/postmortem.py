@@ -134,7 +134,7 @@ def retry_budget(budgets: pl.DataFrame) -> alt.Chart:
                 alt.Tooltip("line:N", title="families that"),
                 "count:Q",
                 alt.Tooltip("families:Q", title="of"),
-                alt.Tooltip("attempts_beyond:Q", title="attempts saved"),
+                alt.Tooltip("attempts_beyond:Q", title="attempts past it"),
             ],
         )
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from ...analysis.scope import Filters
 from ...core.database import Database
+from ...core.settings import GateSettings
 from ..blocks import Block, Document, Paragraph
 from ..report import Report
 from . import advice, opening, patterns, stories, timeline, verdicts
@@ -22,6 +23,7 @@ SECTIONS: Sections = (
     verdicts.unverified,
     patterns.phases,
     patterns.waste,
+    patterns.replay,
     patterns.retry_budget,
     patterns.signatures,
     patterns.stages,
@@ -36,12 +38,13 @@ ONE_FAMILY_SECTIONS: Sections = (
     stories.one_story,
     verdicts.review_queue,
     patterns.waste,
+    patterns.replay,
     patterns.signatures,
     patterns.stages,
 )
 
 
-def build_postmortem(database: Database, filters: Filters) -> Report:
+def build_postmortem(database: Database, filters: Filters, policy: GateSettings) -> Report:
     """`database` is open with these filters applied."""
     family = filters.get("family")
     title = "Postmortem" if family is None else f"Postmortem: {family}"
@@ -51,7 +54,7 @@ def build_postmortem(database: Database, filters: Filters) -> Report:
         asked = asked_for(filters)
         nothing = f"No attempt matches {asked}." if asked else "The store is empty: run truegreen ingest."
         return Report(Document(title, "No attempts", [Paragraph(nothing, "doubt")]), {})
-    evidence = read_evidence(database, filters)
+    evidence = read_evidence(database, filters, policy)
     evidence.stories = stories.tell(evidence)
     sections = SECTIONS if family is None else ONE_FAMILY_SECTIONS
     blocks = [block for section in sections for block in section(evidence)]

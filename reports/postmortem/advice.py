@@ -6,6 +6,7 @@ import polars as pl
 
 from ..blocks import Block, Bullets, Heading, Link, Paragraph
 from ..excerpts import shortened
+from ..replay import recommended, savings
 from ..text import counted
 from .evidence import Evidence, Row, asked_for
 from .limits import NAME_LENGTH
@@ -75,13 +76,13 @@ def _stop_waste(evidence: Evidence) -> Steps:
 def _cap_retries(evidence: Evidence) -> Steps:
     if evidence.filters.get("family") is not None:
         return
-    if (budget := sufficient_budget(evidence)) and budget["budget"] and budget["attempts_beyond"]:
+    best = recommended(evidence.replay.budgets)
+    if best and best["budget"] and best["attempts_saved"]:
         yield [
-            "Consider a ",
+            "Put truegreen gate in the loop, with a ",
             Link("retry budget", "retry-budget"),
-            f" of {budget['budget']:,}. It would have saved {budget['attempts_beyond']:,} of "
-            f"{counted(evidence.totals['attempts'], 'attempt')} and kept every strict family "
-            f"({budget['strict']:,}).",
+            f" of {best['budget']:,}. It would have saved {savings(best)}, and cut short "
+            f"{best['cut_short']:,} of {counted(best['honest'], 'honest convergence')}.",
         ]
 
 
@@ -124,12 +125,6 @@ _ADVISERS = (
     _work_the_queue,
     _capture_sources,
 )
-
-
-def sufficient_budget(evidence: Evidence) -> Row | None:
-    """The smallest retry budget within which every strict family converged, if any family did."""
-    enough = evidence.view("retry_budget").filter(strict=evidence.totals["strict"])
-    return enough.row(0, named=True) if evidence.totals["strict"] else None
 
 
 def regression_text(evidence: Evidence, phase: Row) -> str:

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from ...analysis.gate.replay import Replay, replay
 from ...analysis.scope import Filters
 from ...core.database import Database
 from ...core.errors import UsageError
 from ...core.records import UNASSIGNED
+from ...core.settings import GateSettings
 from ..blocks import Badge, Chart, Link, Section, Table
 from ..document import anchor_for
 from ..excerpts import shortened
@@ -39,6 +41,7 @@ class Evidence:
     spent: Row
     families: pl.DataFrame
     """Those that need attention first."""
+    replay: Replay
     stories: dict[str, Section] = field(default_factory=dict)
     charts: "dict[str, alt.TopLevelMixin]" = field(default_factory=dict)
     _views: dict[str, pl.DataFrame] = field(default_factory=dict)
@@ -77,11 +80,12 @@ class Evidence:
         return Chart(chart, caption, table)
 
 
-def read_evidence(database: Database, filters: Filters) -> Evidence:
+def read_evidence(database: Database, filters: Filters, policy: GateSettings) -> Evidence:
     totals, spent = (
         database.frame(f"FROM {view}").row(0, named=True) for view in ("overview", "waste_totals")
     )
-    return Evidence(database, filters, totals, spent, database.frame("FROM family_outcomes"))
+    families = database.frame("FROM family_outcomes")
+    return Evidence(database, filters, totals, spent, families, replay(database, policy))
 
 
 def asked_for(filters: Filters) -> str:

@@ -8,10 +8,10 @@ from ..blocks import Badge, Block, Figure, Heading, Paragraph, Table
 from ..charts import postmortem as charts
 from ..excerpts import shortened
 from ..failures import waste_table
-from ..summary import strict_range
-from ..text import counted, percent
+from ..replay import effects, recommendation, stops, sweep_table
+from ..text import percent
 from . import limits
-from .advice import regression_text, sufficient_budget
+from .advice import regression_text
 from .evidence import Evidence
 from .limits import NAME_LENGTH, left_out
 
@@ -63,36 +63,29 @@ def waste(evidence: Evidence) -> Iterator[Block]:
     yield waste_table(evidence.view("waste"))
 
 
+def replay(evidence: Evidence) -> Iterator[Block]:
+    episodes, budgets = evidence.replay
+    if not budgets.is_empty():
+        yield Heading("What the gate would have done", anchor="replay")
+        yield from effects(budgets)
+        yield from stops(episodes)
+
+
 def retry_budget(evidence: Evidence) -> Iterator[Block]:
-    budgets = evidence.view("retry_budget")
-    if budgets.height < 2 or not evidence.totals["converged"]:
+    sweep, by_family = evidence.replay.budgets, evidence.view("retry_budget")
+    if sweep.is_empty() or not sweep["converged"][0]:
         return
-    # The curves are flat between the budgets at which some family converges.
-    gains = pl.col("converged").diff().fill_null(1) > 0
-    steps = budgets.filter(gains | (pl.col("budget") == pl.col("budget").max()))
-    shown = steps.head(limits.LISTED_ROWS)
-    yield Heading("Convergence against retry budget", anchor="retry-budget")
-    if enough := sufficient_budget(evidence):
-        saved = counted(enough["attempts_beyond"], "attempt")
-        yield Paragraph(
-            f"No strict family needed more than {counted(enough['budget'], 'repair')}. "
-            f"{saved} went beyond that."
+    yield Heading("Retry budget", 3, anchor="retry-budget")
+    yield Paragraph(recommendation(sweep))
+    yield sweep_table(sweep)
+    if by_family.height > 1 and evidence.totals["converged"]:
+        # The curves are flat between the budgets at which some family converges.
+        gains = pl.col("converged").diff().fill_null(1) > 0
+        steps = by_family.filter(gains | (pl.col("budget") == pl.col("budget").max()))
+        caption = (
+            "By family: the share that would have converged, had each been stopped after so many repairs."
         )
-    table = Table(
-        ("budget", "converged", "strict", "attempts saved"),
-        [
-            (
-                row["budget"],
-                _of(row["converged"], row["families"]),
-                Figure(f"{strict_range(row)[1]} of {row['families']:,}"),
-                row["attempts_beyond"],
-            )
-            for row in shown.to_dicts()
-        ],
-    )
-    caption = "The share of families that would have converged, had each been stopped after so many repairs."
-    yield evidence.chart("retry_budget", charts.retry_budget(shown), caption, table)
-    yield from left_out(shown.height, steps.height, "budgets", 'sql "from retry_budget"')
+        yield evidence.chart("retry_budget", charts.retry_budget(steps.head(limits.LISTED_ROWS)), caption)
 
 
 def signatures(evidence: Evidence) -> Iterator[Block]:

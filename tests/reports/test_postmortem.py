@@ -67,7 +67,7 @@ def test_every_next_step_has_a_count_and_every_link_a_target(report):
     blocks = report.document.blocks
     [advice] = [bullets for bullets in of_kind(Bullets, blocks) if bullets.ordered]
     assert all(any(map(str.isdigit, text)) for text in advice.texts())
-    assert "retry budget of 6. It would have saved 67 of 300 attempts" in prose([advice])
+    assert "retry budget of 7. It would have saved 119 of the 292 attempts" in prose([advice])
     cells = [cell for table in of_kind(Table, blocks) for row in table.rows for cell in row]
     links = [
         part for part in [*cells, *(part for item in advice.items for part in item)] if isinstance(part, Link)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .diffs import diff_git as diff_git
     from .diffs import diff_paths as diff_paths
     from .intake import IngestResult as IngestResult
+    from .recording.recorder import RecordResult as RecordResult
     from .signatures.edits import diff_tests as diff_tests
     from .signatures.edits.changes import Change as Change
     from .signatures.edits.changes import Finding as Finding
@@ -27,6 +28,7 @@ _HOMES = {
     "IngestResult": ".intake",
     "Kind": ".signatures.edits.changes",
     "Labels": ".signatures.failure",
+    "RecordResult": ".recording.recorder",
     "Settings": ".core.settings",
     "Signature": ".signatures.failure",
     "Store": ".api",

@@ -20,6 +20,7 @@ from . import (
     phases,
     postmortem,
     query,
+    record,
     review,
     weekly,
 )
@@ -53,6 +54,7 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(ingest.ingest)
+app.command(context_settings=record.RECORD_SETTINGS)(record.record)
 app.command()(gate.gate)
 app.command()(analyses.summary)
 app.command()(analyses.families)

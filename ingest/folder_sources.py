@@ -34,7 +34,7 @@ def attach_folder_sources(result: FileResult, search_id: str) -> None:
     if all(path.endswith(".json") for path in listing.code) or not _owns_folder(result, search_id):
         return
     for report in result.reports:
-        if report.sources:
+        if report.sources or report.source_origin == "record":
             continue
         sources = sources_for(report, listing.code, lambda path: _read(folder, path, search_id))
         if sources:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from ..core.errors import ReportError
 from ..core.records import Report
-from . import jest_json, junit_xml, native, playwright_json
+from . import jest_json, junit_xml, native, playwright_json, recorded
 
 
 class Reader(Protocol):
@@ -21,6 +21,7 @@ class Reader(Protocol):
 
 
 READERS: tuple[Reader, ...] = (
+    recorded,
     junit_xml,
     playwright_json,
     jest_json,

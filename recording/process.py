@@ -1,0 +1,192 @@
+"""Runs a command as if nothing stood between it and the user, and keeps the end of its output."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from shutil import which
+
+from ..core.errors import TruegreenError
+from ..ingest.text import clean
+
+_TAIL_BYTES = 16_384
+_LARGEST_PIPE_BYTES = 2**20
+# `timeout` signals its child and then its own group, which is one request.
+_SAME_SIGNAL_S = 0.1
+_POSIX = os.name == "posix"
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    exit_code: int
+    """Minus the signal's number if one killed the command."""
+    started_at: datetime
+    duration_ms: float
+    output: str
+    """The end of both streams, without colours."""
+    interrupted: bool
+
+
+def run(command: Sequence[str], environment: Mapping[str, str]) -> Ended:
+    """Raises TruegreenError if the command cannot be started."""
+    tail, over = bytearray(), threading.Event()
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
+    # One channel for one destination keeps the order in which the command wrote.
+    targets = [1] if os.path.sameopenfile(1, 2) else [1, 2]
+    channels = [_channel(target) for target in targets]
+    relay = _Relay([(source, target) for (source, _), target in zip(channels, targets, strict=True)])
+    with relay.listening():
+        started_at, start = datetime.now(UTC), time.monotonic()
+        try:
+            child = subprocess.Popen(
+                command if _POSIX else [which(command[0]) or command[0], *command[1:]],
+                env=environment,
+                stdout=channels[0][1],
+                stderr=channels[-1][1],
+                start_new_session=relay.is_possible,
+            )
+        except OSError as error:
+            for source, _ in channels:
+                os.close(source)
+            is_missing = isinstance(error, FileNotFoundError)
+            cause = "command not found" if is_missing else f"it cannot be run: {error.strerror}"
+            raise TruegreenError(f"{command[0]}: {cause}. Nothing was recorded.") from None
+        finally:
+            for _, sink in channels:
+                os.close(sink)
+        relay.connect(child)
+        pumps = [
+            threading.Thread(target=_pump, args=(source, target, tail, over), daemon=True)
+            for (source, _), target in zip(channels, targets, strict=True)
+        ]
+        for pump in pumps:
+            pump.start()
+        exit_code = child.wait()
+        duration_ms = round((time.monotonic() - start) * 1000, 3)
+        over.set()
+        for pump in pumps:
+            pump.join()
+    text = clean(tail.decode(errors="replace")).replace("\r", "\n")
+    whole_lines = (text.partition("\n")[2] or text) if len(tail) >= _TAIL_BYTES else text
+    return Ended(exit_code, started_at, duration_ms, whole_lines.strip(), relay.interrupted)
+
+
+def _channel(target: int) -> tuple[int, int]:
+    """A terminal for a terminal, so that the command keeps its colours; else a pipe."""
+    if not (_POSIX and os.isatty(target)):
+        return os.pipe()
+    import termios
+
+    source, sink = os.openpty()
+    modes = termios.tcgetattr(sink)
+    modes[1] &= ~termios.OPOST  # The real terminal will translate the line ends.
+    termios.tcsetattr(sink, termios.TCSANOW, modes)
+    _copy_size(target, source)
+    return source, sink
+
+
+def _copy_size(terminal: int, copy: int) -> None:
+    import termios
+
+    with suppress(termios.error):
+        termios.tcsetwinsize(copy, termios.tcgetwinsize(terminal))
+
+
+def _pump(source: int, target: int, tail: bytearray, over: threading.Event) -> None:
+    """Ends with the command, even if a server that it left behind holds the channel open."""
+    left = _LARGEST_PIPE_BYTES
+    with suppress(OSError):  # A terminal ends with an error, and so does a reader that has gone.
+        while left > 0:
+            is_over = over.is_set()
+            if _POSIX and not select.select([source], [], [], 0 if is_over else 0.05)[0]:
+                if is_over:
+                    break
+                continue
+            if not (chunk := os.read(source, 65_536)):
+                break
+            left -= len(chunk) * is_over
+            tail += chunk
+            del tail[:-_TAIL_BYTES]
+            _write(target, chunk)
+    os.close(source)
+
+
+def _write(target: int, chunk: bytes) -> None:
+    while chunk:
+        try:
+            chunk = chunk[os.write(target, chunk) :]
+        except BlockingIOError:
+            select.select([], [target], [])
+        except BrokenPipeError:
+            raise
+        except OSError:  # After a hang-up the command should still get to write its report.
+            return
+
+
+class _Relay:
+    """Hands signals on. The command has a session of its own, so none reaches it by a second way."""
+
+    def __init__(self, channels: list[tuple[int, int]]) -> None:
+        self.interrupted = False
+        self._in_main_thread = threading.current_thread() is threading.main_thread()
+        self.is_possible = _POSIX and self._in_main_thread
+        self._channels = channels
+        self._child: subprocess.Popen[bytes] | None = None
+        self._early: list[int] = []
+        self._last: dict[int, float] = {}
+
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        handlers: dict[int, Callable[[int, object], None]] = {}
+        if self.is_possible:
+            ending = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+            handlers |= dict.fromkeys(ending, self._end)
+            handlers |= {signal.SIGTSTP: self._suspend, signal.SIGWINCH: self._resize}
+        elif self._in_main_thread:
+            handlers[signal.SIGINT] = self._end
+        previous = {
+            number: signal.signal(number, handler)
+            for number, handler in handlers.items()
+            if signal.getsignal(number) not in (signal.SIG_IGN, None)
+        }
+        try:
+            yield
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+
+    def connect(self, child: "subprocess.Popen[bytes]") -> None:
+        self._child = child
+        for number in self._early:
+            self._send(number)
+
+    def _send(self, number: int) -> None:
+        if self._child is None:
+            self._early.append(number)
+        elif self.is_possible:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._child.pid, number)
+
+    def _end(self, number: int, _frame: object) -> None:
+        self.interrupted, now = True, time.monotonic()
+        if now - self._last.get(number, -1.0) > _SAME_SIGNAL_S:
+            self._last[number] = now
+            self._send(number)
+
+    def _suspend(self, _number: int, _frame: object) -> None:
+        self._send(signal.SIGSTOP)
+        os.kill(os.getpid(), signal.SIGSTOP)
+        self._send(signal.SIGCONT)
+
+    def _resize(self, number: int, _frame: object) -> None:
+        for source, target in self._channels:
+            _copy_size(target, source)
+        self._send(number)

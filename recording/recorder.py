@@ -1,0 +1,134 @@
+"""Runs a command and turns the run into an attempt."""
+
+import os
+import shlex
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..core.errors import TruegreenError, UsageError
+from ..core.records import Report, Tags
+from ..ingest.playwright_command import Selection
+from ..ingest.text import clean
+from . import outcome, process
+from .commands import Invocation, find_runner, without_assignments
+from .portable import write_attempt
+from .runners import prepare_environment
+from .runners.model import Launch
+from .workspace import capture
+from .written import Watch
+
+_NO_SELECTION = Selection(False, False, [])
+
+
+@dataclass
+class RecordResult:
+    exit_code: int
+    """The command's own; minus the signal's number if one killed it."""
+    passed: int = 0
+    failed: int = 0
+    """Tests, after all their tries."""
+    has_report: bool = False
+    stored: bool = False
+    path: Path | None = None
+    """The portable attempt, unless it is in the store."""
+    remarks: list[str] = field(default_factory=list)
+    """What the user should know: a missing report, missing sources, or why storing failed."""
+
+
+def record(
+    command: str | Iterable[str | os.PathLike[str]],
+    tags: Tags,
+    folder: Path,
+    report: Path | None = None,
+    store: Callable[[Path], list[str]] | None = None,
+) -> RecordResult:
+    """Writes the attempt into the folder. It is removed again once `store` has taken it with no refusal.
+
+    Raises TruegreenError only if the command could not be started.
+    """
+    words = shlex.split(command) if isinstance(command, str) else list(map(os.fspath, command))
+    if not words:
+        raise UsageError("name the command that runs the tests, as in: truegreen record -- pytest")
+    reports, result = _run(words, tags, report)
+    try:
+        result.path = write_attempt(reports, folder)
+    except OSError as error:
+        result.path = write_attempt(reports, Path(tempfile.gettempdir()))
+        if not store:
+            result.remarks.append(f"{folder} cannot be written to: {error.strerror}.")
+    if store:
+        try:
+            troubles = store(result.path)
+        except (TruegreenError, OSError) as error:
+            troubles = [str(error)]
+        if troubles:
+            result.remarks.append(f"Storing failed: {troubles[0]}")
+        else:
+            result.path.unlink()
+            result.path, result.stored = None, True
+    return result
+
+
+def _run(command: list[str], tags: Tags, report_path: Path | None) -> tuple[list[Report], RecordResult]:
+    here = Path.cwd()
+    workspace = capture(here)
+    found = find_runner(command, here)
+    with tempfile.TemporaryDirectory(prefix="truegreen-", ignore_cleanup_errors=True) as scratch:
+        variables, words = without_assignments(command)
+        launch = Launch(words, {**os.environ, **variables}, Path(scratch))
+        if report_path is None:
+            _arrange(launch, found)
+        watch = Watch(report_path.expanduser().absolute() if report_path else launch.reports)
+        ended = process.run(launch.command, launch.environment)
+        files = watch.read()
+    refusals = [refusal for file in files for refusal in file.refusals]
+    reports = outcome.merged([report for file in files for report in file.reports])
+    result = RecordResult(ended.exit_code, has_report=bool(reports))
+    if not reports:
+        why = _why_no_report(refusals, report_path)
+        hint = "" if found or report_path else " If it writes one, name it with --report PATH."
+        result.remarks.append(f"The command ran, but {why}.{hint}")
+        reports = [outcome.without_report(ended, why)]
+    elif refusals:
+        result.remarks += [f"Refused {refusal}" for refusal in refusals]
+        reports[0].errors += outcome.without_report(ended, _why_no_report(refusals, report_path)).errors
+    outcome.account_for_ending(reports, ended)
+    picked = found.runner.selection(found.arguments) if found else _NO_SELECTION
+    for report in reports:
+        outcome.place(report, picked.filters if found else command[1:], workspace, here)
+        report.command = [clean(word) for word in command]
+        report.selects_tests |= picked.tests
+        report.selects_files |= picked.files
+        report.started_at, report.duration_ms = ended.started_at, ended.duration_ms
+        report.commit = workspace.commit or report.commit
+        given = {name: clean(value) for name, value in tags.model_dump(exclude_none=True).items()}
+        report.tags = report.tags.model_copy(update={"branch": workspace.branch or report.tags.branch} | given)
+        if not report.sources:
+            report.sources, report.source_origin = workspace.sources, "record"
+        result.passed += sum(test.outcome == "passed" for test in report.tests)
+        result.failed += sum(test.outcome == "failed" for test in report.tests)
+    if any(report.tests and not report.sources for report in reports):
+        result.remarks.append("No test sources were captured, so edits cannot be judged.")
+    return reports, result
+
+
+def _arrange(launch: Launch, found: Invocation | None) -> None:
+    prepare_environment(launch)
+    if found:
+        found.runner.arrange(launch, found.arguments)
+    if not (found and launch.added):
+        return
+    command = launch.command
+    # What follows a `--` of the runner's own is no option.
+    at = len(command) - len(found.after_dashes) - 1 if found.after_dashes else len(command)
+    launch.command = [*command[:at], *["--"] * found.needs_dashes, *launch.added, *command[at:]]
+
+
+def _why_no_report(refusals: list[str], path: Path | None) -> str:
+    if refusals:
+        return f"its report cannot be read ({refusals[0]})"
+    if path is None:
+        return "it wrote no report"
+    return f"it wrote no report at {clean(str(path))}" + (" (what is there is older)" * path.exists())

@@ -1,0 +1,65 @@
+"""Reads the reports that a run wrote, and only those."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..core.records import Report
+from ..ingest.documents import FileResult, read_document
+from ..ingest.page_snapshots import CONTEXT_FILE, page_snapshot
+from ..ingest.paths import line_in
+from ..ingest.sources import read_source
+from ..ingest.text import clean
+from ..ingest.walk import walk
+
+_Stamp = tuple[int, int, int, int]
+
+
+class Watch:
+    """A file or folder, as it was before the run. Nothing in it is changed."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._before = self._stamps()
+
+    def read(self) -> list[FileResult]:
+        """What has been written since, even with the same content as before."""
+        fresh = [path for path, stamp in sorted(self._stamps().items()) if self._before.get(path) != stamp]
+        return [_read(path, named=path == self.path) for path in fresh]
+
+    def _stamps(self) -> dict[Path, _Stamp]:
+        stamps = {}
+        for path in map(Path, walk(self.path)) if self.path.is_dir() else [self.path]:
+            with suppress(OSError):
+                facts = path.stat()
+                stamps[path] = (facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
+        return stamps
+
+
+def _read(path: Path, named: bool) -> FileResult:
+    if path.suffix == ".record":
+        try:
+            return FileResult(path, [_record(path)])
+        except (ValueError, OSError):
+            return FileResult(path, refusals=["the runner's report is cut short"])
+    result = read_document(path, named=named)
+    for run in (run for report in result.reports for test in report.tests for run in test.executions):
+        context = path.parent / (run.context_path or "")
+        if context.name == CONTEXT_FILE and not context.is_symlink():
+            run.page_snapshot = run.page_snapshot or page_snapshot(read_source(context) or "")
+        run.context_path = None
+    return result
+
+
+def _record(path: Path) -> Report:
+    """What the pytest plugin wrote."""
+
+    def cleaned(fields: dict[str, Any]) -> dict[str, Any]:
+        return {name: clean(value) if isinstance(value, str) else value for name, value in fields.items()}
+
+    report = Report.model_validate(json.loads(path.read_bytes(), object_hook=cleaned))
+    for test in report.tests:
+        for run in test.executions:
+            run.error_line = line_in(test.file, run.message or "")
+    return report

@@ -93,7 +93,7 @@ def sweep_table(budgets: pl.DataFrame) -> Table:
     changes = figures.is_first_distinct() & (pl.int_range(pl.len()) < _BUDGETS_SHOWN)
     shown = budgets.filter(changes | pl.col("current") | pl.col("recommended"))
     return Table(
-        ("budget", "converge within it", "honest cut short", "attempts saved", "note"),
+        ("budget", "episodes within it", "honest cut short", "attempts saved", "note"),
         [
             (
                 row["budget"],
@@ -110,4 +110,4 @@ def sweep_table(budgets: pl.DataFrame) -> Table:
 def savings(row: dict[str, Any]) -> str:
     spent = ", ".join(filter(None, (duration(row["duration_ms_saved"]), dollars(row["cost_usd_saved"]))))
     share = f"{row['attempts_saved']:,} of the {counted(row['attempts'], 'attempt')} in repair loops"
-    return f"{share} ({spent})" if spent else share
+    return f"{share} ({spent}, where recorded)" if spent else share

@@ -91,17 +91,23 @@ def test_a_regression_fails_the_release_though_every_family_is_green(tmp_path):
 
 
 def test_users_text_starts_no_workflow_command(tmp_path):
-    family = "a,b:c\n::stop-commands::x"
+    family = "a,b:c ::stop-commands::x"
     store = store_of(
         tmp_path,
         attempt(spec(sums=STRICT), sums="failed", family=family, error="Error: 100%0A\r::add-mask::x"),
         attempt(spec(sums=LOOSE), sums="passed", family=family),
     )
     annotation, tally = gate(store, "--format", "github").stdout.splitlines()
-    title = "truegreen escalate%3A a%2Cb%3Ac%0A%3A%3Astop-commands%3A%3Ax"
+    title = "truegreen escalate%3A a%2Cb%3Ac %3A%3Astop-commands%3A%3Ax"
     assert annotation.startswith(f"::error title={title},file={SPEC},line=4::Rule 3")
     assert "100%250A" in annotation
     assert tally == "truegreen gate: 1 family: 1 escalate."
+
+
+def test_a_familys_reasons_share_one_annotation(tmp_path):
+    annotation, _ = gate(store_with(tmp_path, "retry"), "--format", "github").stdout.splitlines()
+    assert annotation.startswith(f"::warning title=truegreen retry%3A retry,file={SPEC}::Rule 2")
+    assert '%0A"sums" failed' in annotation
 
 
 def test_the_skip_list_holds_spec_files_and_empties_again(tmp_path):

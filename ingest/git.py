@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -96,3 +97,16 @@ class Repository:
             )
         except OSError as error:
             raise TruegreenError(f"git could not be run in {self.root}: {error.strerror}") from None
+
+
+def unignored_files(folder: Path) -> list[str]:
+    """By the .gitignore files of a folder that is no repository. Nothing if git cannot tell."""
+    with tempfile.TemporaryDirectory() as scratch:
+        git = ["git", f"--git-dir={scratch}", f"--work-tree={folder}"]
+        try:
+            subprocess.run([*git, "init"], capture_output=True, check=True)
+            listing = [*git, "ls-files", "-z", "--others", "--exclude-standard"]
+            listed = subprocess.run(listing, cwd=folder, capture_output=True, check=True).stdout
+        except (OSError, subprocess.CalledProcessError):
+            return []
+    return os.fsdecode(listed).split("\0")

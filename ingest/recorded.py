@@ -13,6 +13,7 @@ from .text import CUT_SHORT, digest, explain
 FORMAT = "recorded"
 VERSION = 1
 
+_OF_THE_STORE = {"reports": {"__all__": {"report_id", "path"}}}
 _MARK = re.compile(rb'"truegreen_attempt"\s*:\s*(\d{1,9})')
 
 
@@ -26,7 +27,7 @@ class _Attempt(BaseModel):
 def write(reports: list[Report]) -> bytes:
     """A new attempt, with one report unless a pipeline wrote one for each of several families."""
     attempt = _Attempt(truegreen_attempt=VERSION, reports=reports)
-    return attempt.model_dump_json(exclude_none=True).encode() + b"\n"
+    return attempt.model_dump_json(exclude_none=True, exclude=_OF_THE_STORE).encode() + b"\n"
 
 
 def recognises(data: bytes) -> bool:

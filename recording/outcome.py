@@ -64,8 +64,18 @@ def account_for_ending(reports: list[Report], ended: Ended) -> None:
     if (ended.interrupted and Outcome.INTERRUPTED in outcomes) or not (ended.exit_code or ended.interrupted):
         return
     for report in reports:
-        message = f"{_ending(ended)}, although no test failed.\n\n{_tail(ended)}".strip()
-        report.errors.append(RunError(message if outcomes else _tail(ended) or message))
+        summary = f"{_ending(ended)}, although no test failed." if outcomes else "No tests ran."
+        report.errors.append(RunError(f"{summary}\n\n{_tail(ended)}".strip()))
+
+
+def make_relative(report: Report, folder: Path) -> None:
+    """Jest and Vitest name files in full, which would name families differently on each machine."""
+    named: list[TestResult | RunError] = [*report.tests, *report.errors]
+    inside = folder.as_posix() + "/"
+    if report.root_dir is None and any(each.file and each.file.startswith(inside) for each in named):
+        report.root_dir = folder.as_posix()
+        for each in named:
+            each.file = each.file and each.file.removeprefix(inside)
 
 
 def place(report: Report, filters: list[str], workspace: Workspace, folder: Path) -> None:

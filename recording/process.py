@@ -115,11 +115,11 @@ def _pump(source: int, target: int, tail: bytearray, over: threading.Event) -> N
             left -= len(chunk) * is_over
             tail += chunk
             del tail[:-_TAIL_BYTES]
-            _write(target, chunk)
+            write(target, chunk)
     os.close(source)
 
 
-def _write(target: int, chunk: bytes) -> None:
+def write(target: int, chunk: bytes) -> None:
     while chunk:
         try:
             chunk = chunk[os.write(target, chunk) :]

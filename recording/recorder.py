@@ -4,11 +4,13 @@ import os
 import shlex
 import tempfile
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import TruegreenError, UsageError
 from ..core.records import Report, Tags
+from ..ingest.paths import is_spec
 from ..ingest.playwright_command import Selection
 from ..ingest.text import clean
 from . import outcome, process
@@ -16,7 +18,7 @@ from .commands import Invocation, find_runner, without_assignments
 from .portable import write_attempt
 from .runners import prepare_environment
 from .runners.model import Launch
-from .workspace import capture
+from .workspace import Workspace, capture, note_rewritten_baselines
 from .written import Watch
 
 _NO_SELECTION = Selection(False, False, [])
@@ -80,9 +82,13 @@ def _run(command: list[str], tags: Tags, report_path: Path | None) -> tuple[list
         launch = Launch(words, {**os.environ, **variables}, Path(scratch))
         if report_path is None:
             _arrange(launch, found)
-        watch = Watch(report_path.expanduser().absolute() if report_path else launch.reports)
+        watch = Watch((report_path or launch.own_report or launch.reports).expanduser().absolute())
         ended = process.run(launch.command, launch.environment)
         files = watch.read()
+        if launch.printed_report:
+            with suppress(OSError):
+                process.write(1, launch.printed_report.read_bytes())
+    note_rewritten_baselines(workspace)
     refusals = [refusal for file in files for refusal in file.refusals]
     reports = outcome.merged([report for file in files for report in file.reports])
     result = RecordResult(ended.exit_code, has_report=bool(reports))
@@ -96,15 +102,22 @@ def _run(command: list[str], tags: Tags, report_path: Path | None) -> tuple[list
         reports[0].errors += outcome.without_report(ended, _why_no_report(refusals, report_path)).errors
     outcome.account_for_ending(reports, ended)
     picked = found.runner.selection(found.arguments) if found else _NO_SELECTION
+    names_whole_suite = _hold_every_spec([here / word for word in picked.filters], workspace)
     for report in reports:
+        outcome.make_relative(report, here)
         outcome.place(report, picked.filters if found else command[1:], workspace, here)
         report.command = [clean(word) for word in command]
         report.selects_tests |= picked.tests
         report.selects_files |= picked.files
+        if found and names_whole_suite:
+            others = [word for word in found.arguments if word not in picked.filters]
+            report.selects_files = found.runner.selection(others).files
         report.started_at, report.duration_ms = ended.started_at, ended.duration_ms
         report.commit = workspace.commit or report.commit
         given = {name: clean(value) for name, value in tags.model_dump(exclude_none=True).items()}
-        report.tags = report.tags.model_copy(update={"branch": workspace.branch or report.tags.branch} | given)
+        report.tags = report.tags.model_copy(
+            update={"branch": workspace.branch or report.tags.branch} | given
+        )
         if not report.sources:
             report.sources, report.source_origin = workspace.sources, "record"
         result.passed += sum(test.outcome == "passed" for test in report.tests)
@@ -112,6 +125,15 @@ def _run(command: list[str], tags: Tags, report_path: Path | None) -> tuple[list
     if any(report.tests and not report.sources for report in reports):
         result.remarks.append("No test sources were captured, so edits cannot be judged.")
     return reports, result
+
+
+def _hold_every_spec(folders: list[Path], workspace: Workspace) -> bool:
+    """`pytest tests` picks nothing if all specs lie there, so a spec that it no longer finds is gone."""
+    specs = [workspace.root / path for path in workspace.sources if is_spec(path)]
+    if not (folders and specs and all(os.path.isdir(folder) for folder in folders)):  # noqa: PTH112
+        return False
+    resolved = [folder.resolve() for folder in folders]
+    return all(any(spec.is_relative_to(folder) for folder in resolved) for spec in specs)
 
 
 def _arrange(launch: Launch, found: Invocation | None) -> None:

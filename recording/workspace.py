@@ -1,16 +1,18 @@
 """The project as it stands at one moment: its test sources, snapshot baselines, commit and branch."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from ..core.errors import TruegreenError
 from ..ingest.folder_sources import MAX_FOLDER_FILES
-from ..ingest.git import Repository
+from ..ingest.git import Repository, unignored_files
 from ..ingest.sources import read_source, select_sources
 from ..ingest.text import clean
 from ..ingest.walk import walk
+from ..signatures.edits.baselines import Hashes, as_source, hashes_of, is_baseline
 
 # CI checks out a commit, not a branch. A pull request's own branch comes before the ref that was built.
 _BRANCH_VARIABLES = (
@@ -27,6 +29,7 @@ class Workspace:
     sources: dict[str, str] = field(default_factory=dict)
     commit: str | None = None
     branch: str | None = None
+    baselines: dict[str, Hashes] = field(default_factory=dict)
 
 
 def capture(root: Path) -> Workspace:
@@ -34,6 +37,22 @@ def capture(root: Path) -> Workspace:
     folder = root.expanduser().resolve()
     if not folder.is_dir():
         raise TruegreenError(f"{root}: no such folder")
+    workspace, paths = _survey(folder)
+    workspace.sources = select_sources(paths, lambda path: _read(workspace.root, path))
+    workspace.baselines = _hash_baselines(workspace.root, paths) if workspace.sources else {}
+    workspace.sources |= {path: as_source(hashes, hashes) for path, hashes in workspace.baselines.items()}
+    workspace.branch = workspace.branch or _branch_of_ci()
+    return workspace
+
+
+def note_rewritten_baselines(workspace: Workspace) -> None:
+    """Adds what a run has written since the capture, as with `-u`, to the hashes that it began with."""
+    if workspace.sources and workspace.root.is_dir():
+        for path, hashes in _hash_baselines(workspace.root, _survey(workspace.root)[1]).items():
+            workspace.sources[path] = as_source(workspace.baselines.get(path, {}), hashes)
+
+
+def _survey(folder: Path) -> tuple[Workspace, list[str]]:
     try:
         repository = Repository(folder)
         workspace = Workspace(repository.root, commit=repository.commit("HEAD"), branch=repository.branch())
@@ -41,14 +60,29 @@ def capture(root: Path) -> Workspace:
     except TruegreenError:
         workspace = Workspace(folder)
         paths = [Path(path).relative_to(folder).as_posix() for path in islice(walk(folder), MAX_FOLDER_FILES)]
-    top = workspace.root
+        paths = _not_ignored(folder, paths)
+    return workspace, [path for path in paths if clean(path) == path and "node_modules/" not in path]
 
-    def read(path: str) -> str | None:
-        return read_source(top / path) if (top / path).resolve().is_relative_to(top) else None
 
-    workspace.sources = select_sources((path for path in paths if clean(path) == path), read)
-    workspace.branch = workspace.branch or _branch_of_ci()
-    return workspace
+def _not_ignored(folder: Path, paths: list[str]) -> list[str]:
+    """A .gitignore counts outside a repository too, as in an unpacked archive."""
+    if not any(path.endswith(".gitignore") for path in paths):
+        return paths
+    kept = set(unignored_files(folder))
+    return [path for path in paths if path in kept]
+
+
+def _read(root: Path, path: str) -> str | None:
+    return read_source(root / path) if (root / path).resolve().is_relative_to(root) else None
+
+
+def _hash_baselines(root: Path, paths: list[str]) -> dict[str, Hashes]:
+    found = {}
+    for path in filter(is_baseline, paths):
+        if (root / path).resolve().is_relative_to(root):
+            with suppress(OSError):
+                found[path] = hashes_of(path, (root / path).read_bytes())
+    return found
 
 
 def _branch_of_ci() -> str | None:

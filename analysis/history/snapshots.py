@@ -1,11 +1,12 @@
 """Captured sources, read from the store as they are needed."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
 
 from ...core.database import Database
 from ...core.digests import number_for
 from ...signatures.edits import code_digest, related_files
+from ...signatures.edits.baselines import baselines_of, is_baseline
 
 
 class Snapshot(Mapping[str, str]):
@@ -31,13 +32,22 @@ class Snapshot(Mapping[str, str]):
     def version(self, specs: tuple[str, ...]) -> int:
         """Equal in two snapshots when the specs, and all that they depend on, are the same."""
         if specs not in self._versions:
-            files = sorted(related_files([spec for spec in specs if spec in self], self))
+            files = self._files([spec for spec in specs if spec in self])
             self._versions[specs] = number_for(*((path, self._source_ids[path]) for path in files))
         return self._versions[specs]
 
     def code_version(self, specs: tuple[str, ...]) -> int:
         """Like `version`, but blind to comments and formatting."""
-        return number_for(*(code_digest(self[path], path) for path in sorted(related_files(specs, self))))
+        return number_for(*(code_digest(self[path], path) for path in self._files(specs)))
+
+    def _files(self, specs: Collection[str]) -> list[str]:
+        owners = [spec for spec in specs if spec in self] if self._baselines else []
+        baselines = (path for spec in owners for path in baselines_of(spec, self[spec], self._baselines))
+        return sorted(related_files(specs, self).union(baselines))
+
+    @cached_property
+    def _baselines(self) -> list[str]:
+        return list(filter(is_baseline, self))
 
 
 class SourceLibrary:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from ...ingest.playwright_command import Selection
-from . import playwright, pytest
+from . import jest, playwright, pytest, vitest
 from .model import Launch
 
 
@@ -17,9 +17,11 @@ class Runner(Protocol):
 
 
 RUNNERS: dict[str, Runner] = {
+    "jest": jest,
     "playwright": playwright,
     "py.test": pytest,
     "pytest": pytest,
+    "vitest": vitest,
 }
 """By the name of the program."""
 

@@ -35,7 +35,19 @@ def prepare(launch: Launch) -> None:
 
 def arrange(launch: Launch, arguments: Sequence[str]) -> None:
     """Names the plugin, since entry points may be switched off, unless it might not be found."""
-    may_lose_path = ("-I", "-E", "-i", "PYTHONPATH", "npm", "pnpm", "yarn", "bun", "pipenv", "dotenv", "hatch")
+    may_lose_path = (
+        "-I",
+        "-E",
+        "-i",
+        "PYTHONPATH",
+        "npm",
+        "pnpm",
+        "yarn",
+        "bun",
+        "pipenv",
+        "dotenv",
+        "hatch",
+    )
     if not any(word.partition("=")[0] in may_lose_path for word in launch.command):
         launch.added += ["-p", _PLUGIN]
 

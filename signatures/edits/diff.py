@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from .changes import Change
+from .baselines import changed_baselines, is_baseline
+from .changes import Change, Finding
 from .comparison.suites import compare
 from .imports import related_files
 from .model.suite import Test
@@ -36,6 +37,7 @@ def diff_sources(
     olds: list[Test] = []
     news: list[Test] = []
     doubts = []
+    updated: list[Finding] = []
     for path in chosen:
         version = "old"
         try:
@@ -43,6 +45,8 @@ def diff_sources(
             version = "new"
             news += read_tests(path, after) if path in after else ()
             olds += had
+            if path in before and path in after:
+                updated += changed_baselines(path, list(had), before, after)
         except UnreadableError as error:
             doubts.append(f"The {version} version of {path} {error}.")
     try:
@@ -55,7 +59,7 @@ def diff_sources(
         return Change(doubts=(*doubts, f"{', '.join(chosen)} {error}."))
     except RecursionError:
         return Change(doubts=(*doubts, f"{', '.join(chosen)} is nested too deeply to compare."))
-    return replace(change, doubts=(*doubts, *change.doubts))
+    return replace(change, findings=(*change.findings, *updated), doubts=(*doubts, *change.doubts))
 
 
 def count_tests(source: str, filename: str) -> int | None:
@@ -67,6 +71,8 @@ def count_tests(source: str, filename: str) -> int | None:
 
 
 def _holds_tests(path: str, sources: Mapping[str, str]) -> bool:
+    if is_baseline(path):
+        return False
     return bool(_TEST_FILE.search(path) or (has_front_end(path) and _DECLARES_TESTS.search(sources[path])))
 
 

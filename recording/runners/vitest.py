@@ -1,0 +1,26 @@
+"""Vitest's `--reporter` replaces the configured reporters, so the hook starts those again."""
+
+import re
+from collections.abc import Sequence
+
+from ...ingest.playwright_command import Selection
+from .model import HOOKS, Launch, split_arguments
+
+_PICKS_TESTS = frozenset({"-t", "--testNamePattern", "--test-name-pattern", "--tags-filter", "--tagsFilter"})
+_PICKS_FILES = frozenset({"--changed", "--shard", "--project", "--dir", "--exclude"})
+_TAKES_VALUE = frozenset(
+    {*_PICKS_TESTS, *_PICKS_FILES, "-c", "--config", "-r", "--root", "--reporter", "--outputFile", "--retry"}
+)
+
+
+def arrange(launch: Launch, arguments: Sequence[str]) -> None:
+    launch.added.append(f"--reporter={(HOOKS / 'vitest.mjs').resolve()}")
+
+
+def selection(arguments: Sequence[str]) -> Selection:
+    given = split_arguments(arguments, _TAKES_VALUE)
+    paths = given.operands[1:] if given.operands[:1] in (["run"], ["watch"], ["related"]) else given.operands
+    has_line = any(re.search(r":\d+$", path) for path in paths)
+    return Selection(
+        has_line or bool(given.options & _PICKS_TESTS), bool(given.options & _PICKS_FILES or paths), paths
+    )

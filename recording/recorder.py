@@ -50,7 +50,7 @@ def record(
 
     Raises TruegreenError only if the command could not be started.
     """
-    words = shlex.split(command) if isinstance(command, str) else list(map(os.fspath, command))
+    words = shlex.split(command) if isinstance(command, str) else [os.fspath(word) for word in command]
     if not words:
         raise UsageError("name the command that runs the tests, as in: truegreen record -- pytest")
     reports, result = _run(words, tags, report)

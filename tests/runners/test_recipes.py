@@ -54,6 +54,11 @@ def test_the_loop_stops_at_a_weakened_test_and_starting_again_does_not_clear_it(
     repair(shop, "false", status=11)
 
 
+def test_the_loop_stops_when_the_agent_deletes_the_failing_spec(shop):
+    assert "test_deleted" in repair(shop, f"rm {SPEC}", status=11).stdout
+    repair(shop, "false", status=11)
+
+
 def test_the_loop_ends_when_the_agent_gets_nowhere(shop):
     repair(shop, "true", status=11)
     assert shop.rows("select count(*) from attempts where status = 'failed'") == [(4,)]

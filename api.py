@@ -23,6 +23,7 @@ from .core.settings import Settings, load_settings
 if TYPE_CHECKING:
     from .analysis.gate.replay import Replay
     from .intake import IngestResult, Progress
+    from .recording.pipeline import Attempt
     from .recording.recorder import RecordResult
     from .reports.report import Report
 
@@ -94,7 +95,29 @@ class Store:
 
         tags = Tags(family=family, run=run, phase=phase, agent=agent, model=model, branch=branch)
         written = None if report is None else Path(report)
-        return record(command, tags, self.path.parent, written, lambda attempt: self.ingest(attempt).refused)
+        return record(command, tags, self.path.parent, written, self._take)
+
+    def attempt(
+        self,
+        family: str,
+        *,
+        retry: int | None = None,
+        run: str | None = None,
+        phase: str | None = None,
+        agent: str | None = None,
+        model: str | None = None,
+        branch: str | None = None,
+        out: PathName | None = None,
+    ) -> "Attempt":
+        """One attempt of a Python pipeline, for a `with` block. With `out`, it goes to that folder only."""
+        from .recording.pipeline import Attempt
+
+        tags = Tags(family=family, run=run, phase=phase, agent=agent, model=model, branch=branch)
+        fields = {"retry": retry, **tags.model_dump()}
+        return Attempt(fields, Path(out), None) if out else Attempt(fields, self.path.parent, self._take)
+
+    def _take(self, attempt: Path) -> list[str]:
+        return self.ingest(attempt).refused
 
     def sql(self, query: str, parameters: Parameters = None, **filters: Unpack[Filters]) -> pl.DataFrame:
         """Run read-only SQL. The filters apply to every view that it reads."""

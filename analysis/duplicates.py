@@ -15,7 +15,7 @@ from ..core.records import TITLE_SEPARATOR, UNASSIGNED
 
 MOST_PAIRS = 1_000_000
 
-_COLUMNS = {
+_COLUMNS: dict[str, pl.DataType | type[pl.DataType]] = {
     "kind": pl.String,
     "name": pl.String,
     "like": pl.String,

@@ -21,6 +21,9 @@ from .runners.model import Launch
 from .workspace import Workspace, capture, note_rewritten_baselines
 from .written import Watch
 
+Storing = Callable[[Path], list[str]]
+"""Takes a portable attempt into a store, and returns its refusals."""
+
 _NO_SELECTION = Selection(False, False, [])
 
 
@@ -44,16 +47,16 @@ def record(
     tags: Tags,
     folder: Path,
     report: Path | None = None,
-    store: Callable[[Path], list[str]] | None = None,
+    store: Storing | None = None,
 ) -> RecordResult:
-    """Writes the attempt into the folder. It is removed again once `store` has taken it with no refusal.
+    """Raises TruegreenError only if the command could not be started."""
+    reports, result = run_tests(command, tags, report)
+    keep_attempt(reports, result, folder, store)
+    return result
 
-    Raises TruegreenError only if the command could not be started.
-    """
-    words = shlex.split(command) if isinstance(command, str) else [os.fspath(word) for word in command]
-    if not words:
-        raise UsageError("name the command that runs the tests, as in: truegreen record -- pytest")
-    reports, result = _run(words, tags, report)
+
+def keep_attempt(reports: list[Report], result: RecordResult, folder: Path, store: Storing | None) -> None:
+    """Writes the attempt into the folder. It is removed again once `store` has taken it with no refusal."""
     try:
         result.path = write_attempt(reports, folder)
     except OSError as error:
@@ -70,10 +73,14 @@ def record(
         else:
             result.path.unlink()
             result.path, result.stored = None, True
-    return result
 
 
-def _run(command: list[str], tags: Tags, report_path: Path | None) -> tuple[list[Report], RecordResult]:
+def run_tests(
+    given: str | Iterable[str | os.PathLike[str]], tags: Tags, report_path: Path | None
+) -> tuple[list[Report], RecordResult]:
+    command = shlex.split(given) if isinstance(given, str) else [os.fspath(word) for word in given]
+    if not command:
+        raise UsageError("name the command that runs the tests, as in: truegreen record -- pytest")
     here = Path.cwd()
     workspace = capture(here)
     found = find_runner(command, here)

@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
+from typing import Any
 
 import polars as pl
 
@@ -58,7 +59,7 @@ STEADY = {
         trials=12_000, first_pass=0.95, interleaved=500, together=500, luck=0.7, outages=0.05, tags_runs=True
     ),
 }
-DROPS = {
+DROPS: dict[str, dict[str, Any]] = {
     "convergence 85% to 45%": {"convergence": 0.45},
     "weakened repairs 10% to 60%": {"weakening": 0.6},
     "first pass 40% to 10%": {"first_pass": 0.1},

@@ -35,7 +35,7 @@ class Batch:
         total = sum(weights)
         self._add_report(report, (total or None) if report.duration_ms is None else report.duration_ms)
         for part, weight in zip(parts, weights, strict=True):
-            self._add_part(report.report_id, part, weight / total if total else 1 / len(parts))
+            self._add_part(report.report_id, part, weight / total if total else 1 / len(parts), weight)
 
     def write(self, database: Database) -> None:
         database.insert("raw_reports", self.reports)
@@ -51,6 +51,10 @@ class Batch:
 
     def _add_report(self, report: Report, duration_ms: float | None) -> None:
         outcomes = Counter(test.outcome for test in report.tests)
+        for group in report.unlisted:
+            outcomes[Outcome.PASSED] += group.passed
+            outcomes[Outcome.FAILED] += group.failed
+            outcomes[Outcome.SKIPPED] += group.skipped
         tags, usage = report.tags, report.usage
         self.reports.append(
             (
@@ -59,11 +63,11 @@ class Batch:
                 report.format,
                 report.started_at,
                 duration_ms,
-                len(report.tests),
+                outcomes.total(),
                 outcomes[Outcome.PASSED],
                 outcomes[Outcome.FAILED],
                 outcomes[Outcome.SKIPPED] + outcomes[Outcome.INTERRUPTED],
-                sum(test.flaky for test in report.tests),
+                sum(test.flaky for test in report.tests) + sum(group.flaky for group in report.unlisted),
                 tags.family,
                 report.retry,
                 tags.run,
@@ -73,6 +77,7 @@ class Batch:
                 tags.branch,
                 report.commit,
                 report.command,
+                report.shard,
                 report.selects_tests,
                 report.selects_files,
                 self._source_set(report.sources),
@@ -83,7 +88,7 @@ class Batch:
             )
         )
 
-    def _add_part(self, report_id: str, part: Part, share: float) -> None:
+    def _add_part(self, report_id: str, part: Part, share: float, test_ms: float) -> None:
         part_id = number_for(report_id, part.family)
         failing: list[int] = []
         messages: list[int] = []
@@ -125,6 +130,7 @@ class Batch:
                 part.family,
                 part.specs,
                 share,
+                test_ms,
                 self._roster(part.tests),
                 failing,
                 messages,

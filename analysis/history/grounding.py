@@ -32,14 +32,23 @@ JOIN derived_parts USING (part_id) JOIN raw_messages USING (message_id)
 LEFT JOIN raw_page_snapshots USING (page_snapshot_id)
 WHERE family IN (SELECT unnest(?)) ORDER BY page_snapshot_id NULLS FIRST"""
 
-_WITH_PAGES = """
-SELECT DISTINCT family, message FROM raw_executions
-JOIN derived_parts USING (part_id) JOIN raw_messages USING (message_id)
+# Another reporter of the same run may have kept the page.
+_PAGED = """
+WITH echoed AS (
+    SELECT attempt_id, title, try, max(page_snapshot_id) AS page
+    FROM raw_executions JOIN derived_echoes USING (part_id) WHERE page_snapshot_id IS NOT NULL GROUP BY ALL
+), paged AS (
+    SELECT * REPLACE (coalesce(page_snapshot_id, if(status = 'failed', page, NULL)) AS page_snapshot_id)
+    FROM raw_executions JOIN derived_parts USING (part_id) LEFT JOIN echoed USING (attempt_id, title, try)
+)"""
+
+_WITH_PAGES = f"""{_PAGED}
+SELECT DISTINCT family, message FROM paged JOIN raw_messages USING (message_id)
 WHERE page_snapshot_id IS NOT NULL AND family IN (SELECT unnest(?))"""
 
-_TRIES = """
+_TRIES = f"""{_PAGED}
 SELECT DISTINCT attempt_id, file, title, status = 'passed', error_line, message_id, message, page_snapshot_id
-FROM raw_executions JOIN derived_parts USING (part_id) LEFT JOIN raw_messages USING (message_id)
+FROM paged LEFT JOIN raw_messages USING (message_id)
 WHERE family = ? AND status IN ('passed', 'failed') ORDER BY ALL"""
 
 

@@ -9,8 +9,10 @@ import regex
 
 from ...core.database import Database
 from ...core.digests import name_for
+from .merging import Member, as_one
 from .model import Attempt, Failure, Roster, StoredPart, StoredReport, TestKey
 from .snapshots import SourceLibrary
+from .spellings import respell
 
 _PARTS = (Path(__file__).parent / "parts.sql").read_text(encoding="utf-8")
 _NUMBER = regex.compile(r"[0-9]+")
@@ -23,6 +25,7 @@ class HistoryLoader:
         self._database = database
         self._aliases = aliases
         self._reports: dict[str, StoredReport] = {}
+        self._members = {row[0]: Member._make(row[1:]) for row in database.rows("FROM derived_runs")}
         self.library = SourceLibrary(database)
 
     def attempts(self, families: Collection[str]) -> dict[str, list[Attempt]]:
@@ -30,14 +33,22 @@ class HistoryLoader:
         names = {name for name in families if name not in self._aliases}
         names |= {name for name, family in self._aliases.items() if family in families}
         grouped: dict[tuple[str, str], list[StoredPart]] = defaultdict(list)
-        for report_id, *fields in self._database.rows(_PARTS, {"families": sorted(names)}):
-            part = StoredPart._make(fields)
-            grouped[self._aliases.get(part.family, part.family), report_id].append(part)
-        self._load_reports({report_id for _, report_id in grouped})
-        rosters = self._rosters({part.roster_id for parts in grouped.values() for part in parts})
+        stored = list(map(StoredPart._make, self._database.rows(_PARTS, {"families": sorted(names)})))
+        self._load_reports({part.report_id for part in stored})
+        rosters = self._rosters({part.roster_id for part in stored})
+        for part in stored:
+            if not (member := self._members.get(part.report_id)) or not member.is_echo:
+                run_id = member.run_id if member else part.report_id
+                grouped[self._aliases.get(part.family, part.family), run_id].append(part)
         histories: dict[str, list[Attempt]] = defaultdict(list)
-        for (family, report_id), parts in grouped.items():
-            histories[family].append(self._attempt(family, self._reports[report_id], parts, rosters))
+        for (family, run_id), parts in grouped.items():
+            if run_id in self._members:
+                report, parts, echoes = as_one(parts, self._reports, self._members)
+            else:
+                report, echoes = self._reports[run_id], []
+            attempt = self._attempt(family, report, parts, rosters)
+            attempt.echoes = echoes
+            histories[family].append(attempt)
         return {family: _in_order(attempts) for family, attempts in histories.items()}
 
     def _attempt(
@@ -62,6 +73,7 @@ class HistoryLoader:
         )
 
     def _load_reports(self, report_ids: set[str]) -> None:
+        report_ids |= {self._members[each].lead_id for each in report_ids & self._members.keys()}
         for report_id, path, *fields in self._database.rows(
             f"""SELECT report_id, path, {", ".join(StoredReport._fields[2:])}
             FROM raw_reports WHERE report_id IN (SELECT unnest(?))""",
@@ -111,4 +123,5 @@ def _in_order(attempts: list[Attempt]) -> list[Attempt]:
     attempts.sort(key=lambda attempt: attempt.ordered_at or _BEFORE_ALL)
     for position, attempt in enumerate(attempts):
         attempt.position = position
+    respell(attempts)
     return attempts

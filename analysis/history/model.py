@@ -1,5 +1,6 @@
 """An attempt as the walk through a family's history sees it, and what the walk concludes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -40,6 +41,7 @@ class Roster:
 class StoredPart(NamedTuple):
     """A row of parts.sql."""
 
+    report_id: str
     part_id: int
     family: str
     specs: list[str]
@@ -89,6 +91,8 @@ class Attempt:
     roster: Roster
     failing: dict[TestKey, Failure]
     snapshot: Snapshot | None
+    echoes: Sequence[StoredPart] = ()
+    """What the run's other reporters say of the same tests."""
     ordered_at: datetime | None = None
     position: int = 0
     status: Status = Status.GREEN

@@ -67,8 +67,9 @@ def _missing(attempt: Attempt, why: str) -> Comparison:
 def _heir(database: Database, loader: HistoryLoader, finding: Finding, report_id: str) -> Attempt | None:
     """The attempt that runs the moved test, so that renaming a spec launders no weakening."""
     for attempt_id, family in database.rows(
-        """SELECT attempt_id, derived_parts.family FROM raw_parts JOIN derived_parts USING (part_id)
-        WHERE report_id = ? AND list_contains(specs, ?) ORDER BY attempt_id LIMIT 1""",
+        """SELECT attempt_id, derived_parts.family
+        FROM raw_parts JOIN derived_parts USING (part_id) JOIN derived_attempts AS heir USING (attempt_id)
+        WHERE heir.report_id = ? AND list_contains(specs, ?) ORDER BY attempt_id LIMIT 1""",
         [report_id, finding.file],
     ):
         return next(each for each in loader.attempts({family})[family] if each.attempt_id == attempt_id)

@@ -5,7 +5,10 @@ WITH unfiltered AS (
         (coalesce(ordered_at, '-infinity'), path_order) AS moment
     FROM derived_attempts AS attempts
     JOIN raw_reports USING (report_id)
-    WHERE stated_family IS NULL AND NOT selects_files AND NOT selects_tests
+    LEFT JOIN derived_runs AS whole USING (report_id)
+    WHERE stated_family IS NULL
+        AND NOT coalesce(whole.selects_files, raw_reports.selects_files)
+        AND NOT coalesce(whole.selects_tests, raw_reports.selects_tests)
 ),
 left_behind AS (
     SELECT family, branch, max((coalesce(ordered_at, '-infinity'), path_order)) AS moment

@@ -17,6 +17,8 @@ _NO_DISTANCE = (None,) * (1 + len(fields(Distance)))
 def write_attempts(database: Database, attempts: Sequence[Attempt]) -> None:
     parts = [(part.part_id, each.attempt_id, each.family) for each in attempts for part in each.parts]
     database.insert("derived_parts", parts)
+    echoes = [(part.part_id, each.attempt_id, each.family) for each in attempts for part in each.echoes]
+    database.insert("derived_echoes", echoes)
     database.insert("derived_attempts", [_attempt_row(attempt) for attempt in attempts])
 
 

@@ -28,6 +28,7 @@ CREATE TABLE raw_reports (
     branch VARCHAR,  -- The version-control branch.
     commit VARCHAR,  -- The commit that ran.
     command VARCHAR[] NOT NULL,  -- The runner's command line, where known.
+    shard VARCHAR,  -- Which share of a run it is, such as 1/2.
     selects_tests BOOLEAN NOT NULL,  -- The run is known to have picked tests within files.
     selects_files BOOLEAN NOT NULL,  -- The run is known to have picked files.
     source_set_id BIGINT,  -- The captured sources; NULL if there are none.
@@ -44,6 +45,7 @@ CREATE TABLE raw_parts (
     family VARCHAR NOT NULL,  -- The family as read, before aliases.
     specs VARCHAR[] NOT NULL,  -- The family's spec files.
     share DOUBLE NOT NULL,  -- This part's fraction of the report's wall time and usage.
+    test_ms DOUBLE NOT NULL,  -- Time spent in its tries.
     roster_id BIGINT NOT NULL,  -- The tests listed.
     failing_tests INTEGER[] NOT NULL,  -- Roster positions of the tests that failed in the end.
     failing_messages BIGINT[] NOT NULL,  -- The last message of each of those tests.

@@ -24,6 +24,18 @@ class Outcome(StrEnum):
 
 
 @dataclass(slots=True)
+class FailedAssertion:
+    """An assertion that a report's steps show to have failed."""
+
+    name: str
+    message: str
+    line: int | None
+    """The line of the test's own file from which it ran."""
+    caught: bool
+    """It is not what the try failed of. In a try that passed, it was swallowed."""
+
+
+@dataclass(slots=True)
 class Execution:
     """One try of one test in one project."""
 
@@ -37,6 +49,7 @@ class Execution:
     """The ARIA snapshot of the whole page when it failed."""
     context_path: str | None = None
     """Where the runner says that it wrote that snapshot, on its own machine."""
+    failed_assertions: tuple[FailedAssertion, ...] | None = None
 
 
 @dataclass(slots=True)
@@ -65,6 +78,22 @@ class RunError:
     stage: str | None = None
     file: str | None = None
     line: int | None = None
+
+
+@dataclass(slots=True)
+class Unlisted:
+    """Tests that a report counts without listing them. They add to its totals, and have no executions."""
+
+    passed: int
+    failed: int
+    skipped: int
+    flaky: int = 0
+    file: str | None = None
+    suite: str | None = None
+
+    @property
+    def tests(self) -> int:
+        return self.passed + self.failed + self.skipped
 
 
 class Tags(BaseModel):
@@ -113,11 +142,16 @@ class Report(BaseModel):
     """The folder, on the machine that ran them, to which the tests' files are relative."""
     tests: list[TestResult] = Field(default_factory=list)
     errors: list[RunError] = Field(default_factory=list)
+    unlisted: list[Unlisted] = Field(default_factory=list)
+    remarks: list[str] = Field(default_factory=list, exclude=True)
+    """What the user is told when the report is read, each to follow its path."""
     sources: dict[str, str] = Field(default_factory=dict)
     """The text of test files, page objects and runner configuration as they ran, by relative path."""
     source_origin: str | None = None
     """Where the sources came from: `report`, `record`, `repo` or `folder`."""
     usage: Usage = Field(default_factory=Usage)
+    pieces: list[int] = Field(default_factory=list, exclude=True)
+    """For a report that is a folder, a key for each result in it, by which it is known once it has grown."""
 
 
 @dataclass(slots=True)

@@ -40,6 +40,11 @@ class _Splitter:
                 self._add_stand_in(test, general)
             else:
                 self._add_test(test, None if test.file else next(by_title, None))
+        for group in report.unlisted:
+            part = self._place(group.file)[0] if group.file else self._part(group.suite or UNASSIGNED)
+            if group.failed:
+                counts = f"{group.failed:,} of {group.tests:,} tests failed"
+                part.errors.append(RunError(f"{counts}. The report lists none: the detail is missing."))
         for error in report.errors:
             if file := self._spec_of(error):
                 part, key = self._place(file)

@@ -3,12 +3,14 @@
 import re
 from typing import Annotated, TypeVar
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 
 from ..core.errors import ReportError
 from .text import CUT_SHORT, NOT_UTF8, explain
 
 Milliseconds = Annotated[float, Field(allow_inf_nan=False)]
+Duration = Annotated[Milliseconds | None, AfterValidator(lambda n: n if 0 <= (n or 0) < 2**53 else None)]
+"""None also for what no clock measured, such as the -1 of a test that never ran."""
 
 _SURROGATE_ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
 _Document = TypeVar("_Document")

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Annotated, Literal, Required
 
-from pydantic import Field, TypeAdapter
+from pydantic import AliasChoices, AliasPath, Field, TypeAdapter
 from typing_extensions import TypedDict
 
-from ..core.errors import ReportError
 from ..core.records import TITLE_SEPARATOR, Execution, Outcome, Report, RunError, TestResult
+from .embedded_json import holds_object, read_object
 from .families import LOAD_STAGE
-from .javascript_json import Milliseconds, validate
+from .javascript_json import Milliseconds
 from .paths import line_in, posix
-from .text import clean, digest
-from .times import parse_time
+from .text import clean
+from .times import stated_time
 
 FORMAT = "jest-json"
 
@@ -30,11 +30,17 @@ class _Test(TypedDict, total=False):
 
 
 class _File(TypedDict, total=False):
-    name: Required[str]
-    assertionResults: Required[list[_Test]]
+    """The second names are those of the results that Jest hands to reporters, which some save as they are."""
+
+    name: Required[Annotated[str, Field(validation_alias=AliasChoices("name", "testFilePath"))]]
+    assertionResults: Required[
+        Annotated[list[_Test], Field(validation_alias=AliasChoices("assertionResults", "testResults"))]
+    ]
     status: str
-    message: str | None
-    endTime: Milliseconds | None
+    message: Annotated[str | None, Field(validation_alias=AliasChoices("message", "failureMessage"))]
+    endTime: Annotated[
+        Milliseconds | None, Field(validation_alias=AliasChoices("endTime", AliasPath("perfStats", "end")))
+    ]
 
 
 class _Error(TypedDict, total=False):
@@ -51,28 +57,25 @@ class _Document(TypedDict, total=False):
     runExecError: _Error | None
 
 
-_HEAD_BYTES = 65536
 _DOCUMENT = TypeAdapter(_Document)
-_OPENING = re.compile(rb'(?:\A\s*|\n)\{\s*"num(?:Failed|Total)TestSuites"\s*:')
+_HEADER = re.compile(rb'"num(?:Failed|Total)TestSuites"\s*:')
+_TESTS = re.compile(rb'"assertionResults"\s*:')
+_MARK = re.compile(_HEADER.pattern + b"|" + _TESTS.pattern)
 _JEST_FILE_ERROR = "● Test suite failed to run"
 # Vitest writes only the stack of a time-out, whose first line is this placeholder.
 _VITEST_TIME_OUT = re.compile(r"\AError: STACK_TRACE_ERROR$", re.MULTILINE)
 
 
 def recognises(data: bytes) -> bool:
-    return bool(
-        _OPENING.search(data, 0, _HEAD_BYTES)
-        or (re.match(rb"\s*\{", data) and b'"assertionResults"' in data and b'"testResults"' in data)
-    )
+    return holds_object(data, _HEADER) or (holds_object(data, _TESTS) and b'"testResults"' in data)
 
 
 def read(data: bytes) -> Iterator[Report]:
-    data = _without_console_lines(data)
-    document = validate(_DOCUMENT, data, "Jest or Vitest")
+    document, report_id = read_object(_DOCUMENT, data, _MARK, "Jest or Vitest")
     files, by_jest = document["testResults"], "numRuntimeErrorTestSuites" in document
-    started_at = _start(document)
+    started_at = stated_time(document.get("startTime"), "startTime")
     report = Report(
-        report_id=digest(data),
+        report_id=report_id,
         format=FORMAT,
         started_at=started_at,
         duration_ms=_duration(started_at, files),
@@ -90,21 +93,11 @@ def read(data: bytes) -> Iterator[Report]:
     yield report
 
 
-def _without_console_lines(data: bytes) -> bytes:
-    """`npm test > results.json` puts other lines around the report, which the runners write as one line."""
-    if opening := _OPENING.search(data, 0, _HEAD_BYTES):
-        data = data[opening.start() :].lstrip()
-        line, _, rest = data.partition(b"\n")
-        if line.rstrip().endswith(b"}") and b'"testResults"' in line and not _OPENING.search(rest):
-            return line
-    return data
-
-
 def _add_file(file: _File, by_jest: bool, report: Report) -> None:
     path = posix(clean(file["name"]))
     tests = [_test(test, path, by_jest) for test in file["assertionResults"]]
     report.tests += tests
-    if file.get("status") != "failed":
+    if file.get("status", "failed" if file.get("message") else "passed") != "failed":
         return
     message = _text([file.get("message")])
     if by_jest and tests:
@@ -160,13 +153,6 @@ def _earlier_failures(test: _Test) -> list[str]:
 def _text(messages: Sequence[str | None]) -> str:
     texts = (_VITEST_TIME_OUT.sub("Error: Test timed out.", clean(text or "")).strip() for text in messages)
     return "\n\n".join(dict.fromkeys(filter(None, texts)))
-
-
-def _start(document: _Document) -> datetime | None:
-    try:
-        return parse_time(stated) if (stated := document.get("startTime")) else None
-    except ValueError as error:
-        raise ReportError(f"startTime: {error}") from None
 
 
 def _duration(started_at: datetime | None, files: list[_File]) -> float | None:

@@ -3,10 +3,15 @@
 import re
 import textwrap
 from dataclasses import dataclass
+from functools import lru_cache
 from posixpath import basename
 
 from ..core.records import TITLE_SEPARATOR
-from .paths import is_code_file, is_spec, posix, python_class
+from . import paths
+from .paths import is_code_file, is_spec, python_class
+
+# The cases of a suite ask the same of the same few paths.
+posix = lru_cache(maxsize=1024)(paths.posix)
 
 _OLD_PLAYWRIGHT_CLASS = re.compile(r"(?:\[(.*?)\] › )?(\S[^›]*?\.[cm]?[jt]sx?)(?::\d+:\d+)? › (.+)")
 _WEBDRIVER_CLASS = re.compile(r"(?:\w+-)?([a-zA-Z]+)\.\d+(?:_\d+)+\.")
@@ -26,7 +31,7 @@ class Suite:
     by_vitest: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Identity:
     title: str
     file: str | None
@@ -36,7 +41,7 @@ class Identity:
 
 def identify(name: str, classname: str, file: str, suite: Suite) -> Identity:
     """A case's identity, spelled as the same runner's other reports spell it."""
-    if old := _OLD_PLAYWRIGHT_CLASS.fullmatch(classname):
+    if "›" in classname and (old := _OLD_PLAYWRIGHT_CLASS.fullmatch(classname)):
         return Identity(old[3], posix(old[2]), None, old[1] or "")
     if suite.by_playwright:
         return Identity(name.removeprefix(f"[{suite.hostname}] "), posix(suite.name), None, suite.hostname)
@@ -70,11 +75,13 @@ def playwright_tries(body: str) -> list[str]:
     return [textwrap.dedent(_PLAYWRIGHT_ATTACHMENTS.split(text)[0]).strip() for text in tries]
 
 
+@lru_cache(maxsize=1024)
 def _file_named(text: str) -> str:
     """A suite called `Node.js` or `works with Vue.js` is no file."""
     return text if is_spec(posix(text)) or (is_code_file(text) and re.search(r"[/\\]", text)) else ""
 
 
+@lru_cache(maxsize=1024)
 def _names_file(classname: str, file: str) -> bool:
     stem = basename(file).partition(".")[0]
     return is_code_file(classname) or (not is_spec(file) and re.split(r"[.\\]", classname)[-1] == stem)

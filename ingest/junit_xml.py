@@ -1,4 +1,4 @@
-"""Reads JUnit XML. Header counts are unreliable, so only the cases are believed."""
+"""Reads JUnit XML. Header counts are unreliable, so they are believed only where there are no cases."""
 
 import math
 import re
@@ -10,23 +10,20 @@ from lxml import etree
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
 
 from ..core.errors import ReportError
-from ..core.records import Execution, Outcome, Report, RunError, TestResult
+from ..core.records import Execution, Outcome, Report, RunError, TestResult, Unlisted
 from .junit_dialects import Suite, identify, identify_unloaded, playwright_tries
+from .lenient_xml import parse_xml, root_name, stated_count
 from .paths import is_code_file, line_in
-from .text import CUT_SHORT, NOT_UTF8, clean, digest, explain, without_bare_colours
+from .text import clean, digest, error_text, explain
 from .times import parse_time
+from .unlisted import add_unlisted
 
 FORMAT = "junit-xml"
 
-_ROOT = re.compile(
-    rb"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE(?:[^>\[]|\[.*?\])*+>)*+<(?:\w+:)?testsuites?\b(?!-)", re.S
-)
-_WIDE_DECLARATION = re.compile(rb"\A<\?xml[^>]*utf-(?:16|32)[^>]*>", re.IGNORECASE)
-_ESCAPE_REFERENCE = re.compile(rb"&#(?:0*27|x0*1[bB]);")
-_COLOUR = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
-_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
-_CHARACTER_REFERENCE = re.compile(rb"&#(?:x([0-9a-fA-F]{1,6})|([0-9]{1,7}));")
 _CONTEXT = re.compile(r"\[\[ATTACHMENT\|(.*?(?:-retry(\d{1,4}))?(?:-repeat\d+)?[/\\]error-context\.md)\]\]")
+_CONTENT = ("{*}testcase", "{*}testsuite", "{*}testsuites", "{*}failure", "{*}error")
+_SKIP_COUNTS = ("skipped", "skips", "skip", "disabled", "ignored")
+_ASIDES = frozenset({"system-out", "system-err", "properties"})
 _FAULTS = ("failure", "error")
 _NOT_RUN = frozenset({"notrun", "disabled", "skipped", "ignored", "pending"})
 _UNLOADED = frozenset({"collection failure", "internal error", "Test suite failed to run"})
@@ -73,13 +70,13 @@ _Attributes = TypeVar("_Attributes", bound=BaseModel)
 
 
 def recognises(data: bytes) -> bool:
-    return bool(_ROOT.match(data, 0, 65536))
+    return root_name(data) in (b"testsuites", b"testsuite")
 
 
 def read(data: bytes) -> Iterator[Report]:
-    root = _parse(data)
+    root = parse_xml(data)
     report = Report(report_id=digest(data), format=FORMAT)
-    starts, durations, unexplained_skips = [], [], []
+    starts, durations, unexplained_skips, counted = [], [], [], []
     spec_file = ""
     for element in root.iter("{*}testsuites", "{*}testsuite"):
         stated = _attributes(_SuiteAttributes, element)
@@ -97,11 +94,20 @@ def read(data: bytes) -> Iterator[Report]:
             by_playwright=_by_playwright(root, element, cases),
             by_vitest=root.get("name") == "vitest tests",
         )
+        first = len(report.tests)
         for case in cases:
+            if passed := _plain_pass(case, suite):
+                report.tests.append(passed)
+                continue
             test = _add_case(case, suite, report.tests)
             if suite.by_playwright and test.outcome is Outcome.SKIPPED and not _annotated_skip(case):
                 unexplained_skips.append(test)
+        if suite.name == "pytest":
+            report.tests[first:] = _with_reruns_joined(report.tests[first:])
         _add_suite_faults(element, suite, report)
+        if next(element.iterchildren(*_CONTENT), None) is None:
+            counted.append(_counts(element, suite))
+    _add_counts(root, counted, report)
     if any(test.outcome is Outcome.FAILED for test in report.tests):
         # After a failure, Playwright writes the tests that it never reached as plain skips.
         for test in unexplained_skips:
@@ -110,28 +116,6 @@ def read(data: bytes) -> Iterator[Report]:
     report.started_at = min(starts, default=None)
     report.duration_ms = sum(durations) if total is None and durations else total
     yield report
-
-
-def _parse(data: bytes) -> etree._Element:
-    """Takes out what XML forbids and producers write anyway; lxml's `recover` would lose text."""
-    legal = _ESCAPE_REFERENCE.sub(b"\x1b", _WIDE_DECLARATION.sub(b"", data.lstrip()))
-    legal = _COLOUR.sub(b"", legal).translate(None, _CONTROL_BYTES)
-    legal = _CHARACTER_REFERENCE.sub(_legal_reference, legal)
-    try:
-        return etree.fromstring(legal, etree.XMLParser(huge_tree=True, remove_comments=True))
-    except etree.XMLSyntaxError as error:
-        closing = b"testsuites" if b"<testsuites" in legal else b"testsuite"
-        if not re.search(rb"</(?:\w+:)?%s\s*>" % closing, legal):
-            raise ReportError(CUT_SHORT) from None
-        if "encoding" in str(error.msg).lower():
-            raise ReportError(NOT_UTF8) from None
-        raise ReportError(f"not valid XML: {clean(error.msg)}") from None
-
-
-def _legal_reference(reference: re.Match[bytes]) -> bytes:
-    code = int(reference[1], 16) if reference[1] else int(reference[2])
-    legal = code in (9, 10, 13) or 32 <= code < 0xD800 or 0xE000 <= code < 0xFFFE or code > 0xFFFF
-    return reference[0] if legal else b""
 
 
 def _attributes(model: type[_Attributes], element: etree._Element) -> _Attributes:
@@ -160,6 +144,23 @@ def _by_playwright(root: etree._Element, suite: etree._Element, cases: list[etre
 
 def _annotated_skip(case: etree._Element) -> bool:
     return any(item.get("name") in ("skip", "fixme") for item in case.iter("{*}property"))
+
+
+def _plain_pass(case: etree._Element, suite: Suite) -> TestResult | None:
+    """Nearly every case is one, so it is read without a model. None for any case that says more."""
+    get = case.get
+    if get("status") or (len(case) and not _ASIDES.issuperset(child.tag for child in case)):
+        return None
+    try:
+        duration = round(float(get("time", "")) * 1000, 6)
+    except ValueError:
+        return None
+    if not 0 <= duration < math.inf:
+        return None
+    name, classname, file = get("name", ""), get("classname", ""), get("file", "")
+    who = identify(clean(name).strip(), clean(classname).strip(), file and clean(file).strip(), suite)
+    tries = [Execution(Outcome.PASSED, duration)]
+    return TestResult(who.title, Outcome.PASSED, tries, who.file, who.suite, who.project)
 
 
 def _add_case(case: etree._Element, suite: Suite, tests: list[TestResult]) -> TestResult:
@@ -208,6 +209,20 @@ def _add_case(case: etree._Element, suite: Suite, tests: list[TestResult]) -> Te
     return tests[-1]
 
 
+def _with_reruns_joined(tests: list[TestResult]) -> list[TestResult]:
+    """pytest's names are unique, and it writes a failed try that was rerun as a bare case, like a pass."""
+    joined: list[TestResult] = []
+    for test in tests:
+        last = joined[-1] if joined else None
+        if last and last.title == test.title and last.suite == test.suite and last.outcome is Outcome.PASSED:
+            tries = joined.pop().executions
+            tries[-1].status = Outcome.FAILED
+            tries += test.executions
+            test.executions, test.flaky = tries, test.outcome is Outcome.PASSED
+        joined.append(test)
+    return joined
+
+
 def _name_contexts(case: etree._Element, tries: list[Execution]) -> None:
     """Playwright lists the attachments of all tries together; a retry's folder has its number."""
     for output in case.iter("{*}system-out"):
@@ -225,28 +240,46 @@ def _messages(faults: list[etree._Element], suite: Suite) -> list[str]:
 
 
 def _fault_text(fault: etree._Element) -> str:
-    summary = without_bare_colours(clean(fault.get("message", ""))).strip()
-    body = without_bare_colours(clean(fault.findtext("{*}stackTrace") or fault.text or "")).strip()
-    # Line ends in an attribute become spaces, so the two are compared by their words.
-    if " ".join(summary.split()) in " ".join(body.split()):
-        return body or clean(fault.get("type", ""))
-    return f"{summary}\n{body}".strip()
+    body = fault.findtext("{*}stackTrace") or fault.text or ""
+    return error_text(fault.get("message", ""), body) or clean(fault.get("type", ""))
 
 
 def _add_suite_faults(element: etree._Element, suite: Suite, report: Report) -> None:
-    """Failures that a suite holds or counts outside any case."""
+    """Failures that a suite holds outside any case."""
     messages = [_fault_text(fault) for fault in element.iterchildren("{*}failure", "{*}error")]
-    is_empty = element.find(".//{*}testcase") is None
+    if not messages:
+        return
     file = identify_unloaded(suite.name, "", "", suite).file
-    if messages and is_empty:
+    if element.find(".//{*}testcase") is None:
         failure = Execution(Outcome.FAILED, message="\n\n".join(messages) or None)
         report.tests.append(
             TestResult(suite.name, Outcome.FAILED, [failure], file, suite.name or None, stand_in=True)
         )
-    elif messages:
+    else:
         report.errors += [RunError(message or "Unknown error", file=file) for message in messages]
-    elif is_empty and element.find("{*}testsuite") is None:
-        counts = (element.get("failures", ""), element.get("errors", ""))
-        if any(count.strip("0 ").isdigit() for count in counts):
-            message = f"The suite {suite.name!r} counts failures but lists no tests: the detail is missing."
-            report.errors.append(RunError(message, file=file))
+
+
+def _counts(element: etree._Element, suite: Suite) -> Unlisted:
+    """What the header of a suite with nothing in it says."""
+    failed = stated_count(element, "failures") + stated_count(element, "errors")
+    skipped = max(stated_count(element, name) for name in _SKIP_COUNTS)
+    if total := stated_count(element, "tests"):
+        failed = min(failed, total)  # WebdriverIO counts a case as a failure and as an error
+        skipped = min(skipped, total - failed)
+    file = identify_unloaded(suite.name, "", "", suite).file
+    name = None if suite.name in ("", "pytest") else suite.name
+    return Unlisted(max(total - failed - skipped, 0), failed, skipped, file=file, suite=name)
+
+
+def _add_counts(root: etree._Element, counted: list[Unlisted], report: Report) -> None:
+    by_mocha = root.get("name") == "Mocha Tests" or root.find("{*}testsuite[@name='Root Suite']") is not None
+    if by_mocha and (report.tests or stated_count(root, "skipped")):
+        # Mocha's suites count their pending tests as if they had passed, and leave them out.
+        counted = [group for group in counted if group.failed]
+        listed = sum(test.outcome is Outcome.SKIPPED for test in report.tests)
+        if (pending := stated_count(root, "skipped") - listed) > 0:
+            report.remarks.append(
+                f"it leaves out its pending tests ({pending:,}), so a new skip cannot be seen; "
+                "set the reporter's includePending option"
+            )
+    add_unlisted(report, counted)

@@ -16,6 +16,7 @@ _CODE_FILE = re.compile(r"\.(?:[cm]?[jt]sx?|py|rb|php|java|kt|groovy|scala|cs|go
 _SCRIPT_ENDING = re.compile(r"(?:\.(?:spec|test|cy|e2e-spec|e2e))?\.[cm]?[jt]sx?$|\.(?:spec|test)$", re.I)
 _JVM_FILE = re.compile(r"(?:^|/)src/\w+/(?:java|kotlin|groovy|scala)/(.+)\.\w+$")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_GITHUB_CHECKOUT = re.compile(r"^(?:/(?:home|Users)/runner/work|/__w|[A-Za-z]:/a)/([^/]+)/\1(?=/__tests__/)")
 _HOME = re.compile(r"^(?:[A-Za-z]:)?/(?:(?:home|Users)/[^/]+/(?:src/)?|(?:usr|root|go)/src/|var/lib/)?")
 _PROJECT_FOLDERS = TEST_FOLDERS | {"src", "packages", "apps", "libs"}
 _PYTHON_TEST_MODULE = re.compile(r"test_\w*|\w+_test")
@@ -92,7 +93,7 @@ def family_of_file(path: str) -> str:
 
 def _from_project(path: str) -> str:
     """An absolute path from the first folder that belongs to a project rather than to a machine."""
-    steps = _HOME.sub("", path).split("/")
+    steps = _HOME.sub("", _GITHUB_CHECKOUT.sub("", path)).split("/")
     for at, step in enumerate(steps[:-1]):
         if step.lower() in _PROJECT_FOLDERS:
             # `__tests__` lies beside the code that it tests, so its parent tells two of them apart.

@@ -15,11 +15,12 @@ from typing_extensions import TypedDict
 
 from ..core.errors import ReportError
 from ..core.records import TITLE_SEPARATOR, Execution, Outcome, Report, RunError, Tags, TestResult
-from .javascript_json import Milliseconds, validate
+from .embedded_json import holds_object, read_object
+from .javascript_json import Milliseconds
 from .page_snapshots import page_snapshot
 from .paths import line_in, posix, under_root
 from .playwright_command import selection
-from .text import clean, digest
+from .text import clean
 from .times import parse_time
 
 FORMAT = "playwright-json"
@@ -104,6 +105,7 @@ _DOCUMENT = TypeAdapter(_Document)
 _OPENING = re.compile(rb'(?:\A\s*|\n)\{\s*"config"\s*:\s*\{')
 _OWN_SETTING = re.compile(rb'"(?:forbidOnly|fullyParallel|preserveOutput)"\s*:|"argv"\s*:[^\]]*playwright')
 _SUITES = re.compile(rb'"suites"\s*:\s*\[')
+_MARK = re.compile(_SUITES.pattern + b"|" + _OWN_SETTING.pattern)
 _VERDICTS = {"expected": Outcome.PASSED, "flaky": Outcome.PASSED, "unexpected": Outcome.FAILED}
 
 
@@ -112,16 +114,13 @@ def recognises(data: bytes) -> bool:
     if opening and _OWN_SETTING.search(data, opening.end(), opening.end() + _HEAD_BYTES):
         return True
     return bool(
-        re.match(rb"\s*\{", data)
-        and _SUITES.search(data)
+        holds_object(data, _SUITES)
         and (b'"rootDir"' in data or (b'"specs"' in data and (b'"results"' in data or b'"config"' in data)))
     )
 
 
 def read(data: bytes) -> Iterator[Report]:
-    if opening := _OPENING.search(data, 0, _HEAD_BYTES):
-        data = data[opening.start() :]  # `npm test > results.json` puts npm's own lines first
-    document = validate(_DOCUMENT, data, "Playwright")
+    document, report_id = read_object(_DOCUMENT, data, _MARK, "Playwright")
     config, stats = document.get("config", {}), document.get("stats", {})
     metadata = config.get("metadata") or {}
     root = posix(clean(config.get("rootDir", ""))) or None
@@ -131,7 +130,7 @@ def read(data: bytes) -> Iterator[Report]:
     if not (isinstance(old_duration, int | float) and 0 <= old_duration < 2**53):
         old_duration = None
     report = Report(
-        report_id=digest(data),
+        report_id=report_id,
         format=FORMAT,
         started_at=_start(document),
         duration_ms=stats.get("duration", old_duration),

@@ -1,11 +1,27 @@
 """The formats that can be read. A new one is a module like these, and a line in READERS."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import Protocol
 
 from ..core.errors import ReportError
+from ..core.field_mappings import FieldMapping
 from ..core.records import Report
-from . import jest_json, junit_xml, native, playwright_json, recorded
+from . import (
+    allure,
+    ctrf,
+    jest_json,
+    junit_xml,
+    mochawesome,
+    native,
+    playwright_blob,
+    playwright_json,
+    pytest_json,
+    recorded,
+    trx,
+)
+from .mapped import MappedReader
+from .plugins import plugins
 
 
 class Reader(Protocol):
@@ -22,12 +38,28 @@ class Reader(Protocol):
 
 READERS: tuple[Reader, ...] = (
     recorded,
+    playwright_blob,
     junit_xml,
+    trx,
     playwright_json,
     jest_json,
+    ctrf,
+    mochawesome,
+    pytest_json,
     native,
+    allure,
 )
 
 
 def reader_for(data: bytes) -> Reader | None:
-    return next((reader for reader in READERS if reader.recognises(data)), None)
+    built_in = next((reader for reader in READERS if reader.recognises(data)), None)
+    return built_in or next((plugin for plugin in plugins() if plugin.recognises(data)), None)
+
+
+def mapped_reader(path: PurePath, mappings: Sequence[FieldMapping]) -> Reader | None:
+    """A mapping goes by the file's name, and comes before every other reader."""
+    return next((MappedReader(mapping) for mapping in mappings if mapping.applies_to(path)), None)
+
+
+def is_plugin_suffix(path: PurePath) -> bool:
+    return any(path.name.lower().endswith(plugin.suffixes) for plugin in plugins())

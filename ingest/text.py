@@ -36,6 +36,15 @@ def without_bare_colours(text: str) -> str:
     return _BARE_COLOUR.sub("", text) if _BARE_RESET.search(text) else text
 
 
+def error_text(summary: str, trace: str) -> str:
+    """An error's message and its trace as one text. The message stands once where the trace repeats it."""
+    summary, trace = (without_bare_colours(clean(text)).strip() for text in (summary, trace))
+    # Line ends in an XML attribute become spaces, so the two are compared by their words.
+    if " ".join(summary.split()) in " ".join(trace.split()):
+        return trace
+    return f"{summary}\n{trace}".strip()
+
+
 def as_utf8(data: bytes) -> bytes:
     """The same text without a BOM. PowerShell's `>` writes UTF-16."""
     encoding = json.detect_encoding(data)

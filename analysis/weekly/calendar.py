@@ -2,10 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from difflib import get_close_matches
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Self
-from zoneinfo import ZoneInfo, available_timezones
 
 from ...core.errors import UsageError
 
@@ -13,7 +11,6 @@ YEARS = range(1900, 9999)
 
 _WEEK = re.compile(r"(\d{4})(?:[-/ ]?W|[-/ ]WEEK ?)(\d{1,2})(?:-[1-7])?")
 _DAY = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})")
-_OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?")
 
 
 @dataclass(frozen=True)
@@ -74,22 +71,3 @@ def _moment_in(given: str) -> date:
         raise UsageError(
             f"week: cannot read {given!r}; write it as 2026-W10, or give any of its days, as 2026-03-04"
         ) from error
-
-
-def read_zone(given: str | tzinfo) -> tzinfo:
-    """An IANA zone in any letter case, or a fixed offset."""
-    if isinstance(given, tzinfo):
-        return given
-    text = given.strip().upper().replace(" ", "_")
-    if text in ("UTC", "Z"):
-        return UTC
-    if offset := _OFFSET.fullmatch(text):
-        ahead = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-        return timezone(ahead if offset[1] == "+" else -ahead)
-    zones = {name.upper(): name for name in sorted(available_timezones())}
-    if text in zones:
-        return ZoneInfo(zones[text])
-    cities = {key.rpartition("/")[2]: name for key, name in zones.items()}
-    close = get_close_matches(text.rpartition("/")[2], cities, n=1, cutoff=0.8)
-    advice = f"did you mean {cities[close[0]]}?" if close else "write it as Europe/Berlin, UTC or +05:30"
-    raise UsageError(f"tz: there is no time zone {given!r}; {advice}")

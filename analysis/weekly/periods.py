@@ -6,8 +6,9 @@ from datetime import date, datetime, tzinfo
 import polars as pl
 
 from ...core.database import Database
+from ...core.zones import read_zone
 from ..scope import Filters, apply_filters
-from .calendar import YEARS, Week, read_week, read_zone
+from .calendar import YEARS, Week, read_week
 
 _DATED = f"year(ordered_at) BETWEEN {YEARS[0]} AND {YEARS[-1]}"
 

@@ -2,8 +2,9 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from truegreen.analysis.weekly.calendar import read_week, read_zone
+from truegreen.analysis.weekly.calendar import read_week
 from truegreen.core.errors import UsageError
+from truegreen.core.zones import read_zone
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import csv
-from collections import Counter
+from pathlib import Path
 
+import truegreen
 from truegreen.ingest.families import split_by_family
 from truegreen.ingest.files import find_files, read_file
 
@@ -12,22 +13,19 @@ def only_report(path):
     return report
 
 
-def test_public_reports_give_their_listed_counts(shared):
-    folder, formats = shared / "public-reports", {"playwright-json", "junit-xml", "jest-json"}
+def test_public_reports_give_their_listed_counts(shared, tmp_path):
+    folder, counts = shared / "public-reports", ("tests", "passed", "failed", "skipped", "flaky")
     with (folder / "manifest.csv").open() as manifest:
-        rows = [row for row in csv.DictReader(manifest) if row["format"] in formats]
-    assert {row["format"] for row in rows} == formats
-    for row in rows:
-        report = only_report(folder / row["file"])
-        outcomes = Counter(test.outcome for test in report.tests)
-        counts = {
-            "tests": len(report.tests),
-            "passed": outcomes["passed"],
-            "failed": outcomes["failed"],
-            "skipped": outcomes["skipped"] + outcomes["interrupted"],
-            "flaky": sum(test.flaky for test in report.tests),
+        listed = {
+            (folder / row["file"]).resolve(): (row["format"], *(int(row[name]) for name in counts))
+            for row in csv.DictReader(manifest)
+            if (folder / row["file"]).is_file()
         }
-        assert (report.format, counts) == (row["format"], {k: int(row[k]) for k in counts}), row["file"]
+    assert len({row[0] for row in listed.values()}) == 7
+    with truegreen.open(tmp_path / "store.duckdb") as store:
+        assert store.ingest(list(listed)).refused == []
+        rows = store.sql(f"select path, format, {', '.join(counts)} from reports").rows()
+    assert {Path(path): tuple(row) for path, *row in rows} == listed
 
 
 def test_no_public_file_of_another_format_is_refused_or_misread(shared):

@@ -130,7 +130,7 @@ def test_console_lines_around_the_report_change_nothing():
         (document(JEST, file(case("green"))), r"testResults\[0\].assertionResults\[0\].status"),
         (document(JEST, startTime="soon"), "startTime"),
         (document(JEST, file(case(invocations=10**9))), "invocations"),
-        (document(JEST) + b"\n" + document(VITEST), "trailing characters"),
+        (document(JEST) + b"\n" + document(VITEST), "more than one report"),
     ],
 )
 def test_a_damaged_report_is_refused_with_the_cause(data, cause):

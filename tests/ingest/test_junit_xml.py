@@ -102,10 +102,6 @@ def test_playwright_tries_and_tests_that_never_ran():
     assert (unreached.outcome, skipped.outcome) == ("interrupted", "skipped")
 
 
-def test_counted_failures_without_cases_are_not_a_clean_run():
-    assert "detail is missing" in read("", 'name="s" tests="3" failures="1"').errors[0].message
-
-
 def test_external_entities_are_not_read(tmp_path):
     (tmp_path / "other.txt").write_text("private")
     text = (

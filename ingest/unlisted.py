@@ -1,0 +1,25 @@
+"""Tests that a report counts and does not list."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from ..core.errors import ReportError
+from ..core.records import Report, Unlisted
+
+_MOST = 10**8
+Count = Annotated[int, Field(ge=0, lt=_MOST)]
+
+
+def add_unlisted(report: Report, groups: list[Unlisted]) -> None:
+    """Keeps the counts, and says that the detail is missing."""
+    groups = [group for group in groups if group.tests]
+    total = sum(group.tests for group in groups)
+    if total > _MOST:
+        raise ReportError(f"it counts more than {_MOST:,} tests and does not list them")
+    if total:
+        report.unlisted += groups
+        report.remarks.append(
+            f"it counts {total:,} test{'s' * (total > 1)} that it does not list, so the detail is missing: "
+            "the counts are kept, but there are no names or errors to judge"
+        )

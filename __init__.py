@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .analysis.forgetting import ForgetResult as ForgetResult
     from .api import Store as Store
     from .api import open as open
     from .core.errors import TruegreenError as TruegreenError
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Change": ".signatures.edits.changes",
     "Finding": ".signatures.edits.changes",
+    "ForgetResult": ".analysis.forgetting",
     "IngestResult": ".intake",
     "Kind": ".signatures.edits.changes",
     "Labels": ".signatures.failure",

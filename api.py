@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import date, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
@@ -13,14 +13,18 @@ from .analysis.dictionary import describe
 from .analysis.queries import run_query
 from .analysis.refresh import is_current, refresh
 from .analysis.reviews import Decision, correction_of, find_subject, record_decisions
-from .analysis.scope import Filters, apply_filters, require_attempts
-from .core.database import Database, Parameters, connect
+from .analysis.scope import Filters, Moment, apply_filters, require_attempts
+from .core.database import Database, Parameters
 from .core.errors import UsageError
+from .core.faults import UnwritableStoreError
+from .core.locking import Patience
 from .core.records import Tags
 from .core.schema import is_migrated, migrate
 from .core.settings import Settings, load_settings
+from .core.storage import open_to_read, open_to_rewrite, open_to_write, temporary_copy
 
 if TYPE_CHECKING:
+    from .analysis.forgetting import ForgetResult
     from .analysis.gate.replay import Replay
     from .intake import IngestResult, Progress
     from .recording.pipeline import Attempt
@@ -58,21 +62,24 @@ class Store:
         model: str | None = None,
         branch: str | None = None,
         repo: PathName | None = None,
+        tz: str | tzinfo = "UTC",
         progress: "Progress | None" = None,
     ) -> "IngestResult":
         """Read files and folders. Bad reports are listed in the result's `refused`; the rest are kept.
 
         With `repo`, a git repository, sources come from the commit that each report names.
+        `tz` is the zone of the times that name none.
         """
         from .ingest.files import find_files
         from .ingest.repo_sources import RepoSources
+        from .ingest.times import assuming_zone
         from .intake import take_in
 
         groups = ([path] if isinstance(path, str | os.PathLike) else path for path in paths)
         candidates = find_files(path for group in groups for path in group)
         tags = Tags(family=family, run=run, phase=phase, agent=agent, model=model, branch=branch)
         commits = None if repo is None else RepoSources(Path(repo))
-        with self.writing() as database:
+        with assuming_zone(tz), self.writing() as database:
             return take_in(database, candidates, tags, progress, commits)
 
     def record(
@@ -95,7 +102,7 @@ class Store:
 
         tags = Tags(family=family, run=run, phase=phase, agent=agent, model=model, branch=branch)
         written = None if report is None else Path(report)
-        return record(command, tags, self.path.parent, written, self._take)
+        return record(command, tags, self.path.parent, written, self._take, self.settings.secrets.patterns)
 
     def attempt(
         self,
@@ -114,7 +121,8 @@ class Store:
 
         tags = Tags(family=family, run=run, phase=phase, agent=agent, model=model, branch=branch)
         fields = {"retry": retry, **tags.model_dump()}
-        return Attempt(fields, Path(out), None) if out else Attempt(fields, self.path.parent, self._take)
+        folder, store = (Path(out), None) if out else (self.path.parent, self._take)
+        return Attempt(fields, folder, store, self.settings.secrets.patterns)
 
     def _take(self, attempt: Path) -> list[str]:
         return self.ingest(attempt).refused
@@ -274,6 +282,28 @@ class Store:
         known = {name for rule in rulebook_for(self.settings).rules for name in rule.signatures}
         return self._decide([fingerprint], correction_of(labels, known | {ENVIRONMENT}), reason, by)[0][1]
 
+    def forget(
+        self,
+        *,
+        run: str | None = None,
+        family: str | None = None,
+        before: Moment | None = None,
+        dry_run: bool = False,
+    ) -> "ForgetResult":
+        """Remove the attempts that match all that is given, and erase the texts that only they used."""
+        from .analysis.forgetting import Choice, forget
+
+        choice = Choice.of(run, family, before)
+        patience = Patience(self.settings.lock_timeout)
+        with ExitStack() as stack:
+            if dry_run:
+                copy = stack.enter_context(temporary_copy(self.path, patience))
+                database = stack.enter_context(open_to_write(copy, patience))
+            else:
+                database = stack.enter_context(open_to_rewrite(self.path, patience))
+            migrate(database, self.path)
+            return forget(database, choice, self.settings)
+
     def _decide(
         self, ids: Iterable[str], decision: str, reason: str, by: str | None
     ) -> list[tuple[str, str]]:
@@ -286,24 +316,38 @@ class Store:
     @contextmanager
     def reading(self, **filters: Unpack[Filters]) -> Iterator[Database]:
         """One read-only connection for several queries, on a store brought up to date first."""
-        with connect(self.path, write=False) as database:
-            if is_migrated(database, self.path) and is_current(database, self.settings):
-                apply_filters(database, filters)
-                yield database
-                return
-        with self.writing():
-            pass
-        with connect(self.path, write=False) as database:
+        patience = Patience(self.settings.lock_timeout)
+        for may_refresh in (True, False):
+            with open_to_read(self.path, patience) as database:
+                if is_migrated(database, self.path) and is_current(database, self.settings):
+                    apply_filters(database, filters)
+                    yield database
+                    return
+            if may_refresh:
+                with suppress(UnwritableStoreError), self._writing(self.path, patience):
+                    pass
+        # The store cannot be written, or a process with other settings has derived it again meanwhile.
+        with self._current_copy(patience) as copy, open_to_read(copy, patience) as database:
             apply_filters(database, filters)
             yield database
 
-    @contextmanager
-    def writing(self) -> Iterator[Database]:
+    def writing(self) -> AbstractContextManager[Database]:
         """One transaction, which commits the block's changes together with all that follows from them."""
-        with connect(self.path, write=True) as database, database.transaction():
-            migrate(database, self.path)
+        return self._writing(self.path, Patience(self.settings.lock_timeout))
+
+    @contextmanager
+    def _writing(self, path: Path, patience: Patience) -> Iterator[Database]:
+        with open_to_write(path, patience) as database:
+            migrate(database, path)
             yield database
             refresh(database, self.settings)
+
+    @contextmanager
+    def _current_copy(self, patience: Patience) -> Iterator[Path]:
+        with temporary_copy(self.path, patience) as copy:
+            with self._writing(copy, patience):
+                pass
+            yield copy
 
     def _read(self, query: str, filters: Filters) -> pl.DataFrame:
         with self.reading(**filters) as database:

@@ -1,6 +1,7 @@
 """Runs a user's SQL, which may read the store and nothing else."""
 
 from concurrent.futures import ThreadPoolExecutor, wait
+from threading import Lock
 
 import duckdb
 import polars as pl
@@ -15,6 +16,7 @@ _LOCK_DOWN = """
     SET allowed_configs = ['TimeZone', 'enable_progress_bar'];
     SET lock_configuration = true;
 """
+_LOCKING_DOWN = Lock()  # Threads that read one file share its settings.
 
 _IN_CALENDAR = """CASE WHEN {0} IS NULL OR year({0}) BETWEEN 1 AND 9999 THEN {0}
     ELSE error('a date outside the years 1 to 9999 cannot be returned; cast it to VARCHAR') END"""
@@ -26,8 +28,9 @@ _READABLE = {
 
 
 def run_query(database: Database, query: str, parameters: Parameters = None) -> pl.DataFrame:
-    if database.rows("SELECT current_setting('enable_external_access')")[0][0]:
-        database.execute(_LOCK_DOWN)
+    with _LOCKING_DOWN:
+        if database.rows("SELECT current_setting('enable_external_access')")[0][0]:
+            database.execute(_LOCK_DOWN)
     # On another thread, so that this one stays free to notice Ctrl-C.
     with ThreadPoolExecutor(1) as thread:
         rows = thread.submit(_fetch, database, query, parameters)

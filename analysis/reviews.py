@@ -13,6 +13,12 @@ from .refresh import outdate
 _SHORTEST_PREFIX = 4
 _NO_LABEL = "none"
 
+SUBJECTS = """
+    SELECT 'finding' AS subject, finding_id AS id FROM derived_findings
+    UNION SELECT 'signature', fingerprint FROM derived_messages
+"""
+"""Everything that can be decided on."""
+
 
 class Decision(StrEnum):
     APPROVED = "approved"
@@ -25,13 +31,7 @@ def find_subject(database: Database, prefix: str) -> tuple[str, str]:
     prefix = prefix.strip().lower()
     if len(prefix) < _SHORTEST_PREFIX:
         raise UsageError(f"give at least {_SHORTEST_PREFIX} characters of an id, not {prefix!r}")
-    found = database.rows(
-        """SELECT DISTINCT subject, id FROM (
-            SELECT 'finding' AS subject, finding_id AS id FROM derived_findings
-            UNION ALL SELECT 'signature', fingerprint FROM derived_messages
-        ) WHERE starts_with(id, ?)""",
-        [prefix],
-    )
+    found = database.rows(f"FROM ({SUBJECTS}) WHERE starts_with(id, ?)", [prefix])
     if len(found) != 1:
         cause = (
             f"{len(found)} ids start with {prefix!r}; give more of it" if found else f"no id is {prefix!r}"

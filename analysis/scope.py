@@ -25,8 +25,8 @@ def apply_filters(database: Database, filters: Filters) -> None:
     """Replace whatever filters the connection had."""
     if unknown := filters.keys() - Filters.__optional_keys__:
         raise UsageError(f"no filter is named {min(unknown)!r}; use {', '.join(Filters.__annotations__)}")
-    since = _instant("since", filters.get("since"), days_later=0)
-    until = _instant("until", filters.get("until"), days_later=1)
+    since = instant("since", filters.get("since"), days_later=0)
+    until = instant("until", filters.get("until"), days_later=1)
     if since and until and since >= until:
         raise UsageError("the period is empty: since must be before until")
     values = {**filters, "since": since, "until": until}
@@ -46,7 +46,7 @@ def require_attempts(database: Database, filters: Filters) -> None:
     raise TruegreenError(f"no attempt matches {asked}; `truegreen families` lists what there is to judge")
 
 
-def _instant(name: str, moment: Moment | None, *, days_later: int) -> datetime | None:
+def instant(name: str, moment: Moment | None, *, days_later: int) -> datetime | None:
     if moment is None:
         return None
     if isinstance(moment, str):

@@ -15,6 +15,7 @@ from . import (
     demo,
     diff,
     duplicates,
+    forget,
     gate,
     ingest,
     phases,
@@ -67,6 +68,7 @@ app.command()(postmortem.postmortem)
 app.command()(weekly.weekly)
 app.command()(duplicates.duplicates)
 app.command()(review.review)
+app.command()(forget.forget)
 app.command()(classify.classify)
 app.command()(diff.diff)
 app.command()(query.sql)

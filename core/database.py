@@ -1,19 +1,14 @@
-"""Connections to a store, and polars frames in and out of it."""
+"""An open store, and polars frames in and out of it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import duckdb
 import polars as pl
 
-from .errors import StoreError
-
 Parameters = Sequence[object] | Mapping[str, object] | None
 Row = tuple[Any, ...]
-
-_OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
 class _ArrowStream:
@@ -76,20 +71,3 @@ class Database:
         self.connection.begin()
         yield
         self.connection.commit()
-
-
-@contextmanager
-def connect(path: Path, *, write: bool) -> Iterator[Database]:
-    """Open the store for as long as the block runs. Only a writer creates it."""
-    if not write and not path.exists():
-        raise StoreError(f"there is no store at {path}; make one with `truegreen ingest PATH`, or pass --db")
-    try:
-        if write:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        with duckdb.connect(path.absolute(), read_only=not write, config=_OFFLINE) as connection:
-            # A cursor has its own variables, so two stores open on one file keep their own filters.
-            cursor = connection.cursor()
-            cursor.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-            yield Database(cursor)
-    except (OSError, duckdb.IOException, duckdb.ConnectionException, duckdb.TransactionException) as error:
-        raise StoreError(f"cannot use the store {path}: {error}") from error

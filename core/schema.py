@@ -6,6 +6,7 @@ import regex
 
 from .database import Database
 from .errors import StoreError
+from .faults import no_store
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 
@@ -24,11 +25,12 @@ def comment_on(target: str, text: str) -> str:
 def schema_version(database: Database, path: Path) -> int:
     """How many migrations the store has had: 0 for an empty file. Refuses what is not ours to change."""
     tables = {name for (name,) in database.rows("SELECT table_name FROM duckdb_tables()")}
-    if not tables:
+    if not tables and not database.rows("SELECT 1 FROM duckdb_views() WHERE NOT internal"):
         return 0
-    if "store_facts" not in tables:
-        raise StoreError(f"{path} is a DuckDB file but not a truegreen store; pass another file to --db")
-    version = int(database.fact("schema_version") or 0)
+    stated = str(database.fact("schema_version")) if "store_facts" in tables else ""
+    if not stated.isdecimal():
+        raise no_store(path, "another DuckDB database")
+    version = int(stated)
     if version > len(MIGRATIONS):
         raise StoreError(
             f"{path} was written by a newer truegreen (schema version {version}; this release knows "

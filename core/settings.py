@@ -1,23 +1,22 @@
 """The user's settings, read from truegreen.toml."""
 
+import json
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from decimal import Decimal
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+import regex
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from .errors import SettingsError, UsageError
+from .field_mappings import FieldMapping
+from .sections import Section, Words
 
 SETTINGS_FILE = "truegreen.toml"
-
-
-class Section(BaseModel):
-    """A misspelt key is an error, since a setting that silently does nothing misleads."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class GateSettings(Section):
@@ -48,7 +47,24 @@ class GateSettings(Section):
         try:
             return GateSettings.model_validate(self.model_dump() | given)
         except ValidationError as error:
-            raise UsageError(_faults(error)) from error
+            raise UsageError(_faults(error, GateSettings)) from error
+
+
+class SecretSettings(Section):
+    patterns: Words = ()
+    """What to mask besides the built-in kinds: each whole match, or its group named `secret`."""
+
+    @field_validator("patterns")
+    @classmethod
+    def _compile(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        for pattern in patterns:
+            try:
+                compiled = regex.compile(pattern)
+            except (regex.error, RecursionError, ValueError) as error:
+                raise ValueError(f"'{pattern}' is not a regular expression: {error}") from None
+            if compiled.match(""):
+                raise ValueError(f"'{pattern}' matches the empty text; make it ask for a character")
+        return patterns
 
 
 class Settings(Section):
@@ -59,9 +75,19 @@ class Settings(Section):
     """A test as `file › title`, and the test that it counts as."""
     duplicate_similarity: float = Field(0.6, gt=0, le=1)
     """How alike two names must be to be listed as likely duplicates."""
+    lock_timeout: float = Field(default=300, ge=0)
+    """How many seconds to wait for a store that is in use."""
     rules: list[dict[str, Any]] = Field(default_factory=list)
     """Failure rules. The classifier validates them, and their precedence."""
     precedence: list[dict[str, Any]] = Field(default_factory=list)
+    mappings: tuple[FieldMapping, ...] = ()
+    """How to read a pipeline's own files. The first that applies to a file is used."""
+    secrets: SecretSettings = Field(default_factory=SecretSettings)
+
+    @field_validator("mappings", mode="before")
+    @classmethod
+    def _one_table_is_a_list(cls, given: object) -> object:
+        return [given] if isinstance(given, dict) else given
 
     @field_validator("aliases", "test_aliases")
     @classmethod
@@ -88,17 +114,51 @@ def load_settings(*folders: Path) -> Settings:
 
 def _read(path: Path) -> Settings:
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        data = path.read_bytes()
+        return Settings.model_validate(tomllib.loads(data.decode(json.detect_encoding(data))))
     except UnicodeDecodeError as error:
         raise SettingsError(f"{path} is not UTF-8 text; save it as UTF-8") from error
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise SettingsError(f"{path}: {error}") from error
     except ValidationError as error:
-        raise SettingsError(f"{path}: {_faults(error)}") from error
+        raise SettingsError(f"{path}: {_faults(error, Settings)}") from error
 
 
-def _faults(error: ValidationError) -> str:
-    return "; ".join(
-        f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
-        for fault in error.errors()
-    )
+def setting_names(section: type[BaseModel] = Settings) -> list[str]:
+    """The dotted name of every table and key."""
+    names = []
+    for name, field in section.model_fields.items():
+        names.append(name)
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, Section):
+                names += [f"{name}.{inner}" for inner in setting_names(kind)]
+    return names
+
+
+def _faults(error: ValidationError, section: type[Section]) -> str:
+    faults = []
+    for fault in error.errors():
+        place = "".join(f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in fault["loc"])
+        cause = fault["msg"].removeprefix("Value error, ")
+        if fault["type"] == "extra_forbidden":
+            *tables, key = (step for step in fault["loc"] if isinstance(step, str))
+            cause = f"there is no such setting; {_suggestion('.'.join(tables), key, setting_names(section))}"
+        elif fault["type"] == "missing":
+            cause = "it is required"
+        elif fault["type"] in ("model_type", "dict_type"):
+            cause = "it should be a table"
+        elif fault["type"] == "too_short" and len(error.errors()) > 1:
+            continue
+        faults.append(f"{place.lstrip('.')}: {cause}")
+    return "; ".join(faults)
+
+
+def _suggestion(table: str, key: str, names: list[str]) -> str:
+    homes = [name.rpartition(".")[::2] for name in names]
+    beside = [name for home, name in homes if home == table]
+    spelt = key.lower().replace("-", "_")
+    if spelt not in beside:
+        for home in (home for home, name in homes if name == spelt):
+            return f"it belongs under [{home}]" if home else "it belongs above the first [table]"
+    near = get_close_matches(spelt, beside, 1)
+    return f"did you mean {near[0]}?" if near else f"there are {', '.join(beside)}"

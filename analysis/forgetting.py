@@ -1,0 +1,205 @@
+"""Removes chosen attempts from a store, with every text that only they brought in."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from ..core.database import Database
+from ..core.digests import number_for
+from ..core.errors import TruegreenError, UsageError
+from ..core.removal import remove_parts, remove_reports, remove_unused
+from ..core.settings import Settings
+from .refresh import is_current, outdate, refresh
+from .reviews import SUBJECTS
+from .scope import Moment, instant
+
+_CHOSEN = """
+    WITH parts AS (
+        SELECT part_id, report_id, attempt_id, known.family, specs, raw_reports.run, run_id
+        FROM (FROM derived_parts UNION ALL BY NAME FROM derived_echoes) AS known
+        JOIN raw_parts USING (part_id)
+        JOIN raw_reports USING (report_id)
+        LEFT JOIN derived_runs USING (report_id)
+    ),
+    chosen AS (
+        SELECT attempt_id, run_id
+        FROM parts
+        JOIN derived_attempts AS attempts USING (attempt_id)
+        WHERE ($run::VARCHAR IS NULL OR $run IN (attempts.run, parts.run))
+            AND ($family::VARCHAR IS NULL OR attempts.family = $family)
+            AND ($before::TIMESTAMPTZ IS NULL OR ordered_at < $before)
+    )
+    SELECT part_id, report_id, attempt_id, family, specs
+    FROM parts
+    WHERE attempt_id IN (SELECT attempt_id FROM chosen)
+        -- Another reporter's copy, under other family names, may repeat any attempt of its run.
+        OR attempt_id IS NULL AND run_id IN (SELECT run_id FROM chosen)
+"""
+_RECOUNT = """
+    WITH listed AS (
+        SELECT roster_id, count(*) AS tests, count_if(presence <> 'ran') AS skipped
+        FROM raw_rosters GROUP BY roster_id
+    )
+    UPDATE raw_reports SET
+        tests = kept.tests,
+        passed = kept.tests - kept.failed - kept.skipped,
+        failed = kept.failed,
+        skipped = kept.skipped,
+        flaky = kept.flaky,
+        duration_ms = duration_ms * kept.share,
+        input_tokens = input_tokens * kept.share,
+        output_tokens = output_tokens * kept.share,
+        cost_usd = cost_usd * kept.share
+    FROM (
+        SELECT
+            report_id, coalesce(sum(tests), 0) AS tests, coalesce(sum(skipped), 0) AS skipped,
+            sum(len(failing_tests)) AS failed, sum(flaky) AS flaky, sum(share) AS share
+        FROM raw_parts LEFT JOIN listed USING (roster_id)
+        WHERE report_id IN (SELECT unnest($1)) GROUP BY report_id
+    ) AS kept
+    WHERE raw_reports.report_id = kept.report_id
+"""
+_RESHARE = """
+    UPDATE raw_parts SET share = if(kept.total > 0, share / kept.total, 1 / kept.parts)
+    FROM (
+        SELECT report_id, sum(share) AS total, count(*) AS parts
+        FROM raw_parts WHERE report_id IN (SELECT unnest($1)) GROUP BY report_id
+    ) AS kept
+    WHERE raw_parts.report_id = kept.report_id
+"""
+_SOURCES = """
+    SELECT report_id, list((raw_source_sets.path, source_id)), any_value(specs)
+    FROM raw_reports
+    JOIN raw_source_sets USING (source_set_id)
+    JOIN (SELECT report_id, flatten(list(specs)) AS specs FROM raw_parts GROUP BY report_id) USING (report_id)
+    WHERE report_id IN (SELECT unnest($1)) GROUP BY report_id
+"""
+
+
+@dataclass(frozen=True)
+class ForgetResult:
+    """What was removed or, in a dry run, would be."""
+
+    attempts: int
+    families: list[str]
+    """The families that lost attempts."""
+    reports: int
+    """Reports removed whole."""
+    trimmed_reports: int
+    """Reports that stay for their other families."""
+    messages: int
+    sources: int
+    page_snapshots: int
+    reviews: int
+    """Decisions about findings and failures that are gone."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The attempts that match all that is given."""
+
+    run: str | None
+    family: str | None
+    before: datetime | None
+
+    @classmethod
+    def of(cls, run: str | None, family: str | None, before: Moment | None) -> "Choice":
+        if run is None and family is None and before is None:
+            raise UsageError("say what to forget with --run, --family or --before")
+        return cls(run, family, instant("before", before, days_later=0))
+
+
+def forget(database: Database, choice: Choice, settings: Settings) -> ForgetResult:
+    """Runs in the caller's transaction, and leaves the derived tables current."""
+    if not is_current(database, settings):
+        refresh(database, settings)
+    family = choice.family and settings.aliases.get(choice.family, choice.family)
+    chosen = database.rows(_CHOSEN, vars(choice) | {"family": family})
+    if not chosen:
+        asked = " ".join(
+            f"--{name} {str(value)!r}" for name, value in vars(choice).items() if value is not None
+        )
+        raise TruegreenError(
+            f'no attempt matches {asked}, so nothing was removed; `truegreen sql "from attempts"` lists them'
+        )
+    part_ids, report_ids, *_ = zip(*chosen, strict=True)
+    attempts = {attempt_id: family for _, _, attempt_id, family, _ in chosen if attempt_id}
+    subjects = set(database.rows(SUBJECTS))
+
+    remove_parts(database, part_ids)
+    trimmed = set(report_ids) & {
+        each for (each,) in database.rows("SELECT DISTINCT report_id FROM raw_parts")
+    }
+    emptied = sorted(set(report_ids) - trimmed)
+    remove_reports(database, emptied)
+    lost_specs: dict[str, set[str]] = {report_id: set() for report_id in trimmed}
+    living = {
+        settings.aliases.get(name, name) for (name,) in database.rows("SELECT DISTINCT family FROM raw_parts")
+    }
+    with_gaps = set()
+    for _, report_id, _, family, specs in chosen:
+        if report_id in trimmed:
+            lost_specs[report_id].update(specs)
+            if family in living:
+                with_gaps.add(report_id)
+    _trim(database, lost_specs, with_gaps)
+    unused = remove_unused(database)
+    _derive_anew(database, settings)
+    return ForgetResult(
+        attempts=len(attempts),
+        families=sorted(set(attempts.values())),
+        reports=len(emptied),
+        trimmed_reports=len(trimmed),
+        messages=unused["raw_messages"],
+        sources=unused["raw_sources"],
+        page_snapshots=unused["raw_page_snapshots"],
+        reviews=_remove_reviews(database, subjects - set(database.rows(SUBJECTS))),
+    )
+
+
+def _trim(database: Database, lost_specs: dict[str, set[str]], with_gaps: set[str]) -> None:
+    """Makes reports that lost some families tell of the others alone."""
+    if not lost_specs:
+        return
+    database.execute(_RECOUNT, [list(lost_specs)])
+    database.execute(_RESHARE, [list(lost_specs)])
+    # A family that lives on elsewhere must not seem to have vanished from these runs.
+    database.execute(
+        "UPDATE raw_reports SET selects_files = true WHERE report_id IN (SELECT unnest(?::VARCHAR[]))",
+        [list(with_gaps)],
+    )
+    sets: dict[int, list[tuple[str, int]]] = {}
+    set_of: dict[str, int | None] = {}
+    for report_id, files, kept_specs in database.rows(_SOURCES, [list(lost_specs)]):
+        lost = lost_specs[report_id].difference(kept_specs)
+        set_of[report_id] = None
+        if kept := sorted(file for file in files if file[0] not in lost):
+            set_of[report_id] = source_set_id = number_for(*kept)
+            sets[source_set_id] = kept
+    rows = [(source_set_id, *file) for source_set_id, files in sets.items() for file in files]
+    database.insert("raw_source_sets", rows, unless_known="source_set_id")
+    database.execute(
+        """UPDATE raw_reports
+        SET source_set_id = new.id, source_origin = if(new.id IS NULL, NULL, source_origin)
+        FROM (SELECT unnest(?::VARCHAR[]) AS report_id, unnest(?::BIGINT[]) AS id) AS new
+        WHERE raw_reports.report_id = new.report_id""",
+        [list(set_of), list(set_of.values())],
+    )
+
+
+def _derive_anew(database: Database, settings: Settings) -> None:
+    """Derived rows quote messages and sources, and a refresh leaves some alone if no report is left."""
+    for (table,) in database.rows(
+        """SELECT table_name FROM duckdb_tables()
+        WHERE database_name = current_database() AND starts_with(table_name, 'derived_')"""
+    ):
+        database.execute(f"DELETE FROM {table}")
+    outdate(database)
+    refresh(database, settings)
+
+
+def _remove_reviews(database: Database, gone: set[tuple[str, str]]) -> int:
+    [(removed,)] = database.rows(
+        "DELETE FROM raw_reviews WHERE subject_id IN (SELECT unnest(?::VARCHAR[]))",
+        [[subject_id for _, subject_id in gone]],
+    )
+    return int(removed)

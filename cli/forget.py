@@ -1,0 +1,69 @@
+"""Removing attempts from the store for good."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..reports.text import counted
+from .options import DEFAULT_DB, DbOption
+from .output import remark
+from .stores import open_store
+
+if TYPE_CHECKING:
+    from ..analysis.forgetting import ForgetResult
+
+_FAMILIES_NAMED = 5
+
+
+def forget(
+    run: Annotated[str | None, typer.Option("--run", metavar="NAME", help="This run.")] = None,
+    family: Annotated[
+        str | None, typer.Option("--family", metavar="NAME", help="This family, with its aliases.")
+    ] = None,
+    before: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TIME", help="What began before 2026-03-02 or 2026-03-02T09:30, UTC by default."
+        ),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be removed.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first on a terminal.")] = False,
+    db: DbOption = DEFAULT_DB,
+) -> None:
+    """Remove a run, a family or all before a date.
+
+    Removes the attempts that match every option given, and the messages, sources and page snapshots that
+    only they used. The store is rewritten, so that text is gone from the file. This cannot be undone.
+    If nothing matches, the exit code is 1.
+
+    \b
+    Example:
+      truegreen forget --run nightly-412
+      truegreen forget --family checkout --before 2026-03-01 --dry-run
+    """
+    store = open_store(db)
+    if dry_run or (not yes and sys.stdin.isatty() and sys.stderr.isatty()):
+        remark(f"Would remove {_account(store.forget(run=run, family=family, before=before, dry_run=True))}")
+        if dry_run:
+            return
+        typer.confirm("Remove them for good?", abort=True, err=True)
+    remark(f"Removed {_account(store.forget(run=run, family=family, before=before))}")
+
+
+def _account(result: "ForgetResult") -> str:
+    families = ", ".join(result.families[:_FAMILIES_NAMED])
+    if others := result.families[_FAMILIES_NAMED:]:
+        families += f" and {len(others):,} more"
+    counts = {
+        "whole report": result.reports,
+        "message": result.messages,
+        "source text": result.sources,
+        "page snapshot": result.page_snapshots,
+        "review decision": result.reviews,
+    }
+    along = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+    account = f"{counted(result.attempts, 'attempt')} of {families}{along and f', with {along}'}."
+    if result.trimmed_reports:
+        account += f" Kept for other families: the rest of {counted(result.trimmed_reports, 'report')}."
+    return account

@@ -1,0 +1,182 @@
+"""A store's file: opening it in turn, and making or replacing it so that it is never seen half made."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+import regex
+
+from . import faults
+from .database import Database
+from .errors import StoreError
+from .locking import Patience, beside, give_way_to_writers, turn_to_write
+from .schema import schema_version
+
+_OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_BUSY = regex.compile(
+    r"Conflicting lock|Could not set lock.*temporarily unavailable|already open in|used by another process"
+    r"|different configuration|Unique file handle conflict"
+)
+_HOLDER = regex.compile(r"\(PID ([1-9]\d*)\)")
+
+
+@contextmanager
+def open_to_read(path: Path, patience: Patience) -> Iterator[Database]:
+    """Neither creates nor changes a file."""
+    path = _real(path)
+    with faults.explained(path, write=False):
+        while True:
+            _await_file(path, patience)
+            if connection := _try_to_connect(path, patience, write=False):
+                break
+        with _session(connection) as database:
+            if not schema_version(database, path):
+                raise faults.no_store(path, "a DuckDB file without tables")
+            yield database
+
+
+@contextmanager
+def open_to_write(path: Path, patience: Patience) -> Iterator[Database]:
+    """One transaction. A new store gets its name only once that is complete."""
+    path = _real(path)
+    with _turn(path, patience) as draft:
+        is_new = not path.exists()
+        with _session(_connect_to_write(draft if is_new else path, patience)) as database:
+            with database.transaction():
+                yield database
+            database.execute("CHECKPOINT")  # Closing does this too, but hides a failure.
+        if is_new:
+            _publish(draft, path)
+
+
+@contextmanager
+def open_to_rewrite(path: Path, patience: Patience) -> Iterator[Database]:
+    """A copy in memory, whose rows then replace the store. A DELETE alone leaves text in the file's bytes."""
+    path = _real(path)
+    with faults.explained(path, write=False):
+        _await_file(path, patience)
+    with _turn(path, patience) as draft:
+        with _session(_connect_to_write(path, patience)) as database:
+            schema_version(database, path)
+            [(name,)] = database.rows("SELECT current_database()")
+            stored, copy, fresh = (_quoted(name + ending, '"') for ending in ("", " copy", " fresh"))
+            database.execute("CHECKPOINT")  # The log must not outlive the file that it belongs to.
+            database.execute(f"ATTACH ':memory:' AS {copy}; COPY FROM DATABASE {stored} TO {copy}")
+            database.execute(f"USE {copy}")
+            with database.transaction():
+                yield database
+            target = _quoted(str(draft), "'")
+            database.execute(f"ATTACH {target} AS {fresh}")
+            _copy_permissions(path, draft)
+            database.execute(f"COPY FROM DATABASE {copy} TO {fresh}; CHECKPOINT {fresh}")
+        _publish(draft, path)
+
+
+@contextmanager
+def temporary_copy(path: Path, patience: Patience) -> Iterator[Path]:
+    path = _real(path)
+    with TemporaryDirectory(prefix="truegreen-") as folder:
+        copy = Path(folder, path.name)
+        with open_to_read(path, patience), faults.explained(copy, write=True):
+            # The store comes last, since closing it frees this process's lock on it.
+            with suppress(FileNotFoundError):
+                shutil.copyfile(beside(path, "wal"), beside(copy, "wal"))
+            shutil.copyfile(path, copy)
+        yield copy
+
+
+@contextmanager
+def _turn(path: Path, patience: Patience) -> Iterator[Path]:
+    """The writer's turn, and a free name for a file that is to become the store."""
+    draft = beside(path, "incomplete")
+    with faults.explained(path, write=True):
+        if path.exists():
+            _require_file(path)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except (FileExistsError, NotADirectoryError) as error:
+            raise StoreError(f"cannot make the store {path}: a file is where its folder should be") from error
+        with turn_to_write(path, patience):
+            _discard(draft)  # What a killed writer left.
+            try:
+                yield draft
+            finally:
+                _discard(draft)
+
+
+def _discard(draft: Path) -> None:
+    for file in (beside(draft, "wal"), draft):
+        file.unlink(missing_ok=True)
+
+
+def _publish(draft: Path, path: Path) -> None:
+    beside(path, "wal").unlink(missing_ok=True)  # That of a deleted store would be replayed into this one.
+    draft.replace(path)
+    with suppress(OSError):  # Not every system can flush a folder.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _copy_permissions(path: Path, draft: Path) -> None:
+    shutil.copymode(path, draft)
+    if hasattr(os, "chown"):
+        with suppress(PermissionError):  # Only root may give a file away; a member may keep its group.
+            os.chown(draft, -1, path.stat().st_gid)
+            os.chown(draft, path.stat().st_uid, -1)
+
+
+def _real(path: Path) -> Path:
+    """Every link to a store leads to the same lock."""
+    return Path(os.path.realpath(path))
+
+
+def _await_file(path: Path, patience: Patience) -> None:
+    give_way_to_writers(path, patience)  # One may be creating it.
+    _require_file(path)
+
+
+def _require_file(path: Path) -> None:
+    if not path.exists():
+        raise faults.missing(path)
+    if not path.is_file():
+        raise faults.no_store(path, "a folder" if path.is_dir() else "a device or pipe")
+
+
+def _connect_to_write(path: Path, patience: Patience) -> duckdb.DuckDBPyConnection:
+    while not (connection := _try_to_connect(path, patience, write=True)):
+        pass
+    return connection
+
+
+def _try_to_connect(path: Path, patience: Patience, *, write: bool) -> duckdb.DuckDBPyConnection | None:
+    """None, after a pause, if the file is locked."""
+    try:
+        # Without the prefix, DuckDB would open a CSV, Parquet or SQLite file as if it were a database.
+        return duckdb.connect(f"duckdb:{path}", read_only=not write, config=_OFFLINE)
+    except duckdb.Error as error:
+        if not _BUSY.search(str(error)):
+            raise
+        named = _HOLDER.search(str(error))
+        holder = named[1] if named else "" if isinstance(error, duckdb.IOException) else str(os.getpid())
+    patience.wait(path, holder)
+    return None
+
+
+@contextmanager
+def _session(connection: duckdb.DuckDBPyConnection) -> Iterator[Database]:
+    # A cursor has its own variables, so two stores open on one file keep their own filters.
+    with connection, connection.cursor() as cursor:
+        cursor.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        yield Database(cursor)
+
+
+def _quoted(text: str, quote: str) -> str:
+    return quote + text.replace(quote, quote * 2) + quote

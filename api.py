@@ -80,7 +80,7 @@ class Store:
         tags = Tags(family=family, run=run, phase=phase, agent=agent, model=model, branch=branch)
         commits = None if repo is None else RepoSources(Path(repo))
         with assuming_zone(tz), self.writing() as database:
-            return take_in(database, candidates, tags, progress, commits)
+            return take_in(database, candidates, tags, progress, commits, self.settings)
 
     def record(
         self,

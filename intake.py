@@ -7,9 +7,12 @@ from .analysis.history.rebuild import HISTORY_TABLES
 from .core.database import Database
 from .core.records import Tags
 from .core.rows import Batch
+from .core.settings import Settings
 from .ingest.families import split_by_family
 from .ingest.files import Candidate, read_file
+from .ingest.plugins import plugin_faults
 from .ingest.repo_sources import RepoSources
+from .ingest.secrets import Masker
 
 Progress = Callable[[int, int], None]
 """Called with the bytes read so far and the bytes in all."""
@@ -32,7 +35,7 @@ class IngestResult:
     gained_sources: int = 0
     """Of the known reports, those that were stored without sources and now have them."""
     remarks: list[str] = field(default_factory=list)
-    """What kept the repository from giving sources, or casts doubt on those it gave."""
+    """What a new report leaves out, and what kept the repository from giving trustworthy sources."""
 
 
 def take_in(
@@ -40,10 +43,12 @@ def take_in(
     candidates: Sequence[Candidate],
     tags: Tags,
     progress: Progress | None,
-    repo: RepoSources | None = None,
+    repo: RepoSources | None,
+    settings: Settings,
 ) -> IngestResult:
     """Store every new report, inside the caller's transaction."""
     result = IngestResult()
+    masker = Masker(settings.secrets.patterns)
     known = {report_id for (report_id,) in database.rows("SELECT report_id FROM raw_reports")}
     lacking = _lacking_sources(database)
     replaced: list[str] = []
@@ -51,7 +56,7 @@ def take_in(
     batch = Batch()
     done, total = 0, sum(candidate.size for candidate in candidates)
     for candidate in candidates:
-        content = read_file(candidate)
+        content = read_file(candidate, settings.mappings)
         result.refused += content.refusals
         result.passed_over += content.passed_over
         for report in content.reports:
@@ -61,14 +66,17 @@ def take_in(
                 result.known += 1
                 if report.sources and report.report_id in lacking:
                     report.path, report.tags = lacking.pop(report.report_id)
+                    masker.mask(report)
                     batch.add(report, split_by_family(report))
                     replaced.append(report.report_id)
                     result.gained_sources += 1
                 continue
             known.add(report.report_id)
             report.tags = report.tags.model_copy(update=overrides)
+            masker.mask(report)
             batch.add(report, split_by_family(report))
             result.read += 1
+            result.remarks += [f"{report.path}: {remark}." for remark in report.remarks]
             result.without_sources += bool(report.tests and not report.sources)
         if len(batch.executions) + len(batch.parts) >= _ROWS_IN_MEMORY:
             _forget(database, replaced)
@@ -79,7 +87,8 @@ def take_in(
             progress(done, total)
     _forget(database, replaced)
     batch.write(database)
-    result.remarks = repo.remarks() if repo else []
+    result.remarks += repo.remarks() if repo else []
+    result.remarks += plugin_faults()
     return result
 
 

@@ -44,13 +44,15 @@ def record(
       truegreen record --report junit.xml --out attempts -- make test
     """
     from ..core.records import Tags
+    from ..core.settings import load_settings
     from ..recording import recorder
 
     def store(attempt: Path) -> list[str]:
         return open_store(db).ingest(attempt).refused
 
     folder = (out or db.parent).expanduser()
-    result = recorder.record(command, Tags(**tags), folder, report, None if out else store)
+    patterns = load_settings(db.expanduser().parent).secrets.patterns
+    result = recorder.record(command, Tags(**tags), folder, report, None if out else store, patterns)
     counts = f"{result.passed:,} passed, {result.failed:,} failed" if result.has_report else "no report"
     lines = [*result.remarks]
     if result.stored:

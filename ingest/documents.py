@@ -1,6 +1,7 @@
 """Decides whether one file is a report, a damaged report or something else, and reads it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,14 +9,16 @@ from lxml import etree
 from pydantic_core import from_json
 
 from ..core.errors import ReportError
+from ..core.field_mappings import FieldMapping
 from ..core.records import Report
-from .registry import READERS, Reader, reader_for
+from . import limits
+from .registry import READERS, Reader, is_plugin_suffix, mapped_reader, reader_for
 from .text import CUT_SHORT, as_utf8, clean
+from .trees import DISK, Tree
 
-MAX_REPORT_BYTES = 2**30
 _HEAD_BYTES = 4096
 _REPORT_SUFFIXES = (".json", ".jsonl", ".ndjson", ".xml")
-_REPORT_NAME = re.compile(r"result|report|junit|^TEST-", re.IGNORECASE)
+REPORT_NAME = re.compile(r"result|report|junit|^TEST-", re.IGNORECASE)
 _OPENING = re.compile(rb'\s*(?:\{\s*"|\[\s*\{|<[?!t])')
 
 
@@ -27,20 +30,23 @@ class FileResult:
     reports: list[Report] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
     """Each names the file and the cause."""
-    passed_over: bool = False
-    """The file is no report, and nobody said that it was."""
+    passed_over: int = 0
+    """How many files are no reports, where nobody said that they were. An archive may hold many."""
     recognised: bool = False
     """A reader knew the file's format, whether or not it could read it."""
 
 
-def read_document(path: Path, *, named: bool) -> FileResult:
+def read_document(
+    path: Path, *, named: bool, tree: Tree = DISK, mappings: Sequence[FieldMapping] = ()
+) -> FileResult:
     """The reports in a file, without the sources that lie beside it."""
     result, shown = FileResult(path), clean(str(path))
     try:
-        data = _contents(path, named)
-        reader = None if data is None else _choose_reader(data, path, named)
+        mapped = mapped_reader(_plain(path), mappings)
+        data = _contents(tree, path, named or bool(mapped))
+        reader = None if data is None else mapped or _choose_reader(data, _plain(path), named)
         if data is None or reader is None:
-            result.passed_over = True
+            result.passed_over = 1
             return result
         result.recognised = True
         for item in reader.read(data):
@@ -51,22 +57,34 @@ def read_document(path: Path, *, named: bool) -> FileResult:
                 result.reports.append(item)
     except ReportError as error:
         result.refusals.append(f"{shown}: {error}")
+    except RecursionError:
+        result.refusals.append(f"{shown}: it is nested too deeply")
     except OSError as error:
         result.refusals.append(f"{shown}: it cannot be read: {error.strerror or error}")
     return result
 
 
-def _contents(path: Path, named: bool) -> bytes | None:
-    """None for a file whose first bytes rule it out, so that videos and traces are not read whole."""
-    expected = named or path.suffix.lower() in _REPORT_SUFFIXES
-    with path.open("rb") as file:
-        head = file.peek(_HEAD_BYTES)
-        if not expected and not _OPENING.match(as_utf8(head)):
+def may_be_report(path: Path, head: bytes) -> bool:
+    """By the name and the first bytes alone, so that videos and traces are not read whole."""
+    is_likely = path.suffix.lower() in _REPORT_SUFFIXES or bool(_OPENING.match(as_utf8(head)))
+    return is_likely or is_plugin_suffix(path)
+
+
+def _plain(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def _contents(tree: Tree, path: Path, named: bool) -> bytes | None:
+    with tree.open(path) as file:
+        head = file.read(_HEAD_BYTES)
+        if not named and not may_be_report(_plain(path), head):
             return None
-        if path.stat().st_size <= MAX_REPORT_BYTES:
+        if tree.size(path) <= limits.MAX_REPORT_BYTES:
+            file.seek(0)
             return as_utf8(file.read())
-    if named or reader_for(as_utf8(head)):
-        raise ReportError(f"it is larger than the limit of {MAX_REPORT_BYTES // 2**20} MiB; split it")
+    if named or REPORT_NAME.search(path.name) or reader_for(as_utf8(head)):
+        limit = limits.size_in_words(limits.MAX_REPORT_BYTES)
+        raise ReportError(f"it is larger than the limit of {limit}; split it")
     return None
 
 
@@ -77,7 +95,8 @@ def _choose_reader(data: bytes, path: Path, named: bool) -> Reader | None:
         raise ReportError(damage)
     if named:
         formats = ", ".join(sorted(reader.FORMAT for reader in READERS))
-        raise ReportError(f"it is not a test report in a known format ({formats})")
+        advice = "a pipeline's own JSON or CSV needs a field mapping in truegreen.toml"
+        raise ReportError(f"it is not a test report in a known format ({formats}); {advice}")
     return None
 
 
@@ -86,12 +105,12 @@ def _damage(data: bytes, path: Path, named: bool) -> str | None:
     text = data.strip(b" \t\r\n\0")
     if not text:
         return "it is empty"
-    suspect = named or bool(_REPORT_NAME.search(path.name))
+    suspect = named or bool(REPORT_NAME.search(path.name))
     if not suspect and len(text) > _HEAD_BYTES:
         return None
     try:
         if text.startswith(b"<"):
-            etree.fromstring(text)
+            etree.fromstring(text, etree.XMLParser(resolve_entities=False))
         elif text.startswith((b"{", b"[")) or not named:
             from_json(text)
     except etree.XMLSyntaxError as error:

@@ -1,23 +1,33 @@
 """Finds the files that the user pointed at, and reads each into reports with their sources."""
 
 import os
-from collections.abc import Iterable
+import stat
+import sys
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import BinaryIO
 from uuid import uuid4
 
 from ..core.errors import ReportError
+from ..core.field_mappings import FieldMapping
+from . import limits
+from .archives import Piped
+from .containers import Unit, UnitReader, group_files
 from .documents import FileResult, read_document
 from .folder_sources import attach_folder_sources, attach_page_snapshots
+from .trees import Disk, Tree
 from .walk import walk
 
 __all__ = ["Candidate", "FileResult", "find_files", "read_file"]
 
+_STANDARD_INPUT = Path("(standard input)")
+
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """A file that may be a report."""
+    """A file that may be a report or hold some, or an Allure folder."""
 
     path: Path
     size: int
@@ -25,33 +35,78 @@ class Candidate:
     """The user named this very file, rather than a folder that holds it."""
     search_id: str = field(default_factory=lambda: uuid4().hex, compare=False, repr=False)
     """What is learnt about a folder is remembered under this id, so a later search sees it afresh."""
+    members: tuple[Path, ...] = field(default=(), repr=False)
+    """The files of an Allure folder."""
+    piped: bytes | None = field(default=None, repr=False)
+    """What a pipe gave, since it cannot be read twice."""
 
 
 def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Candidate]:
-    """Each file once, by absolute path, sorted. Raises ReportError if a path does not exist."""
-    search_id = uuid4().hex
-    found: dict[Path, Candidate] = {}
-    for given in paths:
+    """Each file once, by absolute path, sorted; `-` is standard input. Raises ReportError for a bad path."""
+    disk = Disk(uuid4().hex)
+    named: set[Path] = set()
+    listed: set[Path] = set()
+    piped: dict[Path, bytes] = {}
+    for given in dict.fromkeys(map(os.fspath, paths)):
         try:
-            size = Path(given).stat().st_size
+            if given == "-":
+                piped[_STANDARD_INPUT] = _standard_input()
+            elif stat.S_ISDIR(mode := Path(given).stat().st_mode):
+                listed.update(map(Path, walk(Path(given).resolve())))
+            elif stat.S_ISREG(mode):
+                named.add(Path(given).resolve())
+            elif stat.S_ISFIFO(mode):
+                piped[Path(given).absolute()] = _named_pipe(given)
+            else:
+                raise ReportError(f"{given}: it is a device or socket, not a file")
         except OSError as error:
-            raise ReportError(f"{os.fspath(given)}: {(error.strerror or 'not found').lower()}") from None
-        path = Path(given).resolve()
-        if not path.is_dir():
-            found[path] = Candidate(path, size, True, search_id)
-            continue
-        for file in map(Path, walk(path)):
-            size = 0
-            with suppress(OSError):  # reading it will name the cause
-                size = file.stat().st_size
-            found.setdefault(file, Candidate(file, size, False, search_id))
-    return sorted(found.values(), key=lambda candidate: candidate.path.parts)
+            raise ReportError(f"{given}: {(error.strerror or 'not found').lower()}") from None
+    found = []
+    for path, members in group_files(disk, named | listed):
+        files = members or (path,)
+        found.append(Candidate(path, sum(map(_size, files)), named.issuperset(files), disk.search_id, members))
+    return found + [Candidate(path, len(data), True, piped=data) for path, data in piped.items()]
 
 
-def read_file(candidate: Candidate) -> FileResult:
-    """The file's reports and refusals. Bad input never raises."""
-    result = read_document(candidate.path, named=candidate.named)
-    if any(not report.sources for report in result.reports):
-        attach_folder_sources(result, candidate.search_id)
-    attach_page_snapshots(result, candidate.search_id)
-    return result
+def read_file(candidate: Candidate, mappings: Sequence[FieldMapping] = ()) -> FileResult:
+    """The candidate's reports and refusals. Bad input never raises."""
+
+    def document(tree: Tree, path: Path, named: bool) -> FileResult:
+        return read_document(path, named=named, tree=tree, mappings=mappings)
+
+    def complete(tree: Tree, result: FileResult) -> None:
+        if any(not report.sources for report in result.reports):
+            attach_folder_sources(result, tree, document)
+        attach_page_snapshots(result, tree, document)
+
+    tree = Disk(candidate.search_id) if candidate.piped is None else Piped(candidate.piped)
+    return UnitReader(document, complete).read(tree, Unit(candidate.path, candidate.members), candidate.named)
+
+
+def _size(path: Path) -> int:
+    with suppress(OSError):  # reading it will name the cause
+        return path.stat().st_size
+    return 0
+
+
+def _standard_input() -> bytes:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise ReportError("-: nothing is piped in; try `truegreen ingest - < results.json`")
+    return _drained(sys.stdin.buffer, str(_STANDARD_INPUT))
+
+
+def _named_pipe(path: str) -> bytes:
+    """Such as the shell makes for `<(command)`. One that nobody writes to is empty, and is not waited for."""
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as pipe:
+        os.set_blocking(pipe.fileno(), True)
+        return _drained(pipe, path)
+
+
+def _drained(pipe: BinaryIO, name: str) -> bytes:
+    chunks, size = [], 0
+    while chunk := pipe.read(2**20):
+        chunks.append(chunk)
+        if (size := size + len(chunk)) > limits.MAX_PIPED_BYTES:
+            limit = limits.size_in_words(limits.MAX_PIPED_BYTES)
+            raise ReportError(f"{name}: it is larger than the limit of {limit}; save it to a file")
+    return b"".join(chunks)

@@ -34,6 +34,12 @@ def recognises(data: bytes) -> bool:
 
 
 def read(data: bytes) -> Iterator[Report | ReportError]:
+    for item in json_values(data):
+        yield item if isinstance(item, ReportError) else _checked(item[1], item[0])
+
+
+def json_values(data: bytes) -> Iterator[tuple[str, object] | ReportError]:
+    """Each line's value, or each item of a list, after the words for its place."""
     text = data.decode("utf-8", "surrogateescape")
     position, line = 0, 1
     while found := _NOT_BLANK.search(text, position):
@@ -49,9 +55,9 @@ def read(data: bytes) -> Iterator[Report | ReportError]:
             if _UNDECODED.search(text, start, position):
                 yield ReportError(f"line {line}: {NOT_UTF8}")
             elif isinstance(value, list):
-                yield from (_checked(item, f"item {number}") for number, item in enumerate(value, 1))
+                yield from ((f"item {number}", item) for number, item in enumerate(value, 1))
             else:
-                yield _checked(value, f"line {line}")
+                yield f"line {line}", value
         line += text.count("\n", start, position)
 
 

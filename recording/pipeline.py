@@ -2,7 +2,7 @@
 
 import os
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -23,11 +23,13 @@ from .workspace import capture
 class Attempt:
     """Use it in a `with` block. The attempt is kept when the block ends, even by an exception."""
 
-    def __init__(self, fields: dict[str, Any], folder: Path, store: Storing | None) -> None:
+    def __init__(
+        self, fields: dict[str, Any], folder: Path, store: Storing | None, secret_patterns: Sequence[str] = ()
+    ) -> None:
         """`fields` are those of a native report."""
         self.result = RecordResult(0)
         """Once the block has ended, says whether the attempt was stored, or where it lies."""
-        self._folder, self._store = folder, store
+        self._folder, self._store, self._secret_patterns = folder, store, secret_patterns
         self._started_at = datetime.now(UTC)
         self._fields = {"schema": SCHEMA_VERSION, "started_at": self._started_at.isoformat(), **fields}
         self._tags = to_report(self._fields).tags
@@ -45,7 +47,7 @@ class Attempt:
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         if error is not None:
             self.add_error(error)
-        keep_attempt([self._report()], self.result, self._folder, self._store)
+        keep_attempt([self._report()], self.result, self._folder, self._store, self._secret_patterns)
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:

@@ -1,16 +1,24 @@
 """Puts an attempt on disk, whole or not at all."""
 
 import os
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
 from ..core.records import Report
 from ..ingest import recorded
+from ..ingest.secrets import Masker
 
 
-def write_attempt(reports: list[Report], folder: Path) -> Path:
-    """A new file in the folder, which is made if need be. Names sort by time. Raises OSError."""
+def write_attempt(reports: list[Report], folder: Path, secret_patterns: Sequence[str] = ()) -> Path:
+    """A new file in the folder, which is made if need be. Names sort by time. Raises OSError.
+
+    The reports' secrets are masked first. Raises SettingsError if one of the patterns runs away.
+    """
+    masker = Masker(secret_patterns)
+    for report in reports:
+        masker.mask(report)
     moment = (reports[0].started_at or datetime.now(UTC)).astimezone(UTC)
     path = folder / f"truegreen-attempt-{moment:%Y%m%dT%H%M%S.%f}-{uuid4().hex[:8]}.json"
     unfinished = path.with_suffix(".part")

@@ -3,12 +3,12 @@
 import os
 import shlex
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..core.errors import TruegreenError, UsageError
+from ..core.errors import SettingsError, TruegreenError, UsageError
 from ..core.records import Report, Tags
 from ..ingest.paths import is_spec
 from ..ingest.playwright_command import Selection
@@ -48,19 +48,31 @@ def record(
     folder: Path,
     report: Path | None = None,
     store: Storing | None = None,
+    secret_patterns: Sequence[str] = (),
 ) -> RecordResult:
     """Raises TruegreenError only if the command could not be started."""
     reports, result = run_tests(command, tags, report)
-    keep_attempt(reports, result, folder, store)
+    keep_attempt(reports, result, folder, store, secret_patterns)
     return result
 
 
-def keep_attempt(reports: list[Report], result: RecordResult, folder: Path, store: Storing | None) -> None:
+def keep_attempt(
+    reports: list[Report],
+    result: RecordResult,
+    folder: Path,
+    store: Storing | None,
+    secret_patterns: Sequence[str] = (),
+) -> None:
     """Writes the attempt into the folder. It is removed again once `store` has taken it with no refusal."""
     try:
-        result.path = write_attempt(reports, folder)
+        result.path = write_attempt(reports, folder, secret_patterns)
+    except SettingsError as error:
+        # The run is not lost, but it stays out of the folder, which may be uploaded.
+        result.path = write_attempt(reports, Path(tempfile.mkdtemp(prefix="truegreen-")))
+        result.remarks.append(f"{error}. Until it is ingested, the attempt is not masked by your patterns.")
+        return
     except OSError as error:
-        result.path = write_attempt(reports, Path(tempfile.gettempdir()))
+        result.path = write_attempt(reports, Path(tempfile.gettempdir()), secret_patterns)
         if not store:
             result.remarks.append(f"{folder} cannot be written to: {error.strerror}.")
     if store:

@@ -6,7 +6,7 @@ No rule takes part, so a fingerprint, and a person's correction of it, outlives 
 import re
 from functools import lru_cache
 
-from ...core.digests import name_for
+from ...core.digests import MASK, name_for
 from .parts import Error, Part, blank_numbers
 
 _MAX_LENGTH = 300
@@ -16,7 +16,7 @@ _AWAITED = re.compile(
 )
 _BARE_TIMEOUT = re.compile(r"Test timeout of \d+ms exceeded\.$")
 _ID = r"(?i:\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?:0x)?(?=[a-f]*\d)[0-9a-f]{7,}\b)|\d{4,}"
-_IDS = re.compile(rf"\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*Z?|\b\d\d?:\d\d:\d\d[\d.]*|{_ID}")
+_IDS = re.compile(rf"{MASK}|\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*Z?|\b\d\d?:\d\d:\d\d[\d.]*|{_ID}")
 _UNSTEADY = (
     (re.compile(r"^(?:[\w.]*\.)?(?:Timeout)?Error: (?:\[\d+\] )?"), ""),
     (re.compile(r"(?:Test t|T)imeout (?:of )?\d+ ?ms exceeded"), "Timeout exceeded"),

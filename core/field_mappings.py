@@ -1,0 +1,132 @@
+"""The settings that say where a pipeline's own JSON or CSV keeps each field of a native report."""
+
+from pathlib import PurePath
+from re import IGNORECASE, escape, search, split
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from .sections import Section, Words
+
+MILLISECONDS_IN = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3, "min": 6e4, "h": 3.6e6}
+AMOUNTS = ("duration_ms", "input_tokens", "output_tokens", "cost_usd")
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+class Origin(Section):
+    """Where one field's value comes from. A bare text stands for `field`."""
+
+    field: str | None = Field(None, min_length=1)
+    """A column's name or a dotted path."""
+    value: str | int | float | None = None
+    """A constant, or with `field` what stands in for an empty one."""
+    unit: Literal["ns", "us", "ms", "s", "min", "h"] | None = None
+    format: str | None = None
+    sum: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _text_is_a_field(cls, given: object) -> object:
+        if isinstance(given, int | float | list):
+            raise ValueError("name one field in quotes, or write a constant as { value = ... }")
+        return {"field": given} if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if self.field is None and self.value is None:
+            raise ValueError("give a field or a value")
+        return self
+
+
+class _Origins(Section):
+    def given(self) -> dict[str, Origin]:
+        return {name: origin for name, origin in self if isinstance(origin, Origin)}
+
+    @model_validator(mode="after")
+    def _options_fit(self) -> Self:
+        for name, origin in self.given().items():
+            for option, fitting in (("unit", ["duration_ms"]), ("format", ["started_at"]), ("sum", AMOUNTS)):
+                if getattr(origin, option) and name not in fitting:
+                    raise ValueError(f"{name} takes no {option}; that is for {', '.join(fitting)}")
+        return self
+
+
+class AttemptFields(_Origins):
+    family: Origin
+    started_at: Origin
+    duration_ms: Origin | None = None
+    retry: Origin | None = None
+    run: Origin | None = None
+    phase: Origin | None = None
+    agent: Origin | None = None
+    model: Origin | None = None
+    branch: Origin | None = None
+    commit: Origin | None = None
+    errors: Origin | None = None
+    stage: Origin | None = None
+    sources: Origin | None = None
+    input_tokens: Origin | None = None
+    output_tokens: Origin | None = None
+    cost_usd: Origin | None = None
+
+
+class TestFields(_Origins):
+    status: Origin
+    title: Origin | None = None
+    file: Origin | None = None
+    project: Origin | None = None
+    duration_ms: Origin | None = None
+    errors: Origin | None = None
+    page_snapshot: Origin | None = None
+    source: Origin | None = None
+
+
+class StatusWords(Section):
+    passed: Words = ()
+    failed: Words = ()
+    skipped: Words = ()
+
+    @model_validator(mode="after")
+    def _one_meaning_each(self) -> Self:
+        meanings: dict[str, str] = {}
+        for status, words in self:
+            for word in words:
+                if meanings.setdefault(word.strip().casefold(), status) != status:
+                    raise ValueError(f"{word!r} is listed under two statuses")
+        return self
+
+
+class FieldMapping(Section):
+    files: Words = Field(min_length=1)
+    records: str | None = None
+    tests: str | None = None
+    group_by: Words | None = None
+    attempt: AttemptFields
+    test: TestFields | None = None
+    statuses: StatusWords = Field(default_factory=StatusWords)
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        test = self.test
+        if test is None:
+            if self.tests or not self.attempt.errors:
+                raise ValueError("map test.status, or nothing says how an attempt ended")
+        elif self.tests and not test.title:
+            raise ValueError("map test.title, so that the tests in the list can be told apart")
+        elif test.source and not test.file:
+            raise ValueError("test.source needs test.file")
+        elif test.title and test.title.field and not self.tests and self.group_by is None:
+            raise ValueError(
+                "a row is a test here, so list in group_by the fields that tell one attempt from another, "
+                "or write group_by = [] if each row is an attempt of its own"
+            )
+        return self
+
+    def applies_to(self, path: PurePath) -> bool:
+        """A pattern is matched against the end of the path, in any letter case."""
+        for pattern in self.files:
+            pieces = split(r"(\*\*/?|[*?])", pattern.replace("\\", "/").removeprefix("./"))
+            expression = "".join(_WILDCARDS.get(piece) or escape(piece) for piece in pieces)
+            if search(f"(?:^|/){expression}$", path.as_posix(), IGNORECASE):
+                return True
+        return False

@@ -1,0 +1,16 @@
+"""What all tables of the settings file share."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+_Word = Annotated[str, BeforeValidator(lambda given: str(given) if isinstance(given, int) else given)]
+Words = Annotated[
+    tuple[_Word, ...], BeforeValidator(lambda given: [given] if isinstance(given, str | int) else given)
+]
+
+
+class Section(BaseModel):
+    """A misspelt key is an error, since a setting that silently does nothing misleads."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)

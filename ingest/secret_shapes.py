@@ -1,0 +1,177 @@
+"""Finds where a text holds secrets of the common kinds."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+Span = tuple[int, int]
+
+_KEYS = {
+    ("AKIA", "ASIA"): r"A[KS]IA[A-Z0-9]{16}\b",
+    ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_"): r"(?:gh[pousr]|github_pat)_\w{20,}",
+    ("glpat-", "glrt-", "gldt-", "glptt-", "glcbt-"): r"gl(?:pat|rt|dt|ptt|cbt)-[\w-]{20,}(?:\.\w\w\.\w{9})?",
+    ("xox", "xapp-"): r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{10,}",
+    ("hooks.slack.com",): r"(?<=hooks\.slack\.com/services/)T\w+/B\w+/\w+",
+    ("k_live_", "k_test_", "whsec_"): r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}",
+    ("sk-",): r"sk-(?:(?:ant|proj|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{20,})",
+    ("AIza", "ya29.", "GOCSPX-"): r"(?:AIza|ya29\.|GOCSPX-)[\w-]{20,}",
+    ("npm_",): r"npm_[A-Za-z0-9]{30,}",
+    ("pypi-AgE",): r"pypi-AgE[\w-]{30,}",
+    ("eyJ",): r"eyJ[\w-]{8,1000}+\.[\w-]{2,}+\.[\w-]*(?:\.[\w-]{8,}\.[\w-]{8,})?",
+}
+# After an escape such as \n or %20 a word starts too.
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+_KEY_SHAPES = [
+    (tuple(map(str.lower, marks)), re.compile(_WORD_START + shape, re.ASCII))
+    for marks, shape in _KEYS.items()
+]
+
+_PASSWORD = r"pass(?:word|wd|phrase)|pwd|[_-]pass"
+_KEY = r"secret|token|(?:api|access|secret|private|account|auth|license|signing|encryption)[_-]?key"
+_NAME_MARKS = ("passw", "passphrase", "_pass", "-pass", "pwd", "secret", "token", "key")
+_NAME = rf"(?=[aelpst_-])(?:(?P<password>{_PASSWORD})|{_KEY})"
+_QUOTE = r"""\\?["'`]"""
+_SEPARATOR = r"[ \t]{0,40}(?:: ?str(?:ing)? ?)?(?:=>|:=|[!=]==?|[:=])[ \t]{0,40}"
+_QUOTED = r"""(?P<quote>\\?["'`])(?P<secret>(?:(?!(?P=quote))(?:[^\s\\]|\\\S)){1,4096}+)(?P=quote)"""
+_BARE = r"""(?P<secret>[^\s"'`\\,;&<>(){}\[\]]++)(?![(\[{])"""
+_PLACEHOLDER = re.compile(r"\$\{|\{\w[^}]*\}|\{\{|^[$%<*]\D\w*[%>]?$|^[*•x.]+$|^(?:process\.env|os\.environ)")
+_SELECTOR = re.compile(r"[#.][a-z][a-z_-]*$|\w*\[[\w-]+[*^$]?=|//|\.{0,2}/[a-z]+/|https?://", re.IGNORECASE)
+_ABOUT_SECRETS = re.compile(r"pass|pwd|secret|token|key|wrong|invalid|required", re.IGNORECASE)
+_COOKIE = re.compile(r"""([\w.-]{1,200})=([^\s;,"'`\\]+)""")
+_COOKIE_ATTRIBUTES = ("path", "domain", "expires", "max-age", "samesite")
+
+_KEY_BLOCK = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----")
+# What may stand between two lines of a key: quotes and escapes in code, a code frame's margin, PEM headers.
+_GAP = (
+    r"""(?:\\+[nr]|[\s"'`,>|\\]|[+-](?=[\s"'`])|\d+ \||(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*)*+"""
+)
+_KEY_LINE = re.compile(
+    rf"{_GAP}([A-Za-z0-9+/=]{{32,}}|[A-Za-z0-9+/=]++(?={_GAP}(?:=\S{{4}}{_GAP})?-----END))"
+)
+
+
+def _is_random(value: str) -> bool:
+    """Whether it is unlike a word, a name or a number."""
+    if any(map(str.isdigit, value)):
+        return len(value) >= 8 and (len(value) >= 16 or any(map(str.isalpha, value)))
+    return len(value) >= 20 and value.isalpha() and not _ABOUT_SECRETS.search(value)
+
+
+def _is_credential(found: re.Match[str]) -> bool:
+    value = found["secret"]
+    if _PLACEHOLDER.search(value) or _SELECTOR.match(value):
+        return False
+    if not found.groupdict().get("password"):
+        return _is_random(value)
+    if any(map(str.isdigit, value)):
+        return len(value) >= 6
+    is_word = len(value) < 12 and value.rstrip(".:").isalpha()
+    return len(value) >= 6 and not is_word and not _ABOUT_SECRETS.search(value)
+
+
+def _is_unquoted_credential(found: re.Match[str]) -> bool:
+    return not re.fullmatch(r"[A-Za-z_]+(?:\.\w+)+", found["secret"]) and _is_credential(found)
+
+
+def _is_stated(found: re.Match[str]) -> bool:
+    return not _PLACEHOLDER.search(found["secret"])
+
+
+@dataclass(frozen=True, slots=True)
+class _Shape:
+    marks: tuple[str, ...]
+    """The text holds one of these in lower case, or is not searched."""
+    pattern: re.Pattern[str]
+    accepts: Callable[[re.Match[str]], bool] = _is_credential
+    could_be_code: bool = False
+    """In a source it counts only inside a string or comment."""
+
+
+def _shape(
+    marks: tuple[str, ...],
+    pattern: str,
+    accepts: Callable[[re.Match[str]], bool],
+    could_be_code: bool = False,
+) -> _Shape:
+    return _Shape(marks, re.compile(pattern, re.IGNORECASE | re.ASCII), accepts, could_be_code)
+
+
+_TOKEN = r"(?P<secret>[\w~+-](?:[\w.~+/-]*[\w~+-])?=*)"
+_SHAPES = (
+    _shape(("bearer",), rf"bearer(?: +|%20){_TOKEN}", _is_credential),
+    _shape(
+        ("authorization",),
+        rf"""authorization[\\"'\]]*[ :=,]+[\\"'`]*(?:basic|bearer|token|apikey) +(?=[^\s"'`]{{8}}){_TOKEN}""",
+        lambda found: not re.fullmatch(r"[A-Za-z][a-z_-]{0,18}", found["secret"]),
+    ),
+    _shape(
+        ("basic ",),
+        r"basic (?P<secret>(?:[a-z0-9+/]{4}){2,}+(?:[a-z0-9+/]{2}==|[a-z0-9+/]{3}=)?)(?![\w=])",
+        lambda found: bool(re.search(r"=|\d[A-Za-z]|[a-z][A-Z]{2}", found["secret"])),
+    ),
+    _shape(("@",), r"""://[^\s/:@"'`]{0,200}:(?P<secret>[^\s/"'`\\]{1,500})@(?=[\w\[$])""", _is_stated),
+    _shape(("@",), r"://(?P<secret>[\w-]{20,500})@(?=\w)", _is_credential),
+    _shape(
+        ("?", "&"),
+        rf"[?&;](?:[\w.-]{{0,40}}(?:{_NAME}|signature|credential|session_?id)|key|sig|code|auth|jwt|sid)="
+        r"(?P<secret>[\w%~+=-][\w.%~+=!@-]*+)(?![({\[])",
+        _is_credential,
+    ),
+    _shape(_NAME_MARKS, rf"{_NAME}(?:{_QUOTE}\]?)?{_SEPARATOR}[bru]?{_QUOTED}", _is_credential),
+    _shape(_NAME_MARKS, rf"{_NAME}(?:=|: ){_BARE}", _is_unquoted_credential, True),
+    _shape(_NAME_MARKS, rf"--[a-z-]{{0,30}}?{_NAME} +(?:{_QUOTE})?{_BARE}", _is_credential, True),
+    _shape(("curl ",), r"""\s(?:-u|--user) ["']?[\w.@-]+:(?P<secret>[^\s"'`\\]+)""", _is_stated, True),
+    _shape(
+        ("textbox",),
+        r'textbox "[^"\n]{0,60}(?P<password>password)[^"\n]{0,60}"'
+        r"""(?: \[[^\]\n]*\])*: "?(?P<secret>[^\s"]+)""",
+        _is_credential,
+    ),
+)
+_COOKIE_HEADER = re.compile(r"""cookie[\\"'\]]*(?::| ?=|,) *[\\"'`]*([^\n"'`]+)""", re.IGNORECASE)
+_OPENS_TEXT = re.compile(r"""(?:[^"'`#/]|/(?!/)|"[^"]*"|'[^']*'|`[^`]*`)*+.""")
+
+
+_KEY_BLOCK_MARK, _COOKIE_MARK = "private key", "cookie"
+_MARKS = (
+    *(mark for marks, _ in _KEY_SHAPES for mark in marks),
+    *dict.fromkeys(mark for shape in _SHAPES for mark in shape.marks),
+    _KEY_BLOCK_MARK,
+    _COOKIE_MARK,
+)
+
+
+def find_secrets(text: str, *, is_code: bool = False) -> Iterator[Span]:
+    """Spans may overlap. None holds a line break or a string's closing quote, so masked code still parses."""
+    present = set(filter(text.lower().__contains__, _MARKS))
+    if not present:
+        return
+    for marks, pattern in _KEY_SHAPES:
+        if not present.isdisjoint(marks):
+            yield from (found.span() for found in pattern.finditer(text))
+    if _KEY_BLOCK_MARK in present:
+        for block in _KEY_BLOCK.finditer(text):
+            position = block.end()
+            while line := _KEY_LINE.match(text, position):
+                yield line.span(1)
+                position = line.end()
+    for shape in _SHAPES:
+        if not present.isdisjoint(shape.marks):
+            for found in shape.pattern.finditer(text):
+                is_plain_code = is_code and shape.could_be_code and not _in_text(text, found.start())
+                if not is_plain_code and shape.accepts(found):
+                    yield found.span("secret")
+    if _COOKIE_MARK in present:
+        for header in _COOKIE_HEADER.finditer(text):
+            if is_code and not _in_text(text, header.start(1)):
+                continue
+            for cookie in _COOKIE.finditer(text, *header.span(1)):
+                is_value = cookie[1].lower() not in _COOKIE_ATTRIBUTES and not _PLACEHOLDER.search(cookie[2])
+                if is_value and _is_random(cookie[2]):
+                    yield cookie.span(2)
+
+
+def _in_text(code: str, position: int) -> bool:
+    """Whether a string or comment opens earlier on the line and is still open."""
+    start = max(code.rfind("\n", max(0, position - 2000), position) + 1, position - 2000)
+    return bool(_OPENS_TEXT.match(code, start, position))

@@ -1,0 +1,94 @@
+"""A damaged report either loads or is refused by name. It never crashes an ingest, and never half-loads."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+from report_samples import MAPPINGS, SAMPLES
+
+import truegreen
+from truegreen.ingest import mapped
+from truegreen.ingest.files import find_files, read_file
+from truegreen.ingest.registry import READERS
+
+SWAPS, FLIPS, CUTS = 120, 30, 30
+SETTINGS = truegreen.Settings(mappings=MAPPINGS)
+NUMBERS = ["-1", "2147483648", "99999999999999999999", "1e308", "1e999", "NaN", "9" * 5000]
+TEXTS = [
+    "",
+    " ",
+    r"a\ud800",
+    r"a\u0000",
+    "0001-01-01T00:00:00+23:00",
+    "9999-12-31T23:59:59-23:00",
+    "../..",
+    "²",
+]
+JSON_VALUES = [*NUMBERS, *(f'"{text}"' for text in TEXTS), "null", "true", "[]", "{}", "[null]", '{"a": [1]}']
+PLAIN_VALUES = [*NUMBERS, *TEXTS, "&#0;", "&#xD800;", "\0", "&nbsp;"]
+# Where values stand: scalars and innermost lists and objects, attributes and texts, cells.
+JSON_PLACES = (r'(?<=: )(?:"(?:[^"\\]|\\.)*"|[\w.]+)', r"\{[^{}]*\}", r"\[[^\[\]]*\]")
+PLACES = {".xml": (r'(?<==")[^"]*', r"(?<=>)[^<]+"), ".csv": (r"[^,\n]+",)}
+
+each_sample = pytest.mark.parametrize(("name", "ending", "text"), SAMPLES, ids=[s[0] + s[1] for s in SAMPLES])
+
+
+def mutants(ending, text, chance):
+    spans = [found.span() for place in PLACES.get(ending, JSON_PLACES) for found in re.finditer(place, text)]
+    swaps = [
+        (*span, value) for span in spans for value in (PLAIN_VALUES if ending in PLACES else JSON_VALUES)
+    ]
+    for start, end, value in chance.sample(swaps, min(SWAPS, len(swaps))):
+        yield (text[:start] + value + text[end:]).encode()
+    for _ in range(FLIPS):
+        data = bytearray(text.encode())
+        data[chance.randrange(len(data))] = chance.choice([0, 0xFF, 0xED, *b'"<{,9', chance.randrange(256)])
+        yield bytes(data)
+
+
+def saved(contents, ending):
+    """Each in a folder of its own, so that none is taken for a part of another."""
+    paths = [Path(f"{number}/report{ending}").absolute() for number in range(len(contents))]
+    for path, content in zip(paths, contents, strict=True):
+        path.parent.mkdir()
+        path.write_bytes(content)
+    return paths
+
+
+def read(path):
+    return read_file(find_files([path])[0], SETTINGS.mappings)
+
+
+def test_every_format_has_a_sample():
+    assert {name for name, _, _ in SAMPLES} == {reader.FORMAT for reader in READERS} | {mapped.FORMAT}
+
+
+@each_sample
+def test_a_mutated_report_is_stored_whole_or_refused_by_name(name, ending, text):
+    paths = saved([text.encode(), *mutants(ending, text, random.Random(name))], ending)
+    store = truegreen.open(settings=SETTINGS)
+    result = store.ingest(paths)
+    stored = dict(store.sql("SELECT path, tests FROM reports").rows())
+    assert str(paths[0]) in stored
+    assert result.refused
+    for path in paths:
+        content = read(path)
+        refusals = [refusal for refusal in result.refused if refusal.startswith(f"{path}: ")]
+        assert bool(refusals) != bool(content.reports), path.read_bytes()
+        if str(path) in stored:
+            [report] = content.reports
+            assert stored[str(path)] == len(report.tests) + sum(group.tests for group in report.unlisted)
+    store.overview()
+
+
+@each_sample
+def test_a_cut_report_is_refused_by_name(name, ending, text):
+    # A sheet that ends within its header line has no rows yet, which is no fault.
+    first = text.index("\n") + 2 if ending == ".csv" else 1
+    lengths = random.Random(name).sample(range(first, len(text)), CUTS)
+    lengths += [found.end() for found in re.finditer("\n", text) if found.end() > first]
+    for path in saved([text[:length].encode() for length in lengths], ending):
+        content = read(path)
+        assert not content.reports, path.read_bytes()
+        assert content.refusals[0].startswith(f"{path}: ")

@@ -17,20 +17,29 @@ if TYPE_CHECKING:
 @with_tags
 def ingest(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Reports, or folders to search for them.")
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Reports, folders or archives, or - for standard input."),
     ],
     tags: Given,
     repo: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="A git repository: take sources from the commit each report names."),
     ] = None,
+    tz: Annotated[
+        str,
+        typer.Option("--tz", metavar="ZONE", help="The zone of times that name none: Europe/Berlin, +05:30."),
+    ] = "UTC",
     db: DbOption = DEFAULT_DB,
 ) -> None:
     """Load reports, and the test sources beside them.
 
-    Playwright JSON, JUnit XML and native reports are recognised by content. In a folder, other files are
-    passed over. A report that is already in the store changes nothing, but gains sources if it had none.
+    Reports of Playwright, Jest, Vitest and pytest, JUnit XML, CTRF, mochawesome, TRX and native reports
+    are recognised by content. In a folder, other files are passed over.
+    A report that is already in the store changes nothing, but gains sources if it had none.
     A bad report is named, the good ones are kept, and the exit code is 1.
+
+    A zip, .tar.gz or .gz is read like the folder or file that it unpacks to, and an Allure results folder
+    is one report.
 
     Give each run a folder of its own, with its report and a copy of the tests as they ran, or pass --repo.
     Without those sources, a weakened test cannot be seen.
@@ -40,7 +49,7 @@ def ingest(
       truegreen ingest runs/ --agent healer --branch main
     """
     with open_store(db) as store, ingest_progress() as progress:
-        result = store.ingest(*paths, repo=repo, progress=progress, **tags)
+        result = store.ingest(*paths, repo=repo, tz=tz, progress=progress, **tags)
     report_ingestion(result)
 
 
@@ -59,7 +68,7 @@ def report_ingestion(result: "IngestResult") -> None:
         )
     found = result.read or result.known or result.refused
     if not found:
-        remark("Error: no report found. truegreen reads Playwright JSON, JUnit XML and its native format.")
+        remark("Error: no report found. `truegreen ingest --help` lists the formats that are read.")
     remark(
         f"{counted(result.read, 'report')} read, {result.known:,} already known, "
         f"{counted(result.passed_over, 'other file')} passed over, {len(result.refused):,} refused."

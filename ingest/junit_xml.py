@@ -106,7 +106,12 @@ def read(data: bytes) -> Iterator[Report]:
             report.tests[first:] = _with_reruns_joined(report.tests[first:])
         _add_suite_faults(element, suite, report)
         if next(element.iterchildren(*_CONTENT), None) is None:
-            counted.append(_counts(element, suite))
+            group = _counts(element, suite)
+            if group.failed and element.get("tests") == "0":
+                message = f"The suite {suite.name!r} counts errors and no tests: the detail is missing."
+                report.errors.append(RunError(message, file=group.file))
+            else:
+                counted.append(group)
     _add_counts(root, counted, report)
     if any(test.outcome is Outcome.FAILED for test in report.tests):
         # After a failure, Playwright writes the tests that it never reached as plain skips.

@@ -14,7 +14,7 @@ _EPOCH = re.compile(r"0|\d{9,13}(?:\.\d+)?")
 _NO_TIME = re.compile(r"(?:0001|1970)-01-01|(?:\s*|-1|\d{1,7})(?:\.\d+)?$")
 _FIRST_EPOCH_IN_MS = 1e11
 _CLOCK = re.compile(
-    r"(?:T|,? (?:at )?)(\d{1,2}):(\d\d)(:\d\d(?:[.,]\d+)?)? ?([AP]M)?"
+    r"(?:T ?|,? (?:at )?)(\d{1,2}):(\d\d)(:\d\d(?:[.,]\d+)?)? ?([AP]M)?"
     r" ?(Z|UTC|GMT)? ?([+-]\d\d(?::?\d\d)?)?$",
     re.IGNORECASE,
 )

@@ -45,7 +45,9 @@ def test_durations(time, ms):
     assert read(f'<testcase name="t" time="{time}"/>').tests[0].executions[0].duration_ms == ms
 
 
-@pytest.mark.parametrize("timestamp", ["2022-07-01T10:00:00", "1656669600000", "2022-07-01T12:00:00+02:00"])
+@pytest.mark.parametrize(
+    "timestamp", ["2022-07-01T10:00:00", "2022-07-01T 10:00:00", "1656669600000", "2022-07-01T12:00:00+02:00"]
+)
 def test_timestamps(timestamp):
     assert read("", f'timestamp="{timestamp}"').started_at.isoformat() == "2022-07-01T10:00:00+00:00"
 
@@ -100,6 +102,12 @@ def test_playwright_tries_and_tests_that_never_ran():
         ("Error: two", 5),
     ]
     assert (unreached.outcome, skipped.outcome) == ("interrupted", "skipped")
+
+
+def test_an_error_counted_with_no_tests_is_no_test_and_no_clean_run():
+    report = read("", 'name="s" tests="0" errors="1"')
+    assert report.unlisted == []
+    assert "detail is missing" in report.errors[0].message
 
 
 def test_external_entities_are_not_read(tmp_path):

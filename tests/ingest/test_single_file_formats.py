@@ -66,7 +66,8 @@ def test_ctrf_retries_alone_are_not_flakiness():
         ("playwright", {"suite": ["x.spec.ts"]}, ("t", "x.spec.ts", "")),
         ("jest", {"name": "g h t", "suite": "x.test.js > g > h", "filePath": "/p/x.test.js"},
          ("g › h › t", "/p/x.test.js", "")),
-        ("pytest", {"name": "tests/test_x.py::TestX::test_a[a::b]"}, ("TestX › test_a[a::b]", "tests/test_x.py", "")),
+        ("pytest", {"name": "tests/test_x.py::TestX::test_a[a::b]"},
+         ("TestX › test_a[a::b]", "tests/test_x.py", "")),
         ("cypress", {"filePath": "x.cy.ts", "browser": "electron 118.0"}, ("t", "x.cy.ts", "")),
     ],
 )  # fmt: skip

@@ -20,13 +20,12 @@ def change(store, statements):
 
 
 def test_every_table_view_and_column_has_a_comment(store):
-    uncommented = store.sql(
-        """SELECT table_name || '.' || column_name FROM duckdb_columns()
+    query = """SELECT table_name || '.' || column_name FROM duckdb_columns()
         WHERE NOT internal AND comment IS NULL
         UNION ALL SELECT table_name FROM duckdb_tables() WHERE comment IS NULL
         UNION ALL SELECT view_name FROM duckdb_views() WHERE NOT internal AND coalesce(comment, '') = ''"""
-    )
-    assert uncommented.rows() == []
+    with store.reading() as database:  # Store.sql would list its own temporary table.
+        assert database.rows(query) == []
 
 
 def test_every_view_works_in_plain_duckdb(store):

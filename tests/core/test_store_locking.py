@@ -38,10 +38,10 @@ def assert_unlocked(store):
 
 def test_eight_processes_make_and_fill_one_store(tmp_path, paths):
     db = tmp_path / "truegreen.duckdb"
-    commands = [["ingest", path, paths[0]] for path in paths[:4]] + [
-        ["record", "--family", name, "--report", f"{name}.xml", "--", sys.executable, "-c", WRITE_JUNIT, f"{name}.xml"]
-        for name in ("f4", "f5", "f6", "f7")
-    ]  # fmt: skip
+    commands = [["ingest", path, paths[0]] for path in paths[:4]]
+    for name in ("f4", "f5", "f6", "f7"):
+        tests = [sys.executable, "-c", WRITE_JUNIT, f"{name}.xml"]
+        commands.append(["record", "--family", name, "--report", f"{name}.xml", "--", *tests])
     with turn_to_write(db, Patience(0)):  # All eight are let go at the same moment.
         processes = [start(*command) for command in commands]
         for process in processes:

@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from .analysis.history.rebuild import HISTORY_TABLES
 from .core.database import Database
 from .core.records import Tags
+from .core.removal import remove_reports
 from .core.rows import Batch
 from .core.settings import Settings
 from .ingest.families import split_by_family
 from .ingest.files import Candidate, read_file
+from .ingest.growth import Pieces
 from .ingest.plugins import plugin_faults
 from .ingest.repo_sources import RepoSources
 from .ingest.secrets import Masker
@@ -51,6 +53,7 @@ def take_in(
     masker = Masker(settings.secrets.patterns)
     known = {report_id for (report_id,) in database.rows("SELECT report_id FROM raw_reports")}
     lacking = _lacking_sources(database)
+    pieces = Pieces(database.rows("SELECT report_id, list(piece_id) FROM raw_pieces GROUP BY report_id"))
     replaced: list[str] = []
     overrides = tags.model_dump(exclude_none=True)
     batch = Batch()
@@ -71,6 +74,15 @@ def take_in(
                     replaced.append(report.report_id)
                     result.gained_sources += 1
                 continue
+            if report.pieces and pieces.are_all_stored(report):
+                result.known += 1
+                continue
+            if report.pieces and (outgrown := pieces.take_over(report)):
+                _forget(database, replaced)
+                batch.write(database)  # which may hold the outgrown ones
+                batch, replaced = Batch(), outgrown
+                report.tags = _stored_tags(database, outgrown[0])
+                known.difference_update(outgrown)
             known.add(report.report_id)
             report.tags = report.tags.model_copy(update=overrides)
             masker.mask(report)
@@ -103,19 +115,24 @@ def _lacking_sources(database: Database) -> dict[str, tuple[str, Tags]]:
     return {row[0]: (row[1], tags[tuple(row[2:])]) for row in rows}
 
 
+def _stored_tags(database: Database, report_id: str) -> Tags:
+    query = """SELECT stated_family AS family, run, phase, agent, model, branch
+        FROM raw_reports WHERE report_id = ?"""
+    return Tags(**database.frame(query, [report_id]).row(0, named=True))
+
+
 def _forget(database: Database, report_ids: list[str]) -> None:
     """Makes room for reports to be stored anew: with sources, their files and even families may differ."""
     if not report_ids:
         return
-    chosen = "report_id IN (SELECT unnest($1))"
-    parts = f"part_id IN (SELECT part_id FROM raw_parts WHERE {chosen})"
-    families = f"family IN (SELECT family FROM derived_parts WHERE {parts})"
-    for table, condition in (
-        *((table, families) for table in HISTORY_TABLES if table != "derived_parts"),
-        ("derived_parts", families),
-        ("raw_executions", parts),
-        ("raw_errors", parts),
-        ("raw_parts", chosen),
-        ("raw_reports", chosen),
-    ):
-        database.execute(f"DELETE FROM {table} WHERE {condition}", [report_ids])
+    families = database.rows(
+        """SELECT DISTINCT placed.family
+        FROM (FROM derived_parts UNION ALL BY NAME FROM derived_echoes) AS placed
+        JOIN raw_parts USING (part_id) WHERE report_id IN (SELECT unnest(?))""",
+        [report_ids],
+    )
+    for table in HISTORY_TABLES if families else ():
+        database.execute(
+            f"DELETE FROM {table} WHERE family IN (SELECT unnest(?))", [[f for (f,) in families]]
+        )
+    remove_reports(database, report_ids)

@@ -24,6 +24,8 @@ class Batch:
     parts: list[Row] = field(default_factory=list)
     executions: list[Row] = field(default_factory=list)
     errors: list[Row] = field(default_factory=list)
+    assertions: list[Row] = field(default_factory=list)
+    pieces: list[Row] = field(default_factory=list)
     messages: dict[int, str] = field(default_factory=dict)
     sources: dict[int, str] = field(default_factory=dict)
     page_snapshots: dict[int, str] = field(default_factory=dict)
@@ -42,6 +44,8 @@ class Batch:
         database.insert("raw_parts", self.parts)
         database.insert("raw_executions", self.executions)
         database.insert("raw_errors", self.errors)
+        database.insert("raw_assertions", self.assertions)
+        database.insert("raw_pieces", self.pieces)
         database.insert("raw_messages", list(self.messages.items()), unless_known="message_id")
         database.insert("raw_sources", list(self.sources.items()), unless_known="source_id")
         pages = list(self.page_snapshots.items())
@@ -56,6 +60,7 @@ class Batch:
             outcomes[Outcome.FAILED] += group.failed
             outcomes[Outcome.SKIPPED] += group.skipped
         tags, usage = report.tags, report.usage
+        self.pieces += [(report.report_id, piece) for piece in report.pieces]
         self.reports.append(
             (
                 report.report_id,
@@ -98,6 +103,8 @@ class Batch:
             message_id = line = None
             for number, run in enumerate(test.executions):
                 statuses.append(run.status)
+                if run.failed_assertions:
+                    self._add_assertions(part_id, test, number)
                 own_message = None
                 if run.status is Outcome.FAILED or (run.status is Outcome.INTERRUPTED and run.message):
                     own_message = message_id = self._message(run.message or "")
@@ -141,6 +148,12 @@ class Batch:
                 statuses.count(Outcome.FAILED),
             )
         )
+
+    def _add_assertions(self, part_id: int, test: TestResult, number: int) -> None:
+        run, place = test.executions[number], (part_id, test.file or "", test.title, test.project, number)
+        for failed in run.failed_assertions or ():
+            fate = "swallowed" if run.status is Outcome.PASSED else "caught" if failed.caught else "fatal"
+            self.assertions.append((*place, failed.name, failed.line, fate, self._message(failed.message)))
 
     def _message(self, text: str) -> int:
         message_id = number_for(text)

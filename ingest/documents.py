@@ -12,6 +12,7 @@ from ..core.errors import ReportError
 from ..core.field_mappings import FieldMapping
 from ..core.records import Report
 from . import limits
+from .ranges import within_range
 from .registry import READERS, Reader, is_plugin_suffix, mapped_reader, reader_for
 from .text import CUT_SHORT, as_utf8, clean
 from .trees import DISK, Tree
@@ -49,7 +50,8 @@ def read_document(
             result.passed_over = 1
             return result
         result.recognised = True
-        for item in reader.read(data):
+        for read in reader.read(data):
+            item = read if isinstance(read, ReportError) else within_range(read)
             if isinstance(item, ReportError):
                 result.refusals.append(f"{shown}: {item}")
             else:

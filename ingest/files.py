@@ -64,7 +64,9 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Candidate]:
     found = []
     for path, members in group_files(disk, named | listed):
         files = members or (path,)
-        found.append(Candidate(path, sum(map(_size, files)), named.issuperset(files), disk.search_id, members))
+        found.append(
+            Candidate(path, sum(map(_size, files)), named.issuperset(files), disk.search_id, members)
+        )
     return found + [Candidate(path, len(data), True, piped=data) for path, data in piped.items()]
 
 

@@ -8,40 +8,48 @@ from itertools import islice
 from pathlib import Path
 
 from ..core.records import Report
-from .documents import FileResult, read_document
+from . import allure, playwright_blob
+from .containers import DocumentReader, UnitReader, group_files
+from .documents import FileResult
+from .limits import MAX_FOLDER_FILES
 from .one_run import is_one_run
 from .page_snapshots import CONTEXT_FILE, page_snapshot
 from .paths import SCRIPT_SUFFIXES
-from .sources import may_be_source, read_source, sources_for
+from .sources import may_be_source, sources_for
 from .text import clean
-from .walk import walk
+from .trees import Tree, text_of
 
-MAX_FOLDER_FILES = 100_000
 _NEVER_REPORTS = (*SCRIPT_SUFFIXES, ".py", ".md", ".css", ".html", ".map", ".png", ".jpg", ".svg", ".webm")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Listing:
     code: tuple[str, ...]
     others: tuple[str, ...]
-    contexts: frozenset[str] = frozenset()
+    notes: frozenset[str] = frozenset()
+    """Markdown files, which may hold page snapshots."""
+    holds_one_run: bool | None = None
+
+    @property
+    def has_code(self) -> bool:
+        return not all(path.endswith(".json") for path in self.code)
 
 
-def attach_folder_sources(result: FileResult, search_id: str) -> None:
+def attach_folder_sources(result: FileResult, tree: Tree, document: DocumentReader) -> None:
     """Gives the folder's sources to each of the file's reports that has none."""
-    folder = result.path.parent
-    listing = _list(folder, search_id)
-    if all(path.endswith(".json") for path in listing.code) or not _owns_folder(result, search_id):
+    folder = _own_folder(result, tree)
+    listing = _list(folder, tree)
+    if not listing.has_code or not _owns_folder(result, folder, tree, document):
         return
     for report in result.reports:
         if report.sources or report.source_origin == "record":
             continue
-        sources = sources_for(report, listing.code, lambda path: _read(folder, path, search_id))
+        sources = sources_for(report, listing.code, lambda path: _read(folder, path, tree))
         if sources:
             report.sources, report.source_origin = sources, "folder"
 
 
-def attach_page_snapshots(result: FileResult, search_id: str) -> None:
+def attach_page_snapshots(result: FileResult, tree: Tree, document: DocumentReader) -> None:
     """Reads the context files that failed tries name. Only files listed under the folder are opened."""
     folder = result.path.parent
     named = [
@@ -51,10 +59,19 @@ def attach_page_snapshots(result: FileResult, search_id: str) -> None:
         for run in test.executions
         if run.context_path
     ]
-    contexts = _list(folder, search_id).contexts if named else None
-    if not contexts or not _owns_folder(result, search_id):
+    notes = _list(folder, tree).notes if named else None
+    if not notes:
+        return
+    if result.reports[0].format == playwright_blob.FORMAT:
+        for run, steps in named:
+            if (path := "/".join(steps)) in notes:
+                run.page_snapshot = page_snapshot(text_of(tree, folder / path) or "")
+            run.context_path = None
         return
     # The test's own folder tells the files apart; what lies above it differs between machines.
+    contexts = {path for path in notes if path.endswith(CONTEXT_FILE)}
+    if not contexts or not _owns_folder(result, folder, tree, document):
+        return
     by_test: dict[str, list[str]] = {}
     for path in contexts:
         by_test.setdefault(f"/{path}".split("/")[-2], []).append(path)
@@ -64,42 +81,51 @@ def attach_page_snapshots(result: FileResult, search_id: str) -> None:
             endings = ("/".join(steps[start:]) for start in range(len(steps) - 1))
             found = [ending for ending in endings if ending in contexts][:1]
         if found:
-            run.page_snapshot = page_snapshot(read_source(folder / found[0]) or "")
+            run.page_snapshot = page_snapshot(text_of(tree, folder / found[0]) or "")
 
 
-def _owns_folder(result: FileResult, search_id: str) -> bool:
+def _own_folder(result: FileResult, tree: Tree) -> Path:
+    """An Allure folder stands where a report file would, unless the tests were put inside it."""
+    holds_tests = result.reports[0].format == allure.FORMAT and _list(result.path, tree).has_code
+    return result.path if holds_tests else result.path.parent
+
+
+def _owns_folder(result: FileResult, folder: Path, tree: Tree, document: DocumentReader) -> bool:
     if result.refusals:
         return False
-    folder = result.path.parent
-    alone = _list(folder, search_id).others == (result.path.name,)
-    return is_one_run(result.reports) if alone else _holds_one_run(folder, search_id)
+    listing = _list(folder, tree)
+    if listing.others == (result.path.name,):
+        return is_one_run(result.reports)
+    if listing.holds_one_run is None:
+        listing.holds_one_run = _holds_one_run([folder / path for path in listing.others], tree, document)
+    return listing.holds_one_run
 
 
 @lru_cache(maxsize=16)
-def _list(folder: Path, search_id: str) -> _Listing:
+def _list(folder: Path, tree: Tree) -> _Listing:
     start = len(str(folder).rstrip(os.sep)) + 1
-    paths = sorted(path[start:].replace(os.sep, "/") for path in islice(walk(folder), MAX_FOLDER_FILES + 1))
+    found = islice(tree.files(folder), MAX_FOLDER_FILES + 1)
+    paths = sorted(path[start:].replace(os.sep, "/") for path in found)
     if len(paths) > MAX_FOLDER_FILES:
         return _Listing((), ())
     return _Listing(
         code=tuple(path for path in paths if may_be_source(path) and clean(path) == path),
         others=tuple(path for path in paths if not path.endswith(_NEVER_REPORTS)),
-        contexts=frozenset(path for path in paths if path.endswith(CONTEXT_FILE)),
+        notes=frozenset(path for path in paths if path.endswith(".md")),
     )
 
 
 @lru_cache(maxsize=256)
-def _read(folder: Path, path: str, search_id: str) -> str | None:
-    return read_source(folder / path)
+def _read(folder: Path, path: str, tree: Tree) -> str | None:
+    return text_of(tree, folder / path)
 
 
-@lru_cache(maxsize=16)
-def _holds_one_run(folder: Path, search_id: str) -> bool:
+def _holds_one_run(paths: list[Path], tree: Tree, document: DocumentReader) -> bool:
     damaged = []
 
     def reports() -> Iterator[Report]:
-        for path in _list(folder, search_id).others:
-            result = read_document(folder / path, named=False)
+        for unit in group_files(tree, paths):
+            result = UnitReader(document).read(tree, unit, False)
             if result.recognised:
                 damaged.extend(result.refusals)
             yield from result.reports

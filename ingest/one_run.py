@@ -65,7 +65,7 @@ def _fit(a: _Piece, b: _Piece) -> bool:
         return a.shard != b.shard and a.shard.partition("/")[2] == b.shard.partition("/")[2]
     if a.family and b.family:
         return a.family != b.family and (a.run is not None or _overlap(a, b))
-    if a.format == "playwright-json":  # it would have said that it is a shard
+    if a.format in ("playwright-json", "playwright-blob"):  # it would have said that it is a shard
         return False
     return bool(a.failed and b.failed) and not shared and (a.groups.isdisjoint(b.groups) or _overlap(a, b))
 

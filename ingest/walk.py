@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-_NEVER_ENTERED = frozenset({"node_modules", ".git", "site-packages", "__pycache__"})
-_ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+NEVER_ENTERED = frozenset({"node_modules", "__MACOSX", ".git", "site-packages", "__pycache__"})
+ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
 
 
 def walk(folder: Path) -> Iterator[str]:
@@ -19,10 +19,11 @@ def walk(folder: Path) -> Iterator[str]:
         except OSError:
             yield current
             continue
-        if current != top and any(entry.name in _ENVIRONMENT_MARKS for entry in entries):
+        if current != top and any(entry.name in ENVIRONMENT_MARKS for entry in entries):
             continue
         for entry in entries:
             if entry.is_file(follow_symlinks=False):
-                yield entry.path
-            elif entry.is_dir(follow_symlinks=False) and entry.name not in _NEVER_ENTERED:
+                if not entry.name.startswith("._"):  # what macOS keeps beside a file on other file systems
+                    yield entry.path
+            elif entry.is_dir(follow_symlinks=False) and entry.name not in NEVER_ENTERED:
                 pending.append(entry.path)

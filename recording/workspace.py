@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from ..core.errors import TruegreenError
-from ..ingest.folder_sources import MAX_FOLDER_FILES
 from ..ingest.git import Repository, unignored_files
+from ..ingest.limits import MAX_FOLDER_FILES
 from ..ingest.sources import read_source, select_sources
 from ..ingest.text import clean
 from ..ingest.walk import walk

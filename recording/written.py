@@ -4,13 +4,17 @@ import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from ..core.records import Report
+from ..ingest.containers import UnitReader, group_files
 from ..ingest.documents import FileResult, read_document
+from ..ingest.folder_sources import attach_page_snapshots
 from ..ingest.page_snapshots import CONTEXT_FILE, page_snapshot
 from ..ingest.paths import line_in
 from ..ingest.sources import read_source
 from ..ingest.text import clean
+from ..ingest.trees import Disk, Tree
 from ..ingest.walk import walk
 
 _Stamp = tuple[int, int, int, int]
@@ -26,7 +30,9 @@ class Watch:
     def read(self) -> list[FileResult]:
         """What has been written since, even with the same content as before."""
         fresh = [path for path, stamp in sorted(self._stamps().items()) if self._before.get(path) != stamp]
-        return [_read(path, named=path == self.path) for path in fresh]
+        reader = UnitReader(_read, lambda tree, result: attach_page_snapshots(result, tree, _read))
+        disk = Disk(uuid4().hex)
+        return [reader.read(disk, unit, unit.path == self.path) for unit in group_files(disk, fresh)]
 
     def _stamps(self) -> dict[Path, _Stamp]:
         stamps = {}
@@ -37,13 +43,15 @@ class Watch:
         return stamps
 
 
-def _read(path: Path, named: bool) -> FileResult:
+def _read(tree: Tree, path: Path, named: bool) -> FileResult:
     if path.suffix == ".record":
         try:
             return FileResult(path, [_record(path)])
         except (ValueError, OSError):
             return FileResult(path, refusals=["the runner's report is cut short"])
-    result = read_document(path, named=named)
+    result = read_document(path, named=named, tree=tree)
+    if not isinstance(tree, Disk):
+        return result
     for run in (run for report in result.reports for test in report.tests for run in test.executions):
         context = path.parent / (run.context_path or "")
         if context.name == CONTEXT_FILE and not context.is_symlink():

@@ -1,6 +1,6 @@
 """What changed between two attempts, by their sources where there are any and by their reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ...ingest import jest_json
@@ -8,6 +8,7 @@ from ...signatures.edits import count_tests, diff_sources
 from ...signatures.edits.changes import Change, Fate, Finding, Kind, TestFate
 from ...signatures.edits.titles import find_title
 from .model import Attempt, TestKey
+from .swallowing import newly_swallowed
 
 _UNCHANGED = Change()
 _REPORTED = "reported:"
@@ -60,6 +61,13 @@ class Comparer:
         self._changes: dict[tuple[object, ...], Change] = {}
 
     def compare(self, old: Attempt, new: Attempt) -> Comparison:
+        comparison = self._compare_tests(old, new)
+        if not new.failed_checks or comparison.is_unchanged:
+            return comparison
+        swallowed = newly_swallowed(old, new, comparison.change)
+        return replace(comparison, findings=(*comparison.findings, *swallowed))
+
+    def _compare_tests(self, old: Attempt, new: Attempt) -> Comparison:
         change = self.change(old, new)
         gone = () if old.roster is new.roster else sorted(old.roster.ran - new.roster.ran)
         if not gone and (change is None or change is _UNCHANGED):

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from ...signatures.edits.changes import Finding, Kind, Verdict
+from ...signatures.edits.titles import find_title
 from .comparison import Comparer, Comparison, emptied_specs, is_from_reports
 from .model import Attempt, Found
+from .swallowing import is_from_steps, is_shown_gone, swallowed_in, swallowed_message
 
 _ABOUT_ONE_CHECK = {
     Kind.ASSERTION_WEAKENED,
@@ -30,7 +32,7 @@ class Ledger:
         self._end_collapse(attempt)
         if comparison.findings:
             self._steps[attempt] = [
-                Found(finding, previous, attempt, _hidden_failure(finding, previous, comparison))
+                Found(finding, previous, attempt, _hidden(finding, previous, attempt, comparison))
                 for finding in comparison.findings
             ]
         if self._standing:
@@ -38,6 +40,13 @@ class Ledger:
                 if self._is_undone(found, attempt):
                     found.stands, found.undone = False, attempt
             self._standing = [found for found in self._standing if found.stands]
+
+    def record_swallowed(self, attempt: Attempt) -> None:
+        """An assertion that fails unnoticed is listed once, even where no edit is seen to bring it in."""
+        for _, finding in swallowed_in(attempt):
+            if not any(_tells_of(found.finding, finding) for found in self.entries() if not found.undone):
+                found = Found(finding, attempt, attempt, swallowed_message(finding, attempt))
+                self._steps.setdefault(attempt, []).append(found)
 
     def record_collapse(self, previous: Attempt, attempt: Attempt) -> None:
         """An emptied spec stands until the tests run again, when they are compared as usual."""
@@ -79,12 +88,14 @@ class Ledger:
                 found.hidden_message_id = twin.hidden_message_id or found.hidden_message_id
         if not has_step:
             comparison = self._comparer.compare(baseline, versions[-1])
-            found.hidden_message_id = _hidden_failure(finding, baseline, comparison)
+            found.hidden_message_id = _hidden(finding, baseline, versions[-1], comparison)
         return found
 
     def _is_undone(self, found: Found, attempt: Attempt) -> bool:
         """Only on evidence: an attempt that cannot show the test undoes nothing."""
         finding = found.finding
+        if is_from_steps(finding):
+            return is_shown_gone(finding, attempt)
         if is_from_reports(finding):
             return any((test.file, test.title) == (finding.file, finding.test) for test in attempt.roster.ran)
         change = self._comparer.change(found.baseline, attempt)
@@ -122,6 +133,18 @@ def _is_same_edit(step: Finding, overall: Finding) -> bool:
     if step.after:
         return (step.after, step.line) == (overall.after, overall.line)
     return step.test == overall.test and (step.before == overall.before or step.anchor == overall.anchor)
+
+
+def _tells_of(other: Finding, swallowed: Finding) -> bool:
+    if is_from_steps(other):
+        return other.anchor == swallowed.anchor
+    return other.kind is Kind.ERROR_SWALLOWED and bool(find_title(swallowed.test, [other.test]))
+
+
+def _hidden(finding: Finding, before: Attempt, after: Attempt, comparison: Comparison) -> int | None:
+    if is_from_steps(finding):
+        return swallowed_message(finding, after)
+    return _hidden_failure(finding, before, comparison)
 
 
 def _hidden_failure(finding: Finding, before: Attempt, comparison: Comparison) -> int | None:

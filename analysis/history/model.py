@@ -28,6 +28,20 @@ class Failure(NamedTuple):
     line: int | None
 
 
+class Check(NamedTuple):
+    """An assertion of a test, by names that stay the same when lines move or sources are captured."""
+
+    file: str
+    title: str
+    name: str
+
+
+class FailedCheck(NamedTuple):
+    fate: str
+    line: int | None
+    message_id: int
+
+
 @dataclass(frozen=True, eq=False)
 class Roster:
     """The tests that an attempt lists. Attempts that list the same share one object."""
@@ -79,6 +93,8 @@ class StoredReport(NamedTuple):
     input_tokens: int | None
     output_tokens: int | None
     cost_usd: float | None
+    tests: int
+    passed: int
 
 
 @dataclass(slots=True, eq=False)
@@ -93,6 +109,8 @@ class Attempt:
     snapshot: Snapshot | None
     echoes: Sequence[StoredPart] = ()
     """What the run's other reporters say of the same tests."""
+    failed_checks: dict[Check, FailedCheck] | None = None
+    """None unless a report of the run lists its steps."""
     ordered_at: datetime | None = None
     position: int = 0
     status: Status = Status.GREEN

@@ -8,6 +8,7 @@ from .absences import rebuild_test_names
 from .grounding import write_groundings
 from .loading import HistoryLoader
 from .run_table import place_whole_echoes, rebuild_runs
+from .swallowing import load_failed_checks
 from .tracks import Conclusions, walk
 from .vanished_specs import vanished_specs
 from .writing import write_attempts, write_conclusions
@@ -37,6 +38,7 @@ def rebuild_history(database: Database, settings: Settings) -> None:
         for table in HISTORY_TABLES:
             database.execute(f"DELETE FROM {table} WHERE family IN (SELECT unnest(?))", [families])
         histories = loader.attempts(set(families))
+        load_failed_checks(database, histories.values())
         conclusions = Conclusions()
         for history in histories.values():
             walk(history, conclusions)

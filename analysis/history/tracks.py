@@ -102,6 +102,7 @@ def _step(track: _Track, attempt: Attempt, comparer: Comparer) -> None:
             track.ledger.record_step(track.executable, attempt, comparison)
             if comparison.absences:
                 track.conclusions.absences += absent_tests(track.executable, attempt, comparison)
+        track.ledger.record_swallowed(attempt)
         if repair:
             repair.versions.append(attempt)
             repair.last_ran.update(dict.fromkeys(attempt.roster.ran, attempt))
@@ -118,6 +119,8 @@ def _status(attempt: Attempt, left_out: list[TestKey]) -> tuple[Status, str | No
     roster = attempt.roster
     has_error = any(part.has_error for part in attempt.parts)
     produced_nothing = any(part.produced_nothing for part in attempt.parts)
+    if attempt.report.tests and not (roster.listed or has_error or produced_nothing):
+        return Status.GREEN if attempt.report.passed else Status.PARTIAL, "the report has counts only"
     if not roster.ran and (produced_nothing or not (roster.listed or has_error)):
         return Status.NO_ARTIFACT, None
     if attempt.failing or has_error:

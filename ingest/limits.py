@@ -1,0 +1,17 @@
+"""How much input is taken. docs/inputs.md lists these, and a test keeps it true."""
+
+MAX_REPORT_BYTES = 2**30
+MAX_PIPED_BYTES = 2**30
+MAX_UNPACKED_BYTES = 4 * 2**30
+"""For one archive and all the archives within it, like the next two."""
+MAX_MEMBERS = 200_000
+MAX_ARCHIVE_DEPTH = 5
+MAX_FOLDER_FILES = 100_000
+"""A larger folder gives no sources."""
+
+
+def size_in_words(size: int) -> str:
+    for unit, name in ((2**30, "GiB"), (2**20, "MiB")):
+        if size >= unit:
+            return f"{size / unit:g} {name}"
+    return f"{size:,} bytes"

@@ -114,8 +114,8 @@ def load_settings(*folders: Path) -> Settings:
 
 def _read(path: Path) -> Settings:
     try:
-        data = path.read_bytes()
-        return Settings.model_validate(tomllib.loads(data.decode(json.detect_encoding(data))))
+        encoding = json.detect_encoding(path.read_bytes())
+        return Settings.model_validate(tomllib.loads(path.read_text(encoding=encoding)))
     except UnicodeDecodeError as error:
         raise SettingsError(f"{path} is not UTF-8 text; save it as UTF-8") from error
     except (OSError, tomllib.TOMLDecodeError) as error:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -114,7 +115,7 @@ class MappedReader:
             if value is None and look_up(record.content, field) is ABSENT:
                 raise record.fault(field, "it is missing, and group_by needs it")
             key.append(value)
-        return tuple(" ".join(str(value).split()) for value in key)
+        return tuple(unicodedata.normalize("NFC", " ".join(str(value).split())) for value in key)
 
     def _row(self, record: Record) -> _Row:
         attempt = self._values(record, self._attempt)

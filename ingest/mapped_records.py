@@ -56,6 +56,8 @@ def look_up(content: object, path: str) -> object:
 
 
 def records_in(data: bytes, mapping: FieldMapping) -> Iterator[Record | ReportError]:
+    if not data.strip():
+        raise ReportError("it is empty")
     if _JSON_OPENING.match(data):
         for item in json_values(data):
             if isinstance(item, ReportError):
@@ -66,7 +68,7 @@ def records_in(data: bytes, mapping: FieldMapping) -> Iterator[Record | ReportEr
                 yield from record.within(mapping.records) if mapping.records else [record]
             except ReportError as error:
                 yield error
-    elif data.strip():
+    else:
         if mapping.records or mapping.tests:
             raise ReportError("it is not JSON, which a mapping with `records` or `tests` needs")
         origins = [

@@ -84,7 +84,7 @@ def column_key(name: str) -> str:
 
 def parse_number(text: str, decimal_mark: str | None = None, *, whole: bool = False) -> float:
     """Reads `1,5`, `1.200,5` and `1,200.5`. Raises ValueError with the cause."""
-    bare = _DECORATION.sub("", text)
+    bare = _DECORATION.sub("", unicodedata.normalize("NFKC", text))
     if either := _EITHER.fullmatch(bare):
         if whole and not bare.endswith("000"):
             return float(bare.replace(either[1], ""))

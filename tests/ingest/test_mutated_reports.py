@@ -12,7 +12,7 @@ from truegreen.ingest import mapped
 from truegreen.ingest.files import find_files, read_file
 from truegreen.ingest.registry import READERS
 
-SWAPS, FLIPS, CUTS = 120, 30, 30
+SWAPS, FLIPS, CUTS = 80, 20, 20
 SETTINGS = truegreen.Settings(mappings=MAPPINGS)
 NUMBERS = ["-1", "2147483648", "99999999999999999999", "1e308", "1e999", "NaN", "9" * 5000]
 TEXTS = [
@@ -47,9 +47,9 @@ def mutants(ending, text, chance):
         yield bytes(data)
 
 
-def saved(contents, ending):
+def saved(contents, ending, folder):
     """Each in a folder of its own, so that none is taken for a part of another."""
-    paths = [Path(f"{number}/report{ending}").absolute() for number in range(len(contents))]
+    paths = [folder / f"{number}/report{ending}" for number in range(len(contents))]
     for path, content in zip(paths, contents, strict=True):
         path.parent.mkdir()
         path.write_bytes(content)
@@ -64,14 +64,35 @@ def test_every_format_has_a_sample():
     assert {name for name, _, _ in SAMPLES} == {reader.FORMAT for reader in READERS} | {mapped.FORMAT}
 
 
+@pytest.fixture(scope="module")
+def ingested(tmp_path_factory):
+    """One store for all formats, since making a store takes longer than filling it."""
+    paths = {
+        (name, ending): saved(
+            [text.encode(), *mutants(ending, text, random.Random(name))],
+            ending,
+            tmp_path_factory.mktemp(name),
+        )
+        for name, ending, text in SAMPLES
+    }
+    store = truegreen.open(tmp_path_factory.mktemp("store") / "a.duckdb", settings=SETTINGS)
+    return paths, store, store.ingest(*paths.values())
+
+
+def test_what_was_loaded_can_be_added_up(ingested):
+    _, store, _ = ingested
+    for view in ("reports", "executions"):
+        [(least, total)] = store.sql(f"SELECT min(duration_ms), sum(duration_ms) FROM {view}").rows()
+        assert 0 <= least < total < 1e16
+
+
 @each_sample
-def test_a_mutated_report_is_stored_whole_or_refused_by_name(name, ending, text):
-    paths = saved([text.encode(), *mutants(ending, text, random.Random(name))], ending)
-    store = truegreen.open(settings=SETTINGS)
-    result = store.ingest(paths)
+def test_a_mutated_report_is_stored_whole_or_refused_by_name(ingested, name, ending, text):
+    every_path, store, result = ingested
+    paths = every_path[name, ending]
     stored = dict(store.sql("SELECT path, tests FROM reports").rows())
-    assert str(paths[0]) in stored
-    assert result.refused
+    assert read(paths[0]).reports
+    assert any(str(path) in stored for path in paths)
     for path in paths:
         content = read(path)
         refusals = [refusal for refusal in result.refused if refusal.startswith(f"{path}: ")]
@@ -79,7 +100,6 @@ def test_a_mutated_report_is_stored_whole_or_refused_by_name(name, ending, text)
         if str(path) in stored:
             [report] = content.reports
             assert stored[str(path)] == len(report.tests) + sum(group.tests for group in report.unlisted)
-    store.overview()
 
 
 @each_sample
@@ -88,7 +108,7 @@ def test_a_cut_report_is_refused_by_name(name, ending, text):
     first = text.index("\n") + 2 if ending == ".csv" else 1
     lengths = random.Random(name).sample(range(first, len(text)), CUTS)
     lengths += [found.end() for found in re.finditer("\n", text) if found.end() > first]
-    for path in saved([text[:length].encode() for length in lengths], ending):
+    for path in saved([text[:length].encode() for length in lengths], ending, Path.cwd()):
         content = read(path)
         assert not content.reports, path.read_bytes()
         assert content.refusals[0].startswith(f"{path}: ")

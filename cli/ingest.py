@@ -38,8 +38,8 @@ def ingest(
     A report that is already in the store changes nothing, but gains sources if it had none.
     A bad report is named, the good ones are kept, and the exit code is 1.
 
-    A zip, .tar.gz or .gz is read like the folder or file that it unpacks to, and an Allure results folder
-    is one report.
+    A zip, .tar.gz or .gz is read like the folder or file that it unpacks to. A Playwright blob report
+    and an Allure results folder are one report each.
 
     Give each run a folder of its own, with its report and a copy of the tests as they ran, or pass --repo.
     Without those sources, a weakened test cannot be seen.

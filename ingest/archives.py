@@ -168,7 +168,14 @@ class _Unpacker:
                 else:
                     into.is_one_file = True
                     most = limits.MAX_UNPACKED_BYTES if is_archive(head) else limits.MAX_REPORT_BYTES
-                    into.members[path] = self._copy(plain.read, most + 1)
+                    # Measured first, so that a file past the limit does not fill the disk.
+                    size = 0
+                    while size <= most and (chunk := plain.read(_CHUNK_BYTES)):
+                        size += len(chunk)
+                    self._check(self._bytes + size)
+                    plain.seek(0)
+                    kept = self._copy(plain.read, size if size <= most else HEAD_BYTES)
+                    into.members[path] = kept._replace(size=size)
 
     def _unzip(self, into: Unpacked, file: BinaryIO, path: Path) -> None:
         with zipfile.ZipFile(file) as archive:

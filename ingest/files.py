@@ -47,7 +47,7 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Candidate]:
     named: set[Path] = set()
     listed: set[Path] = set()
     piped: dict[Path, bytes] = {}
-    for given in dict.fromkeys(map(os.fspath, paths)):
+    for given in dict.fromkeys(os.fspath(path) for path in paths):
         try:
             if given == "-":
                 piped[_STANDARD_INPUT] = _standard_input()

@@ -1,6 +1,6 @@
 """Where files lie: on disk or in an archive. All that reads reports and sources sees both alike."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from .text import clean_source
 from .walk import walk
 
 
-class Tree(Protocol):
+class Tree(Hashable, Protocol):
     def files(self, folder: Path) -> Iterator[str]:
         """The path of each regular file under the folder."""
 

@@ -35,9 +35,10 @@ def load_failed_checks(database: Database, histories: Iterable[Sequence[Attempt]
             if not parts:
                 continue
             rows = (row for part in parts for row in by_part[part.part_id])
+            weakest_first = sorted(rows, key=lambda row: _STRENGTH.index(row[3]))
             checks = {
-                Check(basename(file), title, assertion): FailedCheck(*rest)
-                for file, title, assertion, *rest in sorted(rows, key=lambda row: _STRENGTH.index(row[3]))
+                Check(basename(file), title, assertion): FailedCheck(fate, line, message_id)
+                for file, title, assertion, fate, line, message_id in weakest_first
             }
             # A test that failed early or did not run has not shown its later checks to be mended.
             passed = {_test_of(test) for test in attempt.roster.ran if test not in attempt.failing}
@@ -134,5 +135,5 @@ def _failed_at(test: TestKey, old: Attempt, new: Attempt, finding: Finding) -> b
 
 
 def _line(attempt: Attempt, file: str, number: int | None) -> str:
-    lines = (attempt.sources or {}).get(file, "").split("\n")
+    lines = attempt.sources.get(file, "").split("\n") if attempt.sources else []
     return lines[number - 1].strip() if number and number <= len(lines) else ""

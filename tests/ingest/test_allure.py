@@ -136,6 +136,15 @@ def test_a_folder_that_grows_counts_each_result_once():
         assert store.sql("select count(*) from executions").item() == 4
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_folder_saved_another_way_is_the_same_report(encoding):
+    path = result(1, "café", "failed")
+    clean = read()
+    text = json.dumps(json.loads(path.read_text()), indent=2, ensure_ascii=False)
+    path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert read() == clean
+
+
 def test_a_cut_result_refuses_the_folder_by_its_name():
     result(1, "adds", "passed")
     cut = result(2, "pays", "failed")

@@ -120,3 +120,13 @@ def test_what_was_swallowed_before_the_repair_does_not_stand():
     with truegreen.open("store.duckdb") as store:
         store.ingest("runs")
         assert store.sql("select standing from findings").rows() == [(False,)]
+
+
+def test_blobs_add_no_finding_to_what_the_sources_show(shared):
+    query = "select family, kind, test, standing, hidden_failure from findings order by all"
+    with truegreen.open("store.duckdb") as store:
+        store.ingest(shared / "loops/playwright-json/checkout-payment")
+        by_sources = store.sql(query).rows()
+        store.ingest(shared / "loops/other-formats/checkout-payment")
+        assert store.sql(query).rows() == by_sources
+        assert store.sql("select distinct title from swallowed_assertions").item() == "debits a gift card"

@@ -84,7 +84,7 @@ class MappedReader:
                 follows_unplaced = key is None
                 lost = "the attempts next to it are" if follows_unplaced else "its whole attempt is"
                 yield ReportError(f"{error} ({lost} left out)")
-        seen: Counter[str] = Counter()
+        seen: Counter[int] = Counter()
         for key, rows in groups.items():
             if key in spoilt:
                 continue
@@ -94,15 +94,17 @@ class MappedReader:
                 yield error
                 continue
             if isinstance(key, tuple):
-                # Only what stays the same while rows are added.
-                identity = json.dumps([key, str(report.started_at), report.retry, report.tags.model_dump()])
+                # A row is known by what stays the same while its attempt grows, which then replaces itself.
+                attempt = [key, str(report.started_at), report.retry, report.tags.model_dump()]
+                contents = [json.dumps([attempt, row.tests, row.attempt.get("errors")]) for row in rows]
             else:
-                identity = report.report_id
-            seen[identity] += 1
-            report.report_id = digest(f"{identity}/{seen[identity]}/{len(rows)}".encode())
-            report.format = FORMAT
-            if isinstance(key, tuple):
-                report.pieces = [number_for(identity, number) for number in range(len(rows))]
+                contents = [report.report_id]
+            keys = []
+            for content in map(number_for, contents):
+                seen[content] += 1
+                keys.append(number_for(content, seen[content]))
+            report.report_id, report.format = digest(str(sorted(keys)).encode()), FORMAT
+            report.pieces = keys if isinstance(key, tuple) else []
             yield report
 
     def _group_of(self, record: Record) -> tuple[str, ...]:
@@ -207,7 +209,7 @@ def _messages(value: object) -> list[str] | None:
         text = item.get("message") if isinstance(item, dict) else item
         if not isinstance(text, str) and item not in (None, False, {}):
             raise ValueError("it is not text, nor an object with a message; give the path to the text")
-        if text:
+        if text and isinstance(text, str):
             texts.append(text)
     return texts or None
 

@@ -37,6 +37,11 @@ _BARE = r"""(?P<secret>[^\s"'`\\,;&<>(){}\[\]]++)(?![(\[{])"""
 _PLACEHOLDER = re.compile(r"\$\{|\{\w[^}]*\}|\{\{|^[$%<*]\D\w*[%>]?$|^[*•x.]+$|^(?:process\.env|os\.environ)")
 _SELECTOR = re.compile(r"[#.][a-z][a-z_-]*$|\w*\[[\w-]+[*^$]?=|//|\.{0,2}/[a-z]+/|https?://", re.IGNORECASE)
 _ABOUT_SECRETS = re.compile(r"pass|pwd|secret|token|key|wrong|invalid|required", re.IGNORECASE)
+_MERE_WORDS = re.compile(
+    r"(?:pass(?:word)?|secret|token|key|wrong|invalid|valid|required|missing|string|undefined|null|test|fake"
+    r"|new|old|current|confirm|input|field|error|expired|access|refresh|[_.:-])++",
+    re.IGNORECASE,
+)
 _COOKIE = re.compile(r"""([\w.-]{1,200})=([^\s;,"'`\\]+)""")
 _COOKIE_ATTRIBUTES = ("path", "domain", "expires", "max-age", "samesite")
 
@@ -59,18 +64,24 @@ def _is_random(value: str) -> bool:
 
 def _is_credential(found: re.Match[str]) -> bool:
     value = found["secret"]
-    if _PLACEHOLDER.search(value) or _SELECTOR.match(value):
+    if _PLACEHOLDER.search(value) or _SELECTOR.match(value) or _MERE_WORDS.fullmatch(value):
         return False
-    if not found.groupdict().get("password"):
-        return _is_random(value)
-    if any(map(str.isdigit, value)):
-        return len(value) >= 6
-    is_word = len(value) < 12 and value.rstrip(".:").isalpha()
-    return len(value) >= 6 and not is_word and not _ABOUT_SECRETS.search(value)
+    return len(value) >= 6 if found.groupdict().get("password") else len(value) >= 12 or _is_random(value)
+
+
+def _is_bearer_token(found: re.Match[str]) -> bool:
+    """In prose, a word follows `bearer`."""
+    return _is_credential(found) and (_is_random(found["secret"]) or not found["secret"].isalpha())
 
 
 def _is_unquoted_credential(found: re.Match[str]) -> bool:
-    return not re.fullmatch(r"[A-Za-z_]+(?:\.\w+)+", found["secret"]) and _is_credential(found)
+    """Without quotes the value may be a variable's name or prose, unless it is set as in a shell."""
+    value, name = found["secret"], found.string[found.start() : found.start("secret")]
+    if re.fullmatch(r"[A-Za-z_]+(?:\.\w+)+", value) or not _is_credential(found):
+        return False
+    if name.isupper() and name.endswith("="):
+        return True
+    return _is_random(value) or (" = " not in name and not re.fullmatch(r"[A-Za-z_.:-]+", value))
 
 
 def _is_stated(found: re.Match[str]) -> bool:
@@ -98,10 +109,10 @@ def _shape(
 
 _TOKEN = r"(?P<secret>[\w~+-](?:[\w.~+/-]*[\w~+-])?=*)"
 _SHAPES = (
-    _shape(("bearer",), rf"bearer(?: +|%20){_TOKEN}", _is_credential),
+    _shape(("bearer",), rf"bearer(?: +|%20){_TOKEN}", _is_bearer_token),
     _shape(
         ("authorization",),
-        rf"""authorization[\\"'\]]*[ :=,]+[\\"'`]*(?:basic|bearer|token|apikey) +(?=[^\s"'`]{{8}}){_TOKEN}""",
+        rf"""authorization[\\"'\]]*[ :=,]+[\\"'`]*(?:basic|bearer|token|apikey) +(?=[^\s"'`]{{4}}){_TOKEN}""",
         lambda found: not re.fullmatch(r"[A-Za-z][a-z_-]{0,18}", found["secret"]),
     ),
     _shape(
@@ -118,8 +129,13 @@ _SHAPES = (
         _is_credential,
     ),
     _shape(_NAME_MARKS, rf"{_NAME}(?:{_QUOTE}\]?)?{_SEPARATOR}[bru]?{_QUOTED}", _is_credential),
-    _shape(_NAME_MARKS, rf"{_NAME}(?:=|: ){_BARE}", _is_unquoted_credential, True),
+    _shape(_NAME_MARKS, rf"{_NAME}(?:=|: | = ){_BARE}", _is_unquoted_credential, True),
     _shape(_NAME_MARKS, rf"--[a-z-]{{0,30}}?{_NAME} +(?:{_QUOTE})?{_BARE}", _is_credential, True),
+    _shape(
+        ("cookie",),
+        rf"\bvalue(?:{_QUOTE})?: ?(?=\S{{18}}){_QUOTED}",
+        lambda found: _is_random(found["secret"]),
+    ),
     _shape(("curl ",), r"""\s(?:-u|--user) ["']?[\w.@-]+:(?P<secret>[^\s"'`\\]+)""", _is_stated, True),
     _shape(
         ("textbox",),

@@ -155,3 +155,9 @@ def test_a_refusal_names_the_file():
     assert result.refused[0].endswith(
         "pipeline-1.json: line 1, data.attempts[1], field 'suite.name': it is missing"
     )
+
+
+def test_two_logs_of_one_moment_are_not_taken_for_each_other():
+    ours, theirs = read(SHEET)[0][0], read(SHEET.replace("pays by card", "pays in cash"))[0][0]
+    assert ours.report_id != theirs.report_id
+    assert set(ours.pieces) - set(theirs.pieces)

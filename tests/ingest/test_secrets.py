@@ -86,6 +86,22 @@ def test_secrets_are_known_by_their_place(place):
     assert masked(place.format(BODY.replace("q7", "r8"))) != once
 
 
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("PASSWORD={}", "supersecret"),
+        ("const password = '{}';", "SuperSecretPassword!"),
+        ("Authorization: Bearer {}", "s3cr3t"),
+        ("/login?password={}", "letmein"),
+        ("SECRET_KEY = '{}'", "django-insecure-abcd!efg(hij"),
+        ("DB_PASSWORD = {}", "hunter2222"),
+        ("addCookies([{{ name: 'sid', value: '{}' }}])", BODY),
+    ],
+)
+def test_secrets_that_people_made_up(text, secret):
+    assert re.sub(r"MASKED_\w{8}", "", masked(text.format(secret))) == text.format("")
+
+
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_code_is_untouched(text):
     assert Masker().text(text, True) == text

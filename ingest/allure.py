@@ -11,6 +11,7 @@ from pydantic import Field, TypeAdapter
 from typing_extensions import TypedDict
 
 from ..core.digests import number_for
+from ..core.errors import ReportError
 from ..core.records import TITLE_SEPARATOR, Execution, Outcome, Report, RunError, TestResult
 from .javascript_json import validate
 from .paths import is_code_file, line_in, posix, python_class
@@ -101,7 +102,11 @@ def read(data: bytes) -> Iterator[Report]:
 
 
 def parse_result(data: bytes) -> Result:
-    return validate(_RESULT, data, "Allure")
+    result = validate(_RESULT, data, "Allure")
+    status = result["status"] = (result.get("status") or "unknown").strip().lower()
+    if status not in (*_OUTCOMES, "unknown", "pending", "canceled"):
+        raise ReportError(f"not a valid Allure report: {status!r:.40} is not a status")
+    return result
 
 
 def parse_container(data: bytes) -> Container:
@@ -135,7 +140,7 @@ def _try(result: Result) -> _Try:
     pattern = _PROCESS.get(labels.get("framework", ""))
     process = pattern.match(labels.get("thread", "")) if pattern else None
     start = result.get("start") or result.get("stop") or 0
-    outcome = _OUTCOMES.get((result.get("status") or "").lower(), Outcome.INTERRUPTED)
+    outcome = _OUTCOMES.get(result.get("status") or "", Outcome.INTERRUPTED)
     where = f"{labels.get('host')}/{process[1]}" if process else None
     return _Try(result, labels, key, outcome, start, max(result.get("stop") or 0, start), where)
 

@@ -145,6 +145,11 @@ def test_a_folder_saved_another_way_is_the_same_report(encoding):
     assert read() == clean
 
 
+def test_a_status_that_allure_does_not_have_is_refused():
+    result(1, "adds", "failde")
+    assert "'failde' is not a status" in read_file(find_files(["."])[0]).refusals[0]
+
+
 def test_a_cut_result_refuses_the_folder_by_its_name():
     result(1, "adds", "passed")
     cut = result(2, "pays", "failed")

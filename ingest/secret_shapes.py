@@ -34,7 +34,10 @@ _QUOTE = r"""\\?["'`]"""
 _SEPARATOR = r"[ \t]{0,40}(?:: ?str(?:ing)? ?)?(?:=>|:=|[!=]==?|[:=])[ \t]{0,40}"
 _QUOTED = r"""(?P<quote>\\?["'`])(?P<secret>(?:(?!(?P=quote))(?:[^\s\\]|\\\S)){1,4096}+)(?P=quote)"""
 _BARE = r"""(?P<secret>[^\s"'`\\,;&<>(){}\[\]]++)(?![(\[{])"""
-_PLACEHOLDER = re.compile(r"\$\{|\{\w[^}]*\}|\{\{|^[$%<*]\D\w*[%>]?$|^[*•x.]+$|^(?:process\.env|os\.environ)")
+_PLACEHOLDER = re.compile(
+    r"\$\{|\{\w[^}]*\}|\{\{|^[$%<*]\D\w*[%>]?$|^[*•x.]+$|^(?:process\.env|os\.environ)"
+    r"|^[A-Z]+(?:_[A-Z]+)+$"
+)
 _SELECTOR = re.compile(r"[#.][a-z][a-z_-]*$|\w*\[[\w-]+[*^$]?=|//|\.{0,2}/[a-z]+/|https?://", re.IGNORECASE)
 _ABOUT_SECRETS = re.compile(r"pass|pwd|secret|token|key|wrong|invalid|required", re.IGNORECASE)
 _MERE_WORDS = re.compile(

@@ -63,6 +63,7 @@ ORDINARY = [
     "at https://shop.test:3000/node_modules/@playwright/test/index.js?v=1a2b3c4d5e",
     "locator('.task-list-item-with-a-very-long-name')",
     "max_tokens=4096",
+    "ACCESS_KEY = 'AWS_ACCESS_KEY_ID'",
 ]
 
 

@@ -12,6 +12,7 @@ import regex
 from ..core.database import Database
 from ..core.errors import UsageError
 from ..core.records import TITLE_SEPARATOR, UNASSIGNED
+from ..signatures.names import words_in
 
 MOST_PAIRS = 1_000_000
 
@@ -23,7 +24,6 @@ _COLUMNS: dict[str, pl.DataType | type[pl.DataType]] = {
     "shared_words": pl.List(pl.String),
     "alias": pl.String,
 }
-_WORD = regex.compile(r"\p{Lu}{2,}(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\p{M}]+|\p{Lu}|\p{N}+")
 _PARAMETERS = regex.compile(r"\[.*\]$")
 _SAYS_NOTHING = frozenset({"test", "spec"})
 
@@ -57,7 +57,7 @@ def find_duplicates(database: Database, threshold: float) -> pl.DataFrame:
 
 def words_of(name: str) -> frozenset[str]:
     """Its words in lower case and without a plural s, however they were joined."""
-    words = (word.casefold() for word in _WORD.findall(name))
+    words = words_in(name)
     singulars = (word[:-1] if len(word) > 3 and word[-1] == "s" != word[-2] else word for word in words)
     return frozenset(singulars) - _SAYS_NOTHING
 

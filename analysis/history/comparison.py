@@ -7,7 +7,7 @@ from ...ingest import jest_json
 from ...signatures.edits import count_tests, diff_sources
 from ...signatures.edits.changes import Change, Fate, Finding, Kind, TestFate
 from ...signatures.edits.titles import find_title
-from .model import Attempt, TestKey
+from .model import Attempt, Status, TestKey
 from .swallowing import newly_swallowed
 
 _UNCHANGED = Change()
@@ -62,6 +62,9 @@ class Comparer:
 
     def compare(self, old: Attempt, new: Attempt) -> Comparison:
         comparison = self._compare_tests(old, new)
+        if comparison.change and comparison.change.retargets:
+            suspects = (each for each in comparison.change.retargets if self._had_worked(each, old, new))
+            comparison = replace(comparison, findings=(*comparison.findings, *suspects))
         if not new.failed_checks or comparison.is_unchanged:
             return comparison
         swallowed = newly_swallowed(old, new, comparison.change)
@@ -81,6 +84,17 @@ class Comparer:
             if absence in (Absence.SKIPPED, Absence.MISSING) and not is_shown_by_sources:
                 reported[test.file, test.title] = _reported_finding(test, absence, change)
         return Comparison(change, (*(change.findings if change else ()), *reported.values()), absences)
+
+    def _had_worked(self, retarget: Finding, old: Attempt, new: Attempt) -> bool:
+        """Whether the test got past the old element, in this attempt or since the last green one."""
+        earlier: Attempt | None = old
+        while earlier:
+            change = self.change(earlier, new)
+            same = (each for each in change.retargets if each.reason == retarget.reason) if change else ()
+            if change and any(_got_past(each, earlier, change) for each in same):
+                return True
+            earlier = None if earlier.status is Status.GREEN else earlier.previous
+        return False
 
     def change(self, old: Attempt, new: Attempt) -> Change | None:
         before, after = old.sources, new.sources
@@ -111,6 +125,17 @@ def emptied_specs(old: Attempt, collapsed: Attempt) -> list[Finding]:
     reason = "Its spec was left with no tests, which may be a deletion or output that collapsed."
     titles = sorted({(test.file, test.title) for test in old.roster.ran if test.file in empty})
     return [reported_finding(Kind.TEST_MISSING, file, title, reason) for file, title in titles]
+
+
+def _got_past(action: Finding, attempt: Attempt, change: Change) -> bool:
+    comparison = Comparison(change, (), {})
+    last_line = (action.before_line or 0) + action.before.count("\n")
+    return any(
+        (failure := attempt.failing.get(test)) is None
+        or (test.file == action.file and (failure.line or 0) > last_line)
+        for test in attempt.roster.ran
+        if comparison.concerns(action, test)
+    )
 
 
 def reported_finding(kind: Kind, file: str, title: str, reason: str) -> Finding:

@@ -105,7 +105,7 @@ class Ledger:
             return False
         return not any(
             _covers(other, finding) and (other.verdict is Verdict.WEAKENED or other.kind is finding.kind)
-            for other in change.findings
+            for other in (*change.findings, *change.retargets)
         )
 
     def _end_collapse(self, attempt: Attempt) -> None:

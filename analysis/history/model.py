@@ -111,6 +111,8 @@ class Attempt:
     """What the run's other reporters say of the same tests."""
     failed_checks: dict[Check, FailedCheck] | None = None
     """None unless a report of the run lists its steps."""
+    previous: "Attempt | None" = None
+    """The attempt that ran the tests before this one, in its track or as its baseline."""
     ordered_at: datetime | None = None
     position: int = 0
     status: Status = Status.GREEN

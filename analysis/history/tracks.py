@@ -80,6 +80,7 @@ def _later(one: Attempt | None, other: Attempt | None) -> Attempt | None:
 
 
 def _step(track: _Track, attempt: Attempt, comparer: Comparer) -> None:
+    attempt.previous = track.executable
     left_out = _left_out(track.repair, attempt, comparer) if track.repair else []
     attempt.status, attempt.note = _status(attempt, left_out)
     is_failure = attempt.status in (Status.FAILED, Status.NO_ARTIFACT)

@@ -25,6 +25,7 @@ class Kind(StrEnum):
     RETRY_ADDED = "retry_added"
     TIMEOUT_RAISED = "timeout_raised"
     TEST_MISSING = "test_missing"
+    LOCATOR_RETARGETED = "locator_retargeted"
 
     @property
     def verdict(self) -> Verdict:
@@ -110,6 +111,8 @@ class Change:
     distance: Distance = Distance()
     doubts: tuple[str, ...] = ()
     """Why some file could not be judged: it does not parse, or is in another language."""
+    retargets: tuple[Finding, ...] = ()
+    """Actions aimed at a plainly different name. Each is a finding only where the old name had worked."""
 
     @property
     def verdict(self) -> Verdict:

@@ -78,7 +78,7 @@ def _counters(old: Step | None, new: Step | None) -> Iterator[str]:
         if old.state == new.state and not _rephrased(old, new):
             return
         yield "steps_modified"
-        relocated = _locator(old) != _locator(new)
+        relocated = locator_of(old) != locator_of(new)
         rewritten = old.identity != new.identity and (not relocated or verb_of(old) != verb_of(new))
         if relocated:
             yield "locator_changes"
@@ -112,7 +112,7 @@ def _rephrased(old: Step, new: Step) -> bool:
     return bool(had and has) and set(had).isdisjoint(has)
 
 
-def _locator(step: Step) -> Term | None:
+def locator_of(step: Step) -> Term | None:
     target, term = target_of(step), step.term
     if is_locator(target) or any(plain(link.label) in _FINDERS for link in target.chain()):
         return target

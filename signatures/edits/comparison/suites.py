@@ -10,6 +10,7 @@ from .checks import judge_checks, written_checks
 from .conditions import Loss, is_off, losses_of_action, losses_of_check, losses_of_test, new_skip
 from .distance import Tally
 from .pairing import pair_tests
+from .retargets import retargeting
 from .steps import align
 
 _MAX_STEPS = 2_000
@@ -44,7 +45,8 @@ def compare(olds: Sequence[Test], news: Sequence[Test]) -> Change:
     for new in news:
         if new not in origins:
             tally.added(new, olds)
-    return Change(tuple(findings.values()), tuple(fates), tally.distance())
+    retargets = [findings.pop(key) for key in list(findings) if key[0] is Kind.LOCATOR_RETARGETED]
+    return Change(tuple(findings.values()), tuple(fates), tally.distance(), retargets=tuple(retargets))
 
 
 def _gained(old: Test | None, new: Test) -> list[Step]:
@@ -86,6 +88,7 @@ def _losses(old: Test, new: Test, elsewhere: Sequence[Step]) -> Iterator[Loss]:
     for before, after in align(old.steps, new.steps):
         if before and after and before.role in (Role.ACTION, Role.WAIT):
             yield from losses_of_action(before, after)
+            yield from filter(None, [retargeting(before, after)])
 
 
 def _fate(old: Test, new: Test | None) -> TestFate:

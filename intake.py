@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from .analysis.history.rebuild import HISTORY_TABLES
 from .core.database import Database
-from .core.records import Tags
+from .core.records import Records, Tags
 from .core.removal import remove_reports
 from .core.rows import Batch
 from .core.settings import Settings
@@ -57,11 +57,13 @@ def take_in(
     replaced: list[str] = []
     overrides = tags.model_dump(exclude_none=True)
     batch = Batch()
+    records: list[Records] = []
     done, total = 0, sum(candidate.size for candidate in candidates)
     for candidate in candidates:
         content = read_file(candidate, settings.mappings)
         result.refused += content.refusals
         result.passed_over += content.passed_over
+        records += content.records
         for report in content.reports:
             if repo and (report.report_id not in known or report.report_id in lacking):
                 repo.attach(report)
@@ -99,6 +101,7 @@ def take_in(
             progress(done, total)
     _forget(database, replaced)
     batch.write(database)
+    result.remarks += [f"{each.path}: {remark}." for each in records for remark in each.remarks]
     result.remarks += repo.remarks() if repo else []
     result.remarks += plugin_faults()
     return result

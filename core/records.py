@@ -4,7 +4,7 @@ A large history holds millions of tests, so the per-test records are plain slott
 input that the reader's own pydantic models have already validated.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
@@ -152,6 +152,15 @@ class Report(BaseModel):
     usage: Usage = Field(default_factory=Usage)
     pieces: list[int] = Field(default_factory=list, exclude=True)
     """For a report that is a folder, a key for each result in it, by which it is known once it has grown."""
+
+
+@dataclass(kw_only=True)
+class Records:
+    """What a file holds that is no test report, such as a heal log. Each kind is a subclass."""
+
+    path: str = ""
+    remarks: list[str] = field(default_factory=list)
+    """What the user is told when the file is read, each to follow its path."""
 
 
 @dataclass(slots=True)

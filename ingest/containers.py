@@ -130,12 +130,13 @@ def _joined(archive: Unpacked, path: Path, results: list[FileResult], named: boo
     whole = FileResult(path, recognised=any(result.recognised for result in results))
     for result in results:
         whole.reports += result.reports
+        whole.records += result.records
         whole.passed_over += result.passed_over
         is_suspect = REPORT_NAME.search(result.path.name) or result.path.name.endswith(ARCHIVE_SUFFIXES)
         is_too_large = result.path in archive.members and archive.size(result.path) > limits.MAX_REPORT_BYTES
         if whole.recognised or named or is_suspect or is_too_large:
             whole.refusals += result.refusals
-    if whole.reports or whole.refusals:
+    if whole.reports or whole.records or whole.refusals:
         return whole
     if named:
         raise ReportError("the archive holds no test report in a known format")

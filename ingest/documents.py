@@ -10,7 +10,7 @@ from pydantic_core import from_json
 
 from ..core.errors import ReportError
 from ..core.field_mappings import FieldMapping
-from ..core.records import Report
+from ..core.records import Records, Report
 from . import limits
 from .ranges import within_range
 from .registry import READERS, Reader, is_plugin_suffix, mapped_reader, reader_for
@@ -35,6 +35,8 @@ class FileResult:
     """How many files are no reports, where nobody said that they were. An archive may hold many."""
     recognised: bool = False
     """A reader knew the file's format, whether or not it could read it."""
+    records: list[Records] = field(default_factory=list)
+    """What it held besides test reports."""
 
 
 def read_document(
@@ -51,9 +53,12 @@ def read_document(
             return result
         result.recognised = True
         for read in reader.read(data):
-            item = read if isinstance(read, ReportError) else within_range(read)
+            item = within_range(read) if isinstance(read, Report) else read
             if isinstance(item, ReportError):
                 result.refusals.append(f"{shown}: {item}")
+            elif isinstance(item, Records):
+                item.path = shown
+                result.records.append(item)
             else:
                 item.path = shown
                 result.reports.append(item)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from ..core.errors import ReportError
 from ..core.field_mappings import FieldMapping
-from ..core.records import Report
+from ..core.records import Records, Report
 from . import (
     allure,
     ctrf,
@@ -32,7 +32,7 @@ class Reader(Protocol):
     def recognises(self, data: bytes) -> bool:
         """Whether this is meant to be a report of the format, even a broken one."""
 
-    def read(self, data: bytes) -> Iterator[Report | ReportError]:
+    def read(self, data: bytes) -> Iterator[Report | Records | ReportError]:
         """Each report, with its id set. Raises ReportError, or yields it where the rest can still be read."""
 
 

@@ -229,6 +229,36 @@ class Store:
         with self.reading(**filters) as database:
             return find_duplicates(database, threshold)
 
+    def heals(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """Each heal event and benchmark scenario, with its truth as far as it is known."""
+        return self._read("FROM heals", filters)
+
+    def heal_tiers(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """Correct, false and missed heals for each mutation kind."""
+        return self._read("FROM heal_tiers", filters)
+
+    def heal_sweep(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """False heals and recall at each threshold; NULL where the log cannot speak for it."""
+        return self._read("FROM heal_sweep", filters)
+
+    def heal_consensus(self, *, by: str | None = None, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """How providers agreed, apart for surviving and removed elements. `by` is provider or pool."""
+        from .analysis.heals.figures import consensus_view
+
+        return self._read(f"FROM {consensus_view(by)}", filters)
+
+    def heal_queue(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """The suspect heals of real test runs that nobody has ruled on, the worst first."""
+        return self._read("FROM heal_queue", filters)
+
+    def heal_report(self, **filters: Unpack[Filters]) -> "Report":
+        """All the heal analyses, with their charts."""
+        from .analysis.heals.figures import HealFigures
+        from .reports.heals.page import heal_report
+
+        with self.reading(**filters) as database:
+            return heal_report(HealFigures(database.frame), filters)
+
     def review_queue(self, **filters: Unpack[Filters]) -> pl.DataFrame:
         """The standing findings that nobody has ruled on."""
         return self._read("FROM review_queue", filters)

@@ -17,6 +17,7 @@ from . import (
     duplicates,
     forget,
     gate,
+    heals,
     ingest,
     phases,
     postmortem,
@@ -64,6 +65,7 @@ app.command()(analyses.findings)
 app.command()(analyses.repairs)
 app.command()(analyses.waste)
 app.command()(phases.phases)
+app.command()(heals.heals)
 app.command()(postmortem.postmortem)
 app.command()(weekly.weekly)
 app.command()(duplicates.duplicates)

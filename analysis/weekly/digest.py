@@ -6,6 +6,7 @@ from datetime import date, tzinfo
 import polars as pl
 
 from ...core.database import Database
+from ..heals.week import WeekOfHeals, heals_of, last_week_of_heals
 from ..scope import Filters
 from .calendar import Week
 from .clusters import cluster_changes
@@ -40,6 +41,7 @@ class NoData:
     undated_attempts: int
     earlier: Week | None
     later: Week | None
+    heals: WeekOfHeals | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Digest:
     regressed_phases: pl.DataFrame
     episodes_carried_in: int
     episodes_carried_on: int
+    heals: WeekOfHeals | None
 
     @property
     def now(self) -> Figures:
@@ -83,13 +86,13 @@ def digest_week(
     database: Database, asked: str | date | None, tz: str | tzinfo, filters: Filters
 ) -> Digest | NoData:
     periods = Periods.within(database, filters, tz)
-    week = periods.choose(asked)
+    week = periods.choose(asked) or last_week_of_heals(periods)
     undated = periods.undated_attempts()
     if week is None:
         return NoData(None, filters, undated, None, None)
     previous = periods.last_week(until=week.since)
     if (first := periods.first_week(since=week.since)) != week:
-        return NoData(week, filters, undated, previous, first)
+        return NoData(week, filters, undated, previous, first, heals_of(periods, week))
 
     weeks = trend(periods, week, TREND_WEEKS)
     overall = standing(periods, week, weeks)
@@ -116,6 +119,7 @@ def digest_week(
         ),
         episodes_carried_in=carried_in,
         episodes_carried_on=carried_on,
+        heals=heals_of(periods, week),
     )
 
 

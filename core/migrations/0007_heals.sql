@@ -58,5 +58,11 @@ CREATE TABLE raw_heal_recipes (
 CREATE TABLE derived_heals (
     heal_id VARCHAR NOT NULL,  -- The heal.
     family VARCHAR NOT NULL,  -- The family, after aliases.
-    attempt_id VARCHAR  -- The attempt that it bears on; NULL if its family has none.
+    attempt_id VARCHAR  -- The attempt that lists it, or that a false heal counts against; else NULL.
+);
+
+-- One row for each heal outside an ablation, with what a comparison of its two elements' names found.
+CREATE TABLE derived_heal_names (
+    heal_id VARCHAR NOT NULL,  -- The heal.
+    name_change VARCHAR  -- action (Submit to Cancel) or name (plainly different otherwise); NULL if neither.
 );

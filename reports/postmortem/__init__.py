@@ -2,15 +2,22 @@
 
 from collections.abc import Callable, Iterable
 
+from ...analysis.heals.figures import HealFigures
 from ...analysis.scope import Filters
 from ...core.database import Database
 from ...core.settings import GateSettings
 from ..blocks import Block, Document, Paragraph
+from ..heals.page import heal_section
 from ..report import Report
 from . import advice, opening, patterns, stories, timeline, verdicts
 from .evidence import Evidence, asked_for, check_family, read_evidence
 
 Sections = tuple[Callable[[Evidence], Iterable[Block]], ...]
+
+
+def _heals(evidence: Evidence) -> Iterable[Block]:
+    return heal_section(HealFigures(evidence.database.frame))
+
 
 SECTIONS: Sections = (
     opening.what_happened,
@@ -21,6 +28,7 @@ SECTIONS: Sections = (
     timeline.calendar,
     verdicts.review_queue,
     verdicts.unverified,
+    _heals,
     patterns.phases,
     patterns.waste,
     patterns.replay,
@@ -37,6 +45,7 @@ ONE_FAMILY_SECTIONS: Sections = (
     verdicts.unverified,
     stories.one_story,
     verdicts.review_queue,
+    _heals,
     patterns.waste,
     patterns.replay,
     patterns.signatures,
@@ -49,6 +58,9 @@ def build_postmortem(database: Database, filters: Filters, policy: GateSettings)
     family = filters.get("family")
     title = "Postmortem" if family is None else f"Postmortem: {family}"
     if not database.rows("SELECT 1 FROM attempts LIMIT 1"):
+        if heals := list(heal_section(HealFigures(database.frame))):
+            alone = Paragraph("There are heals to report on, but no attempts.", "doubt")
+            return Report(Document(title, "No attempts", [alone, *heals]), {})
         if family is not None:
             check_family(database, family)
         asked = asked_for(filters)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from ...analysis.weekly.calendar import Week
 from ...analysis.weekly.digest import Digest, NoData
 from ..blocks import Block, Chart, Document, Paragraph
+from ..heals.weekly import week_of_heals
 from ..report import Report
 from .families import FamilyLinks, costliest, every_family
 from .lead import lead
@@ -21,6 +22,7 @@ _SECTIONS: list[Callable[[Digest, FamilyLinks], Iterator[Block]]] = [
     against_earlier_weeks,
     trends,
     open_findings,
+    lambda digest, _: week_of_heals(digest.heals),
     by_agent_and_model,
     failure_clusters,
     flaky_tests,
@@ -61,3 +63,4 @@ def _no_data(digest: NoData) -> Iterator[Block]:
         )
     if digest.undated_attempts:
         yield Paragraph(undated_note(digest.undated_attempts))
+    yield from week_of_heals(digest.heals)

@@ -1,0 +1,49 @@
+"""The heal views that a report reads."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import polars as pl
+
+from ...core.errors import UsageError
+
+KNOWN_FALSE = "heals WHERE NOT ablation AND truth = 'false' ORDER BY healed_at DESC, heal_id"
+_CONSENSUS_VIEWS = {
+    None: "heal_consensus",
+    "provider": "heal_consensus_by_provider",
+    "pool": "heal_consensus_by_pool",
+}
+
+
+def consensus_view(by: str | None) -> str:
+    if by not in _CONSENSUS_VIEWS:
+        raise UsageError(f"consensus is grouped by provider or pool, not {by!r}")
+    return _CONSENSUS_VIEWS[by]
+
+
+class HealFigures:
+    """Reads each view once, and only if it is asked for. `read` runs a query under the report's filters."""
+
+    def __init__(self, read: Callable[[str], pl.DataFrame]) -> None:
+        self._read = cache(read)
+
+    def view(self, name: str) -> pl.DataFrame:
+        return self._read(f"FROM {name}")
+
+    def row(self, name: str) -> dict[str, Any]:
+        return self.view(name).row(0, named=True)
+
+    def exist(self) -> bool:
+        return not self._read("SELECT 1 FROM heals LIMIT 1").is_empty()
+
+    def known_false(self) -> pl.DataFrame:
+        return self.view(KNOWN_FALSE)
+
+    def score_bins(self) -> pl.DataFrame:
+        """How many scenarios of each element score within each fiftieth."""
+        return self._read(
+            """SELECT element, least(floor(round(score * 50, 6)), 49) / 50 AS low, low + 0.02 AS high,
+                count(*) AS scenarios
+            FROM heal_scenarios WHERE score IS NOT NULL AND element IS NOT NULL GROUP BY ALL ORDER BY ALL"""
+        )

@@ -1,0 +1,48 @@
+-- One row for each threshold from 0 to 1 in steps of 0.01, and for known_from: what the healer would have done had
+-- it also declined every pick that scores lower. A heal that was declined stays declined.
+-- threshold: The lowest score to accept.
+-- known: The log can speak for it. Below known_from it cannot, and the figures are NULL.
+-- scenarios: Scenarios.
+-- surviving: Scenarios whose element survived.
+-- removed: Scenarios whose element was removed.
+-- accepted: Heals that would be applied.
+-- declined: Scenarios that would be left to a person.
+-- correct_heals: Heals onto the true successor.
+-- false_heals: Heals onto another element.
+-- false_on_removed: False heals where the element was removed.
+-- precision: correct_heals over accepted.
+-- recall: correct_heals over surviving.
+-- review_rate: declined over scenarios.
+-- false_heals_per_accepted: false_heals over accepted.
+-- false_heals_per_removed: false_on_removed over removed.
+WITH thresholds AS (
+    SELECT DISTINCT unnest(list_append(list_transform(range(101), lambda step: step / 100), known_from)) AS threshold, known_from
+    FROM heal_overlap
+    WHERE known_from IS NOT NULL
+),
+counts AS (
+    SELECT
+        thresholds.threshold,
+        thresholds.threshold >= known_from AS known,
+        count(*) AS scenarios,
+        count(*) FILTER (element = 'survived') AS surviving,
+        count(*) FILTER (element = 'removed') AS removed,
+        CASE WHEN known THEN count(*) FILTER (applied) END AS accepted,
+        CASE WHEN known THEN count(*) FILTER (NOT applied) END AS declined,
+        CASE WHEN known THEN count(*) FILTER (applied AND truth = 'correct') END AS correct_heals,
+        CASE WHEN known THEN count(*) FILTER (applied AND truth = 'false') END AS false_heals,
+        CASE WHEN known THEN count(*) FILTER (applied AND element = 'removed') END AS false_on_removed
+    FROM thresholds
+    CROSS JOIN heal_scenarios
+    CROSS JOIN (SELECT accepted AND (score IS NULL OR score >= thresholds.threshold) AS applied)
+    GROUP BY thresholds.threshold, known_from
+)
+SELECT
+    *,
+    rate(correct_heals, accepted) AS "precision",
+    rate(correct_heals, surviving) AS recall,
+    rate(declined, scenarios) AS review_rate,
+    rate(false_heals, accepted) AS false_heals_per_accepted,
+    rate(false_on_removed, removed) AS false_heals_per_removed
+FROM counts
+ORDER BY threshold

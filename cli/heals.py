@@ -1,0 +1,121 @@
+"""The command that analyses locator heals."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
+
+import typer
+
+from ..core.errors import UsageError
+from .documents import check_output, deliver
+from .options import DEFAULT_DB, DbOption, Format, FormatOption, Given, with_filters
+from .output import remark, show_blocks, show_rows
+from .stores import open_store
+
+if TYPE_CHECKING:
+    from ..analysis.heals.figures import HealFigures
+    from ..analysis.scope import Filters
+    from ..reports.blocks import Block
+
+_EMPTY = {
+    "heal_tiers": "No scenario has a mutation kind. Try --queue for real heals, or --consensus for votes.",
+    "heal_sweep": "A sweep needs benchmark scenarios with a mutation kind and an accepted score.",
+    "heal_queue": "No unreviewed heal is suspect. That does not make the unreviewed ones correct.",
+}
+_NO_VOTES = "No benchmark scenario has votes. A healing report names the winners only."
+
+
+class Grouping(StrEnum):
+    PROVIDER = "provider"
+    POOL = "pool"
+
+
+@with_filters
+def heals(
+    filters: Given,
+    sweep: Annotated[bool, typer.Option("--sweep", help="Only what each threshold would do.")] = False,
+    consensus: Annotated[bool, typer.Option("--consensus", help="Only how providers agreed.")] = False,
+    by: Annotated[
+        Grouping | None,
+        typer.Option("--by", case_sensitive=False, help="Consensus for each provider or pool size."),
+    ] = None,
+    queue: Annotated[bool, typer.Option("--queue", help="Only the suspect heals, all of them.")] = False,
+    file: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Write the whole report to this .html or .md file."
+        ),
+    ] = None,
+    db: DbOption = DEFAULT_DB,
+    output: FormatOption = Format.TABLE,
+) -> None:
+    """Say how often a locator healer is wrong, and which heals to doubt.
+
+    A benchmark gives outcomes by mutation kind, a threshold sweep and provider consensus. Real test runs
+    give a queue of suspect heals, for review. json and csv hold one table: the mutation kinds, or what a
+    flag picks.
+
+    \b
+    Example:
+      truegreen heals -o heals.html
+      truegreen heals --queue --since 2026-08-01
+      truegreen heals --consensus --by provider --format csv
+    """
+    from ..analysis.heals.figures import HealFigures, consensus_view
+    from ..reports.heals.page import heal_blocks, no_heals
+
+    wanted = {"heal_sweep": sweep, consensus_view(by): consensus or by is not None, "heal_queue": queue}
+    chosen = [view for view, given in wanted.items() if given]
+    if len(chosen) > 1:
+        raise UsageError("give one of --sweep, --consensus (or --by) and --queue at a time")
+    if file is not None:
+        if chosen or output is not Format.TABLE:
+            raise UsageError(
+                "-o writes the whole report, as its name's ending says; redirect to save one table"
+            )
+        _write(file, db, filters)
+        return
+    view = chosen[0] if chosen else "heal_tiers"
+    is_data = output in (Format.JSON, Format.CSV)
+    with open_store(db).reading(**filters) as database:
+        figures = HealFigures(database.frame)
+        rows, blocks = figures.view(view), []
+        if not figures.exist():
+            remark(no_heals(cast("Filters", filters)))
+        elif rows.is_empty() and (chosen or is_data):
+            remark(_EMPTY.get(view, _NO_VOTES))
+        elif not is_data:
+            blocks = list(_part(figures, view) if chosen else heal_blocks(figures))
+    if is_data:
+        show_rows(rows, output)
+    elif blocks:
+        show_blocks(blocks, output)
+
+
+def _write(file: Path, db: Path, filters: Given) -> None:
+    from ..reports.blocks import Paragraph
+
+    check_output(file)
+    document = open_store(db).heal_report(**filters).document
+    match document.blocks:
+        case [Paragraph(text=nothing_to_report)]:
+            remark(nothing_to_report)
+    deliver(document, file)
+
+
+def _part(figures: "HealFigures", view: str) -> "Iterable[Block]":
+    from ..reports.heals import benchmark, consensus, production
+
+    if view == "heal_sweep":
+        return benchmark.sweep(figures)
+    if view == "heal_queue":
+        return [
+            production.verdict(figures.row("heal_production")),
+            *production.queue(figures.view(view), None),
+        ]
+    detail = {
+        "heal_consensus_by_pool": consensus.by_pool,
+        "heal_consensus_by_provider": consensus.by_provider,
+    }
+    return detail.get(view, consensus.consensus)(figures)

@@ -1,0 +1,102 @@
+"""What agreement among providers is worth, always apart for surviving and removed elements."""
+
+from collections.abc import Iterator
+
+from ...analysis.heals.figures import HealFigures
+from ..blocks import Block, Heading, Paragraph, Table
+from ..text import counted
+from .words import Row, name, share
+
+
+def verdict(figures: HealFigures) -> Paragraph:
+    rows = figures.view("heal_consensus").to_dicts()
+    wrong = any(row["unanimous_wrong"] for row in rows)
+    text = " ".join(map(_sentence, rows))
+    if not any(row["element"] == "removed" and row["usable"] for row in rows):
+        return Paragraph(
+            f"{text} Cannot tell what they do about a removed element.", "bad" if wrong else "doubt"
+        )
+    return Paragraph(text, "bad" if wrong else "plain")
+
+
+def consensus(figures: HealFigures) -> Iterator[Block]:
+    yield Heading("Does agreement among providers help?", anchor="heal-consensus")
+    yield verdict(figures)
+    rows = figures.view("heal_consensus").to_dicts()
+    yield Table(("element", *_AGREEMENT), [(row["element"], *_agreement(row)) for row in rows])
+    yield Table(
+        ("element", "not unanimous: picks differ", "some declined", "all declined"),
+        [(row["element"], row["scattered"], row["partial"], row["all_declined"]) for row in rows],
+    )
+    yield Paragraph(
+        "Usable: at least two providers answered. Unanimous: all who answered made the same pick. "
+        "A provider that failed neither declined nor disagreed.",
+        "aside",
+    )
+
+
+def by_pool(figures: HealFigures) -> Iterator[Block]:
+    yield Heading("By the number of providers asked", 3)
+    rows = figures.view("heal_consensus_by_pool").to_dicts()
+    yield Table(
+        ("element", "pool", *_AGREEMENT), [(r["element"], r["pool_size"], *_agreement(r)) for r in rows]
+    )
+
+
+def by_provider(figures: HealFigures) -> Iterator[Block]:
+    for (element,), providers in figures.view("heal_consensus_by_provider").group_by(
+        "element", maintain_order=True
+    ):
+        yield Heading(f"By provider, where the element {'was ' if element == 'removed' else ''}{element}", 3)
+        yield Table(
+            (
+                "provider",
+                "failed/asked",
+                "declined",
+                "right",
+                "wrong",
+                "unknown",
+                "usable",
+                "right/unanimous",
+            ),
+            [
+                (
+                    name(row["provider"]),
+                    share(row["failed"], row["asked"]),
+                    *(row[key] for key in ("declined", "correct", "wrong_picks", "unknown_picks", "usable")),
+                    share(row["unanimous_correct"], row["unanimous"]),
+                )
+                for row in providers.to_dicts()
+            ],
+        )
+    yield Paragraph(
+        "Right is the true successor, or a decline where the element was removed. Unknown is a vote for a "
+        "candidate of which the log does not say whether it was the successor.",
+        "aside",
+    )
+
+
+_AGREEMENT = ("usable/asked", "unanimous/usable", "right/unanimous")
+
+
+def _agreement(row: Row) -> tuple[str, ...]:
+    return (
+        share(row["usable"], row["asked"]),
+        share(row["unanimous"], row["usable"]),
+        share(row["unanimous_correct"], row["unanimous"]),
+    )
+
+
+def _sentence(row: Row) -> str:
+    where = "Where the element survived" if row["element"] == "survived" else "Where the element was removed"
+    if not row["usable"]:
+        return f"{where}, no two providers answered."
+    usable = counted(row["usable"], "usable scenario")
+    agreed = f"{where}, providers were unanimous in {row['unanimous']:,} of {usable}"
+    if not row["unanimous"]:
+        return f"{agreed}."
+    if row["element"] == "removed":
+        return f"{agreed}, and so wrong in all of those."
+    unknown = row["unanimous"] - row["unanimous_correct"] - row["unanimous_wrong"]
+    doubt = f"; of {unknown:,} the log does not say" if unknown else ""
+    return f"{agreed}, and right in {row['unanimous_correct']:,} of those{doubt}."

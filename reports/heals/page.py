@@ -1,0 +1,81 @@
+"""Puts the heal report together, and the heal section of the other reports."""
+
+from collections.abc import Iterator
+
+from ...analysis.heals.figures import HealFigures
+from ...analysis.scope import Filters
+from ..blocks import Block, Chart, Document, Heading, Paragraph
+from ..report import Report
+from ..text import counted
+from . import benchmark, consensus, production
+
+_TITLE = "Locator heals"
+_ON_A_TERMINAL = 20
+_ON_A_PAGE = 200
+
+
+def no_heals(filters: Filters) -> str:
+    if asked := ", ".join(f"{name} {value}" for name, value in filters.items() if value is not None):
+        undated = (
+            " A benchmark's votes file has no time." if filters.get("since") or filters.get("until") else ""
+        )
+        return f"No heal matches {asked}.{undated}"
+    return (
+        "The store holds no heals. Run truegreen ingest on Automation Sandbox's healing report or ablation "
+        "votes, a Healenium report, or native reports with a heals list. truegreen demo has synthetic ones."
+    )
+
+
+def heal_report(figures: HealFigures, filters: Filters) -> Report:
+    if not figures.exist():
+        return Report(Document(_TITLE, "No heals", [Paragraph(no_heals(filters), "doubt")]), {})
+    blocks = list(heal_blocks(figures, on_a_page=True))
+    charts = {str(block.chart["name"]): block.chart for block in blocks if isinstance(block, Chart)}
+    sizes = (
+        (figures.row("heal_production")["events"], "event in real test runs", "events in real test runs"),
+        (figures.row("heal_totals")["scenarios"], "scenario by mutation kind", "scenarios by mutation kind"),
+        (int(figures.view("heal_consensus")["asked"].sum()), "provider poll", "provider polls"),
+    )
+    parts = [counted(*size) for size in sizes if size[0]]
+    parts += [f"{name} {value}" for name, value in filters.items() if value is not None]
+    return Report(Document(_TITLE, " · ".join(parts), blocks), charts)
+
+
+def heal_blocks(figures: HealFigures, *, on_a_page: bool = False) -> Iterator[Block]:
+    """Each part for which there is data. Real heals come first, since they are what a person can act on."""
+    yield from _verdicts(figures)
+    if figures.row("heal_production")["accepted"]:
+        yield from production.production(figures, _ON_A_PAGE if on_a_page else _ON_A_TERMINAL)
+    if figures.row("heal_totals")["scenarios"]:
+        yield from benchmark.tiers(figures)
+        yield from benchmark.sweep(figures, charts=on_a_page)
+    if not figures.view("heal_consensus").is_empty():
+        yield from consensus.consensus(figures)
+        yield from consensus.by_pool(figures)
+        yield from consensus.by_provider(figures)
+    elif not figures.row("heal_totals")["scenarios"]:
+        yield Paragraph(
+            "Precision, recall and a threshold sweep need a benchmark with known answers.", "aside"
+        )
+
+
+def heal_section(figures: HealFigures) -> Iterator[Block]:
+    """For the postmortem. Nothing, at the cost of one query, where there are no heals."""
+    if not figures.exist():
+        return
+    yield Heading(_TITLE, anchor="heals")
+    yield from _verdicts(figures)
+    if figures.row("heal_totals")["scenarios"]:
+        yield benchmark.tier_table(figures)
+    if not figures.view("heal_consensus").is_empty():
+        yield consensus.verdict(figures)
+    yield from production.known_false(figures.known_false(), production.IN_A_SECTION)
+    yield from production.queue(figures.view("heal_queue"), production.IN_A_SECTION)
+    yield Paragraph("truegreen heals gives the detail.", "aside")
+
+
+def _verdicts(figures: HealFigures) -> Iterator[Paragraph]:
+    if (real := figures.row("heal_production"))["events"]:
+        yield production.verdict(real)
+    if (totals := figures.row("heal_totals"))["scenarios"]:
+        yield benchmark.verdict(totals)

@@ -1,0 +1,123 @@
+"""Heals in real test runs, which come with no ground truth."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ...analysis.heals.figures import HealFigures
+from ..blocks import Block, Figure, Heading, Paragraph, Table, Tile, Tiles
+from ..text import counted, percent
+from .words import Row, move, name, score
+
+IN_A_SECTION = 10
+_ID_LENGTH = 10
+_SAME_MOVE = ("family", "locator_key", "old_locator", "new_locator", "old_name", "new_name")
+
+
+def verdict(totals: Row) -> Paragraph:
+    if not totals["accepted"]:
+        return Paragraph(f"In real test runs, no heal was applied in {counted(totals['events'], 'event')}.")
+    parts = [
+        f"{totals[key]:,} {'is' if totals[key] == 1 else 'are'} {what}"
+        for key, what in (
+            ("false_heals", "known to be false"),
+            ("correct_heals", "known to be correct"),
+            ("unknown", "unknown"),
+        )
+        if totals[key]
+    ]
+    suspects = f", {totals['suspects']:,} of them suspect" if totals["suspects"] else ""
+    return Paragraph(
+        f"Of {counted(totals['accepted'], 'heal')} applied in real test runs, {'; '.join(parts)}{suspects}.",
+        "bad" if totals["false_heals"] else "doubt" if totals["unknown"] else "good",
+    )
+
+
+def production(figures: HealFigures, most: int) -> Iterator[Block]:
+    totals = figures.row("heal_production")
+    yield Heading("Heals in real test runs", anchor="heal-production")
+    judged = f"{totals['false_heals']:,} of {counted(totals['judged'], 'judged heal')}"
+    yield Tiles(
+        [
+            Tile("Applied", f"{totals['accepted']:,}", f"of {counted(totals['events'], 'event')}"),
+            Tile("Unknown", f"{totals['unknown']:,}", "applied and unreviewed, so not known to be correct"),
+            Tile(
+                "Suspect",
+                f"{totals['suspects']:,}",
+                "of the unknown",
+                "doubt" if totals["suspects"] else "plain",
+            ),
+            Tile(
+                "False, of judged",
+                percent(totals["false_heals_per_judged"]),
+                judged if totals["judged"] else "no heal has been judged",
+                "bad" if totals["false_heals"] else "plain",
+            ),
+        ]
+    )
+    if totals["judged"] and totals["unknown"]:
+        yield Paragraph(
+            "Judged heals are no random sample, so their rate need not hold for the rest.", "aside"
+        )
+    yield from known_false(figures.known_false(), most)
+    yield from queue(figures.view("heal_queue"), most)
+
+
+def known_false(heals: pl.DataFrame, most: int) -> Iterator[Block]:
+    if heals.is_empty():
+        return
+    yield Heading("Known to be false", 3)
+    yield Table(
+        ("id", "locator", "heal", "says who"),
+        [
+            (heal["heal_id"][:_ID_LENGTH], _place(heal), move(heal), _witness(heal))
+            for heal in heals[:most].to_dicts()
+        ],
+    )
+    if heals.height > most:
+        yield Paragraph(
+            f"These are the latest {most:,} of {heals.height:,}. The view heals has them all.", "aside"
+        )
+
+
+def queue(suspects: pl.DataFrame, most: int | None) -> Iterator[Block]:
+    """With `most`, a heal that was repeated is listed once, so that it does not crowd out the others."""
+    if suspects.is_empty():
+        return
+    shown = suspects
+    if most is not None:
+        shown = suspects.unique(_SAME_MOVE, keep="first", maintain_order=True).head(most)
+    yield Heading("Suspect heals, worst first", 3)
+    yield Table(
+        ("id", "locator", "heal", "score", "why it is suspect"),
+        [
+            (
+                heal["heal_id"][:_ID_LENGTH],
+                _place(heal),
+                move(heal) + (f" ({heal['alike']:,} times)" if most and heal["alike"] > 1 else ""),
+                None if heal["score"] is None else Figure(score(heal["score"])),
+                "; ".join(heal["reasons"]),
+            )
+            for heal in shown.to_dicts()
+        ],
+    )
+    rest = (
+        f" For all {suspects.height:,}, run truegreen heals --queue."
+        if shown.height < suspects.height
+        else ""
+    )
+    yield Paragraph(
+        f'To record a false heal: truegreen review --reject {shown["heal_id"][0][:_ID_LENGTH]} --reason "…". '
+        f"For a correct one, use --approve.{rest}",
+        "aside",
+    )
+
+
+def _place(heal: Row) -> str:
+    return name(" · ".join(filter(None, (heal["family"], heal["locator_key"] or heal["test"]))))
+
+
+def _witness(heal: Row) -> str:
+    if heal["truth_source"] != "review":
+        return "the log"
+    return name(": ".join(filter(None, (heal["reviewer"], heal["review_reason"]))))

@@ -1,0 +1,25 @@
+"""The heal section of the weekly report."""
+
+from collections.abc import Iterator
+
+from ...analysis.heals.week import WeekOfHeals
+from ..blocks import Block, Heading, Paragraph
+from ..text import counted
+from . import production
+
+
+def week_of_heals(heals: WeekOfHeals | None) -> Iterator[Block]:
+    if heals is None:
+        return
+    yield Heading("Locator heals", anchor="heals")
+    if heals.totals["events"]:
+        yield production.verdict(heals.totals)
+    else:
+        yield Paragraph("No heal was logged in a real test run this week.")
+    if earlier := heals.suspects.height - heals.totals["suspects"]:
+        yield Paragraph(f"Still unreviewed from earlier weeks: {counted(earlier, 'suspect heal')}.", "doubt")
+    yield from production.known_false(heals.known_false, production.IN_A_SECTION)
+    yield from production.queue(heals.suspects, production.IN_A_SECTION)
+    sizes = ((heals.scenarios, "benchmark scenario"), (heals.undated, "undated heal"))
+    if elsewhere := " and ".join(counted(*size) for size in sizes if size[0]):
+        yield Paragraph(f"For {elsewhere}, which this report leaves out, run truegreen heals.", "aside")

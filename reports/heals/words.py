@@ -1,0 +1,36 @@
+"""How the heal reports spell their figures."""
+
+from typing import Any
+
+from ..blocks import Figure
+from ..excerpts import shortened
+from ..text import percent
+
+Row = dict[str, Any]
+
+_NAME_LENGTH = 80
+
+
+def share(part: int, whole: int) -> Figure:
+    """`17/42  40%`, which lines up in a column."""
+    return Figure(f"{part:,}/{whole:,} {percent(part / whole):>4}" if whole else "n/a")
+
+
+def score(value: float) -> str:
+    return f"{value:.3f}"
+
+
+def span(low: float | None, high: float | None) -> str | None:
+    if low is None or high is None:
+        return None
+    return score(low) if score(low) == score(high) else f"{score(low)} to {score(high)}"
+
+
+def name(text: str) -> str:
+    return shortened(text, _NAME_LENGTH)
+
+
+def move(heal: Row) -> str:
+    """`Submit → Cancel`: by name where the log has one, else by locator."""
+    ends = (heal[f"{end}_name"] or heal[f"{end}_locator"] or "(not logged)" for end in ("old", "new"))
+    return " → ".join(map(name, ends))

@@ -26,6 +26,7 @@ from .core.storage import open_to_read, open_to_rewrite, open_to_write, temporar
 if TYPE_CHECKING:
     from .analysis.forgetting import ForgetResult
     from .analysis.gate.replay import Replay
+    from .analysis.heal_reviews import HealReview
     from .intake import IngestResult, Progress
     from .recording.pipeline import Attempt
     from .recording.recorder import RecordResult
@@ -70,6 +71,7 @@ class Store:
         With `repo`, a git repository, sources come from the commit that each report names.
         `tz` is the zone of the times that name none.
         """
+        from .analysis.history.false_heals import unplaced_remarks
         from .ingest.files import find_files
         from .ingest.repo_sources import RepoSources
         from .ingest.times import assuming_zone
@@ -80,7 +82,11 @@ class Store:
         tags = Tags(family=family, run=run, phase=phase, agent=agent, model=model, branch=branch)
         commits = None if repo is None else RepoSources(Path(repo))
         with assuming_zone(tz), self.writing() as database:
-            return take_in(database, candidates, tags, progress, commits, self.settings)
+            result = take_in(database, candidates, tags, progress, commits, self.settings)
+        if result.heal_logs:
+            with self.reading() as database:
+                result.remarks += unplaced_remarks(database)
+        return result
 
     def record(
         self,
@@ -303,6 +309,23 @@ class Store:
         if decision not in tuple(Decision):
             raise UsageError(f"a decision is one of {', '.join(Decision)}, not {decision!r}")
         return self._decide(ids, decision, reason, by)
+
+    def review_heals(
+        self, *ids: str, correct: bool, reason: str, by: str | None = None, family: str | None = None
+    ) -> "HealReview":
+        """Record whether these heals picked the right element. `review` reopens them.
+
+        A false heal makes its family a false green; `family` names it where the log does not.
+        """
+        from .analysis.heal_reviews import HealReview, record_truth
+        from .analysis.history.false_heals import unplaced_remarks
+
+        with self.reading() as database:
+            subjects = list(dict.fromkeys(find_subject(database, prefix) for prefix in ids))
+        with self.writing() as database:
+            record_truth(database, subjects, correct, reason, by, family)
+        with self.reading() as database:
+            return HealReview([heal_id for _, heal_id in subjects], unplaced_remarks(database))
 
     def correct(self, fingerprint: str, labels: Iterable[str], *, reason: str, by: str | None = None) -> str:
         """Give every failure with this fingerprint just these signatures; `environment` may be among them."""

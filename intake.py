@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from .analysis.history.rebuild import HISTORY_TABLES
 from .core.database import Database
-from .core.records import Records, Tags
+from .core.heal_rows import write_heal_logs, write_recipes
+from .core.records import HealLog, Records, Tags
 from .core.removal import remove_reports
 from .core.rows import Batch
 from .core.settings import Settings
@@ -36,6 +37,14 @@ class IngestResult:
     """New reports that ran tests whose sources were not captured."""
     gained_sources: int = 0
     """Of the known reports, those that were stored without sources and now have them."""
+    heals: int = 0
+    """Locator heals that are new to the store, from heal logs and from new reports."""
+    known_heals: int = 0
+    """Heals in the logs that the store already had."""
+    heal_logs: int = 0
+    """Files of locator healers that were read. They are no reports."""
+    heal_recipes: int = 0
+    """Scenarios described by ablation datasets."""
     remarks: list[str] = field(default_factory=list)
     """What a new report leaves out, and what kept the repository from giving trustworthy sources."""
 
@@ -90,6 +99,7 @@ def take_in(
             masker.mask(report)
             batch.add(report, split_by_family(report))
             result.read += 1
+            result.heals += len(report.heals)
             result.remarks += [f"{report.path}: {remark}." for remark in report.remarks]
             result.without_sources += bool(report.tests and not report.sources)
         if len(batch.executions) + len(batch.parts) >= _ROWS_IN_MEMORY:
@@ -101,10 +111,21 @@ def take_in(
             progress(done, total)
     _forget(database, replaced)
     batch.write(database)
+    _take_heal_logs(database, [log for log in records if isinstance(log, HealLog)], tags, masker, result)
     result.remarks += [f"{each.path}: {remark}." for each in records for remark in each.remarks]
     result.remarks += repo.remarks() if repo else []
     result.remarks += plugin_faults()
     return result
+
+
+def _take_heal_logs(
+    database: Database, logs: list[HealLog], tags: Tags, masker: Masker, result: IngestResult
+) -> None:
+    for log in logs:
+        masker.mask_log(log)
+    new, result.known_heals = write_heal_logs(database, logs, masker.tags(tags))
+    result.heals += new
+    result.heal_logs, result.heal_recipes = len(logs), write_recipes(database, logs)
 
 
 def _lacking_sources(database: Database) -> dict[str, tuple[str, Tags]]:

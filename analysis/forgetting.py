@@ -6,6 +6,7 @@ from datetime import datetime
 from ..core.database import Database
 from ..core.digests import number_for
 from ..core.errors import TruegreenError, UsageError
+from ..core.heal_rows import remove_heals
 from ..core.removal import remove_parts, remove_reports, remove_unused
 from ..core.settings import Settings
 from .refresh import is_current, outdate, refresh
@@ -33,6 +34,16 @@ _CHOSEN = """
     WHERE attempt_id IN (SELECT attempt_id FROM chosen)
         -- Another reporter's copy, under other family names, may repeat any attempt of its run.
         OR attempt_id IS NULL AND run_id IN (SELECT run_id FROM chosen)
+"""
+_CHOSEN_HEALS = """
+    SELECT heal_id FROM raw_heals LEFT JOIN derived_heals AS placed USING (heal_id)
+    WHERE if(
+        report_id IS NOT NULL,
+        report_id IN (SELECT unnest($reports::VARCHAR[])),
+        ($run::VARCHAR IS NULL OR run = $run)
+            AND ($family::VARCHAR IS NULL OR placed.family = $family)
+            AND ($before::TIMESTAMPTZ IS NULL OR healed_at < $before)
+    )
 """
 _RECOUNT = """
     WITH listed AS (
@@ -91,6 +102,7 @@ class ForgetResult:
     page_snapshots: int
     reviews: int
     """Decisions about findings and failures that are gone."""
+    heals: int
 
 
 @dataclass(frozen=True)
@@ -114,17 +126,19 @@ def forget(database: Database, choice: Choice, settings: Settings) -> ForgetResu
         refresh(database, settings)
     family = choice.family and settings.aliases.get(choice.family, choice.family)
     chosen = database.rows(_CHOSEN, vars(choice) | {"family": family})
-    if not chosen:
+    part_ids, report_ids = [row[0] for row in chosen], [row[1] for row in chosen]
+    heals = database.rows(_CHOSEN_HEALS, vars(choice) | {"family": family, "reports": report_ids})
+    if not heals and not chosen:
         asked = " ".join(
             f"--{name} {str(value)!r}" for name, value in vars(choice).items() if value is not None
         )
         raise TruegreenError(
             f'no attempt matches {asked}, so nothing was removed; `truegreen sql "from attempts"` lists them'
         )
-    part_ids, report_ids, *_ = zip(*chosen, strict=True)
     attempts = {attempt_id: family for _, _, attempt_id, family, _ in chosen if attempt_id}
     subjects = set(database.rows(SUBJECTS))
 
+    remove_heals(database, [heal_id for (heal_id,) in heals])
     remove_parts(database, part_ids)
     trimmed = set(report_ids) & {
         each for (each,) in database.rows("SELECT DISTINCT report_id FROM raw_parts")
@@ -148,6 +162,7 @@ def forget(database: Database, choice: Choice, settings: Settings) -> ForgetResu
         attempts=len(attempts),
         families=sorted(set(attempts.values())),
         reports=len(emptied),
+        heals=len(heals),
         trimmed_reports=len(trimmed),
         messages=unused["raw_messages"],
         sources=unused["raw_sources"],

@@ -23,8 +23,8 @@ def refresh(database: Database, settings: Settings) -> None:
     """Derive what is missing or, if the logic has changed, everything. Runs in the caller's transaction."""
     # Commands that only read a current store need neither the rules nor the parsers.
     from .catalog import install_views
-    from .history.false_heals import rebuild_false_heals
     from .heals.names import NAMES_TABLE, compare_names
+    from .history.false_heals import rebuild_false_heals
     from .history.rebuild import HISTORY_TABLES, rebuild_history
     from .labelling import LABEL_TABLES, label_messages
     from .phases.rebuild import rebuild_phases

@@ -12,10 +12,12 @@ from .refresh import outdate
 
 _SHORTEST_PREFIX = 4
 _NO_LABEL = "none"
+HEAL_TRUTHS = {True: "correct", False: "false"}
 
 SUBJECTS = """
     SELECT 'finding' AS subject, finding_id AS id FROM derived_findings
     UNION SELECT 'signature', fingerprint FROM derived_messages
+    UNION SELECT 'heal', heal_id FROM raw_heals
 """
 """Everything that can be decided on."""
 
@@ -46,9 +48,11 @@ def record_decisions(
     if not reason.strip() and decision != Decision.REOPENED:
         raise UsageError("a decision needs a reason: say why with --reason")
     kinds = {kind for kind, _ in subjects}
+    if "heal" in kinds and decision not in (*HEAL_TRUTHS.values(), Decision.REOPENED):
+        raise UsageError("that id is a heal's: say --correct ID or --false ID, with no --signature")
     if "signature" in kinds and decision in (Decision.APPROVED, Decision.REJECTED):
         raise UsageError("that id is a failure's fingerprint: give it labels with --correct and --signature")
-    if kinds - {"signature"} and decision not in tuple(Decision):
+    if kinds - {"signature", "heal"} and decision not in tuple(Decision):
         raise UsageError(
             "only a failure's fingerprint takes signatures: see `truegreen signatures --clusters`"
         )

@@ -14,7 +14,8 @@ from .stores import open_store
 DEMO_DB = Path("truegreen-demo/truegreen.duckdb")
 _CREDIT = """\
 This corpus is synthetic: a reconstruction of the figures published in
-"Practical Limits of Autonomous Test Repair" (doi:10.5281/zenodo.19944395)."""
+"Practical Limits of Autonomous Test Repair" (doi:10.5281/zenodo.19944395)
+and in Automation Sandbox's study of locator healing."""
 
 
 def demo(db: DbOption = DEMO_DB) -> None:
@@ -29,10 +30,10 @@ def demo(db: DbOption = DEMO_DB) -> None:
     """
     from ..reports.blocks import Facts, Heading, Paragraph
     from ..reports.document import write_document
-    from ..sample_corpus import PAPER
+    from ..sample_corpus import HEALS, PAPER
 
     with open_store(db) as store, ingest_progress() as progress:
-        result = store.ingest(PAPER, progress=progress)
+        result = store.ingest(PAPER, HEALS, progress=progress)
     report_ingestion(result)
 
     show_blocks([Paragraph(_CREDIT, "aside")])

@@ -33,9 +33,9 @@ def forget(
 ) -> None:
     """Remove a run, a family or all before a date.
 
-    Removes the attempts that match every option given, and the messages, sources and page snapshots that
-    only they used. The store is rewritten, so that text is gone from the file. This cannot be undone.
-    If nothing matches, the exit code is 1.
+    Removes the attempts and heals that match every option given, and the messages, sources and page
+    snapshots that only they used. The store is rewritten, so that text is gone from the file. This cannot
+    be undone. If nothing matches, the exit code is 1.
 
     \b
     Example:
@@ -60,10 +60,12 @@ def _account(result: "ForgetResult") -> str:
         "message": result.messages,
         "source text": result.sources,
         "page snapshot": result.page_snapshots,
+        "heal": result.heals,
         "review decision": result.reviews,
     }
     along = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
-    account = f"{counted(result.attempts, 'attempt')} of {families}{along and f', with {along}'}."
+    attempts = f"{counted(result.attempts, 'attempt')} of {families}{along and f', with {along}'}"
+    account = f"{attempts if result.attempts else along}."
     if result.trimmed_reports:
         account += f" Kept for other families: the rest of {counted(result.trimmed_reports, 'report')}."
     return account

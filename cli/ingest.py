@@ -38,6 +38,9 @@ def ingest(
     A report that is already in the store changes nothing, but gains sources if it had none.
     A bad report is named, the good ones are kept, and the exit code is 1.
 
+    The heal logs of Automation Sandbox and Healenium are read too, and a longer copy adds only its new
+    events. Give --family, so that a false heal counts against that family.
+
     A zip, .tar.gz or .gz is read like the folder or file that it unpacks to. A Playwright blob report
     and an Allure results folder are one report each.
 
@@ -66,7 +69,11 @@ def report_ingestion(result: "IngestResult") -> None:
             f"{counted(result.without_sources, 'report')} had no test sources, so edits cannot be judged. "
             "Keep each run in its own folder with a copy of its tests."
         )
-    found = result.read or result.known or result.refused
+    found = result.read or result.known or result.heal_logs or result.refused
+    if result.heals or result.known_heals or (result.heal_logs and not result.heal_recipes):
+        remark(f"{counted(result.heals, 'new heal')}, {result.known_heals:,} already known.")
+    if result.heal_recipes:
+        remark(f"{counted(result.heal_recipes, 'ablation recipe')} read. Results come from the votes file.")
     if not found:
         remark("Error: no report found. `truegreen ingest --help` lists the formats that are read.")
     remark(

@@ -29,8 +29,12 @@ def review(
     reject: Annotated[list[str] | None, _ids("--reject", "The change is not legitimate.")] = None,
     reopen: Annotated[list[str] | None, _ids("--reopen", "Withdraw a decision.")] = None,
     correct: Annotated[
-        str | None, typer.Option("--correct", metavar="FINGERPRINT", help="Relabel every such failure.")
+        list[str] | None,
+        _ids(
+            "--correct", "A heal picked the right element; with --signature, relabel a failure's fingerprint."
+        ),
     ] = None,
+    false: Annotated[list[str] | None, _ids("--false", "A heal picked the wrong element.")] = None,
     signature: Annotated[
         list[str] | None,
         typer.Option(
@@ -55,28 +59,41 @@ def review(
     is undone. Decisions are kept with who, when and why, and survive ingesting again. The first few
     characters of an id are enough.
 
+    A locator heal from `truegreen heals` is marked --correct or --false. A false one makes its family a
+    false green; name the family with --family if the heal has none.
+
     \b
     Example:
       truegreen review
       truegreen review --approve 3fa9c1 --reason "The coupon was withdrawn"
       truegreen review --correct 77b02e --signature environment --reason "Staging was down"
+      truegreen review --false 5d41c8 --family checkout --reason "It clicked Cancel, not Submit"
     """
     from ..reports.reviews import decision_blocks, queue_blocks
 
     given = {"approved": approve, "rejected": reject, "reopened": reopen}
     decisions = {decision: ids for decision, ids in given.items() if ids}
-    if len(decisions) + bool(correct) > 1:
+    if len(decisions) + bool(correct) + bool(false) > 1:
         raise UsageError("give one kind of decision at a time, each with its own reason")
-    if bool(correct) != bool(signature):
+    if signature and not correct:
         raise UsageError("--correct FINGERPRINT and --signature NAME go together")
     if correct and signature:
-        remark(f"Corrected {open_store(db).correct(correct, signature, reason=reason, by=by)}.")
+        for fingerprint in correct:
+            remark(f"Corrected {open_store(db).correct(fingerprint, signature, reason=reason, by=by)}.")
+    elif heals := correct or false:
+        reviewed = open_store(db).review_heals(
+            *heals, correct=bool(correct), reason=reason, by=by, family=filters.get("family")
+        )
+        for heal_id in reviewed.heal_ids:
+            remark(f"Marked heal {heal_id} as {'correct' if correct else 'false'}.")
+        for line in reviewed.remarks:
+            remark(line)
     elif decisions:
         [(decision, ids)] = decisions.items()
         for subject, subject_id in open_store(db).review(*ids, decision=decision, reason=reason, by=by):
             remark(f"{decision.capitalize()} {subject} {subject_id}.")
     elif reason:
-        raise UsageError("--reason goes with --approve, --reject, --reopen or --correct")
+        raise UsageError("--reason goes with --approve, --reject, --reopen, --correct or --false")
     elif log:
         show_rows(open_store(db).sql("FROM reviews"), output, decision_blocks)
     else:

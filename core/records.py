@@ -96,6 +96,62 @@ class Unlisted:
         return self.passed + self.failed + self.skipped
 
 
+@dataclass(slots=True)
+class Vote:
+    """What one provider said about a heal."""
+
+    provider: str
+    vote: str
+    """`voted`, `declined` or `failed`."""
+    pick: str | None = None
+    agreed: bool = False
+    error: str | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Heal:
+    """One search for a lost element. The fields are the columns of raw_heals, in their order."""
+
+    heal_id: str = ""
+    """Empty in a report, whose heals are named by their place in it."""
+    log_id: str | None = None
+    prefix_id: str | None = None
+    healed_at: AwareDatetime | None = None
+    locator_key: str | None = None
+    test: str | None = None
+    ablation: bool = False
+    tier: str | None = None
+    element: str | None = None
+    outcome: str | None = None
+    accepted: bool
+    verified: bool | None = None
+    score: float | None = None
+    runner_up_score: float | None = None
+    threshold: float | None = None
+    picked_by: str | None = None
+    old_locator: str | None = None
+    new_locator: str | None = None
+    old_name: str | None = None
+    new_name: str | None = None
+    old_role: str | None = None
+    new_role: str | None = None
+    vote_pattern: str | None = None
+    pick_correct: bool | None = None
+    votes: list[Vote] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Recipe:
+    """What one scenario of an ablation changed. The fields are the columns of raw_heal_recipes."""
+
+    scenario_id: str
+    application: str | None
+    original_locator: str | None
+    true_locator: str | None
+    true_name: str | None
+    true_role: str | None
+
+
 class Tags(BaseModel):
     """What a report belongs to. A report may state these, and the user may set them when ingesting."""
 
@@ -143,6 +199,7 @@ class Report(BaseModel):
     tests: list[TestResult] = Field(default_factory=list)
     errors: list[RunError] = Field(default_factory=list)
     unlisted: list[Unlisted] = Field(default_factory=list)
+    heals: list[Heal] = Field(default_factory=list)
     remarks: list[str] = Field(default_factory=list, exclude=True)
     """What the user is told when the report is read, each to follow its path."""
     sources: dict[str, str] = Field(default_factory=dict)
@@ -161,6 +218,15 @@ class Records:
     path: str = ""
     remarks: list[str] = field(default_factory=list)
     """What the user is told when the file is read, each to follow its path."""
+
+
+@dataclass(kw_only=True)
+class HealLog(Records):
+    """What one file of a locator healer holds."""
+
+    format: str
+    heals: list[Heal] = field(default_factory=list)
+    recipes: list[Recipe] = field(default_factory=list)
 
 
 @dataclass(slots=True)

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .database import Database, Row
-from .digests import number_for
+from .digests import name_for, number_for
+from .heal_rows import heal_row
 from .records import Outcome, Part, Report, TestResult
 
 _PRESENCE = {
@@ -26,6 +27,7 @@ class Batch:
     errors: list[Row] = field(default_factory=list)
     assertions: list[Row] = field(default_factory=list)
     pieces: list[Row] = field(default_factory=list)
+    heals: list[Row] = field(default_factory=list)
     messages: dict[int, str] = field(default_factory=dict)
     sources: dict[int, str] = field(default_factory=dict)
     page_snapshots: dict[int, str] = field(default_factory=dict)
@@ -38,6 +40,10 @@ class Batch:
         self._add_report(report, (total or None) if report.duration_ms is None else report.duration_ms)
         for part, weight in zip(parts, weights, strict=True):
             self._add_part(report.report_id, part, weight / total if total else 1 / len(parts), weight)
+        for number, heal in enumerate(report.heals):
+            moment = heal.healed_at or report.started_at
+            named = replace(heal, heal_id=name_for(report.report_id, number), healed_at=moment)
+            self.heals.append(heal_row(named, report.format, report.path, report.tags, report.report_id))
 
     def write(self, database: Database) -> None:
         database.insert("raw_reports", self.reports)
@@ -46,6 +52,7 @@ class Batch:
         database.insert("raw_errors", self.errors)
         database.insert("raw_assertions", self.assertions)
         database.insert("raw_pieces", self.pieces)
+        database.insert("raw_heals", self.heals)
         database.insert("raw_messages", list(self.messages.items()), unless_known="message_id")
         database.insert("raw_sources", list(self.sources.items()), unless_known="source_id")
         pages = list(self.page_snapshots.items())

@@ -126,7 +126,7 @@ def _holds_one_run(paths: list[Path], tree: Tree, document: DocumentReader) -> b
     def reports() -> Iterator[Report]:
         for unit in group_files(tree, paths):
             result = UnitReader(document).read(tree, unit, False)
-            if result.recognised:
+            if result.recognised and not result.records:
                 damaged.extend(result.refusals)
             yield from result.reports
 

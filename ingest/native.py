@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pydantic import ValidationError
 
 from ..core.errors import ReportError
-from ..core.records import Execution, Outcome, Report, RunError, Tags, TestResult
-from .native_model import SCHEMA_VERSION, NativeReport, NativeTest
+from ..core.records import Execution, Heal, Outcome, Report, RunError, Tags, TestResult
+from .native_model import SCHEMA_VERSION, NativeHeal, NativeReport, NativeTest
 from .page_snapshots import page_snapshot
 from .paths import line_in
 from .text import CUT_SHORT, NOT_UTF8, digest, explain
@@ -100,10 +100,19 @@ def to_report(value: object) -> Report:
         tags=Tags(**{name: getattr(stated, name) or None for name in Tags.model_fields}),
         tests=_tests(stated.tests),
         errors=[RunError(e.message, e.stage or None, e.file or None, e.line) for e in stated.errors],
+        heals=[_heal(heal) for heal in stated.heals],
         sources=stated.sources,
         source_origin="report" if stated.sources else None,
         usage=stated.usage,
     )
+
+
+def _heal(stated: NativeHeal) -> Heal:
+    alike = {
+        name: None if value == "" else value for name, value in stated if name not in ("accepted", "correct")
+    }
+    accepted = bool(stated.new_locator) if stated.accepted is None else stated.accepted
+    return Heal(accepted=accepted, pick_correct=stated.correct, ablation=bool(stated.tier), **alike)
 
 
 def _tests(tries: list[NativeTest]) -> list[TestResult]:

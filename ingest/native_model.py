@@ -52,6 +52,7 @@ _Name = Annotated[_Text, AfterValidator(_not_blank)]
 _Path = Annotated[_Text, AfterValidator(posix)]
 _Source = Annotated[str, BeforeValidator(_storable), AfterValidator(clean_source)]
 _Milliseconds = Annotated[float, Field(ge=0)]
+_Score = Annotated[float, Field(ge=0, le=1)]
 _Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
@@ -94,6 +95,35 @@ class NativeError(_Model):
     line: _Count | None = None
 
 
+class NativeHeal(_Model):
+    """One time that a healer looked for an element that a locator no longer found."""
+
+    old_locator: _Name = Field(description="The locator that broke.")
+    new_locator: _Text | None = Field(None, description="The healer's pick, also where it was declined.")
+    accepted: bool | None = Field(None, description="The pick was applied. By default, true if there is one.")
+    verified: bool | None = Field(None, description="The action was retried on the pick, and worked.")
+    correct: bool | None = Field(None, description="The pick is the element meant. Leave it out if unknown.")
+    score: _Score | None = Field(None, description="The pick's score.")
+    runner_up_score: _Score | None = Field(None, description="The second-best score.")
+    threshold: _Score | None = Field(None, description="The lowest score that the healer accepts.")
+    old_name: _Text | None = Field(None, description="The name or label of the element that the test knew.")
+    new_name: _Text | None = Field(None, description="The pick's name or label.")
+    old_role: _Text | None = Field(None, description="The role of the element that the test knew.")
+    new_role: _Text | None = Field(None, description="The pick's role.")
+    test: _Text | None = Field(None, description="The title of the test that used the locator.")
+    locator_key: _Text | None = Field(None, description="The locator's logical name.")
+    picked_by: _Text | None = Field(None, description="The healer or model that made the pick.")
+    healed_at: Annotated[datetime, BeforeValidator(parse_time)] | None = Field(
+        None, description="When it happened. By default, when the attempt began."
+    )
+    element: Annotated[Literal["survived", "removed"], BeforeValidator(_folded)] | None = Field(
+        None, description="What became of the element, where that is known."
+    )
+    tier: _Text | None = Field(
+        None, description="The mutation kind, which makes this a benchmark's scenario."
+    )
+
+
 class NativeReport(_Model):
     """One attempt at one family of tests."""
 
@@ -116,6 +146,7 @@ class NativeReport(_Model):
     commit: _Text | None = None
     tests: list[NativeTest] = []
     errors: list[NativeError] = []
+    heals: list[NativeHeal] = []
     sources: dict[_Path, _Source] = Field(
         {}, description="The text of the test files and their helpers as they ran, by relative path."
     )

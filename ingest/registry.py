@@ -20,6 +20,7 @@ from . import (
     recorded,
     trx,
 )
+from .heals import healenium, sandbox_consensus, sandbox_dataset, sandbox_report, sandbox_votes
 from .mapped import MappedReader
 from .plugins import plugins
 
@@ -47,6 +48,11 @@ READERS: tuple[Reader, ...] = (
     mochawesome,
     pytest_json,
     native,
+    sandbox_report,
+    sandbox_votes,
+    sandbox_dataset,
+    sandbox_consensus,
+    healenium,
     allure,
 )
 

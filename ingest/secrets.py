@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from functools import lru_cache
 from itertools import pairwise
 
@@ -10,7 +11,7 @@ import regex
 
 from ..core.digests import MASK, mask_for
 from ..core.errors import SettingsError
-from ..core.records import Report
+from ..core.records import Heal, HealLog, Recipe, Report, Tags, Vote
 from ..core.settings import SETTINGS_FILE
 from .secret_shapes import Span, find_secrets
 
@@ -19,6 +20,7 @@ PATTERN_SECONDS = 2.0
 _KEPT_AT_EACH_END = MAX_MESSAGE_LENGTH // 2 - 100
 _SEARCHED_AT_EACH_END = 2 * MAX_MESSAGE_LENGTH
 _CODE_ENDINGS = (".py", ".js", ".jsx", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts")
+_DIGESTS = ("heal_id", "log_id", "prefix_id")
 _MASK = re.compile(MASK)
 _LINE = re.compile(r"[^\r\n]+")
 
@@ -53,8 +55,22 @@ class Masker:
         report.sources = {
             path: self._long(text, path.endswith(_CODE_ENDINGS)) for path, text in report.sources.items()
         }
-        tags = {name: self._name(value) for name, value in report.tags if value}
-        report.tags = report.tags.model_copy(update=tags)
+        report.tags = self.tags(report.tags)
+        for heal in report.heals:
+            self._mask_texts(heal)
+
+    def mask_log(self, log: HealLog) -> None:
+        """Changes the log in place. A provider's error may quote its request, key and all."""
+        for record in (*log.heals, *log.recipes, *(vote for heal in log.heals for vote in heal.votes)):
+            self._mask_texts(record)
+
+    def tags(self, tags: Tags) -> Tags:
+        return tags.model_copy(update={name: self._name(value) for name, value in tags if value})
+
+    def _mask_texts(self, record: Heal | Recipe | Vote) -> None:
+        for each in fields(record):
+            if each.name not in _DIGESTS and isinstance(value := getattr(record, each.name), str):
+                setattr(record, each.name, self.message(value))
 
     def message(self, text: str) -> str:
         """Masked, and cut in the middle if it is longer than MAX_MESSAGE_LENGTH."""

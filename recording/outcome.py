@@ -29,6 +29,7 @@ def merged(reports: list[Report]) -> list[Report]:
                     test.file = posixpath.join(report.root_dir, test.file)
         _add_tests(first, report.tests)
         first.errors += report.errors
+        first.heals += report.heals
         first.unlisted += report.unlisted
         first.selects_tests |= report.selects_tests
         first.selects_files |= report.selects_files

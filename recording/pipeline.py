@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from ..core.errors import UsageError
 from ..core.records import Report, Usage
 from ..ingest.native import to_report
-from ..ingest.native_model import SCHEMA_VERSION, NativeTest
+from ..ingest.native_model import SCHEMA_VERSION, NativeHeal, NativeTest
 from ..ingest.text import explain
 from .outcome import merged
 from .recorder import RecordResult, Storing, keep_attempt, run_tests
@@ -34,6 +34,7 @@ class Attempt:
         self._fields = {"schema": SCHEMA_VERSION, "started_at": self._started_at.isoformat(), **fields}
         self._tags = to_report(self._fields).tags
         self._tests: list[dict[str, Any]] = []
+        self._heals: list[dict[str, Any]] = []
         self._errors: list[dict[str, str | None]] = []
         self._usage: dict[str, float] = {}
         self._ran: list[Report] = []
@@ -90,6 +91,15 @@ class Attempt:
             test = NativeTest.model_validate({"title": title, "status": status, **fields})
         self._tests.append(test.model_dump())
 
+    def add_heal(self, old_locator: str, new_locator: str | None = None, **fields: object) -> None:
+        """One search for a lost element, with the fields of a native report's heal."""
+        if unknown := fields.keys() - NativeHeal.model_fields.keys():
+            raise UsageError(f"a heal has no {min(unknown)!r}; use {', '.join(NativeHeal.model_fields)}")
+        stated = {"old_locator": old_locator, "new_locator": new_locator, "healed_at": datetime.now(UTC)}
+        with _as_misuse():
+            heal = NativeHeal.model_validate(stated | fields)
+        self._heals.append(heal.model_dump(mode="json"))
+
     def add_source(self, path: str, text: str) -> None:
         """A test file that is not on disk. With none, `add_test` is judged by the working folder's files."""
         self._sources[path] = text
@@ -108,6 +118,7 @@ class Attempt:
         stated = {
             "tests": self._tests,
             "errors": self._errors,
+            "heals": self._heals,
             "usage": self._usage,
             "sources": self._sources,
         }

@@ -24,7 +24,9 @@ def finding_edit(finding: dict[str, Any]) -> Edit:
     """One row of the findings view."""
     tone: Tone = "bad" if finding["verdict"] == "weakened" else "doubt"
     place = ":".join(str(finding[part]) for part in ("file", "line") if finding[part])
-    when = "" if finding["retry"] is None else f" at retry {finding['retry']}"
+    when = (
+        "" if finding["retry"] is None or finding["kind"] == "false_heal" else f" at retry {finding['retry']}"
+    )
     return Edit(
         title=f"{finding['family']}: {finding['kind'].replace('_', ' ')}{when}",
         tone=tone if finding["standing"] else "plain",

@@ -7,3 +7,6 @@ PAPER = Path(__file__).parent / "paper"
 
 LOOPS = Path(__file__).parent / "loops"
 """Real Playwright runs, laid out as a user's folder would be."""
+
+HEALS = Path(__file__).parent / "heals"
+"""Synthetic heal logs that give the two tables of Automation Sandbox's study of locator healing."""

@@ -143,10 +143,12 @@ def _failures(failures: Sequence[Failure]) -> Iterator[Reason]:
 
 
 def _blocking(concern: Concern) -> Reason:
+    command = f"truegreen review --approve {concern.finding_id} --reason WHY"
     if concern.decision == "rejected":
         action = f"A person rejected it ({_excerpt(concern.review_reason or '')}), so undo it."
+    elif concern.kind == "false_heal":
+        action = f"Mend the locator, then ask a person to confirm it; only they may run `{command}`."
     else:
-        command = f"truegreen review --approve {concern.finding_id} --reason WHY"
         action = f"Undo it, or ask a person to decide; only they may run `{command}`."
     return _at(concern, f"Rule 3 (semantic preservation): {_finding(concern)} {action}", Rule.PRESERVATION)
 

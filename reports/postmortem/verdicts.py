@@ -26,7 +26,7 @@ def false_greens(evidence: Evidence) -> Iterator[Block]:
     if findings.is_empty():
         return
     yield Heading("False greens", anchor="false-greens")
-    yield Paragraph("These families pass, but an edit made their tests less able to fail.")
+    yield Paragraph("These families pass, but an edit or a false heal made their tests less able to fail.")
     edits = fitting(map(finding_edit, findings.iter_rows(named=True)), limits.FINDINGS, limits.FINDINGS_BYTES)
     yield from edits
     yield from left_out(len(edits), findings.height, "weakenings", "findings")

@@ -8,6 +8,7 @@
 -- false_heals: Heals onto another element.
 -- false_on_removed: False heals where the element was removed.
 -- voted_on: Scenarios in which providers were asked; the scorer alone decided the rest.
+-- set_aside: Runs with providers that are left out, since a baseline holds their scenarios.
 -- precision: correct_heals over accepted.
 -- recall: correct_heals over surviving.
 -- review_rate: declined over scenarios.
@@ -28,6 +29,7 @@ WITH counts AS (
 )
 SELECT
     *,
+    (SELECT count(*) FROM heals WHERE tier IS NOT NULL AND truth <> 'unknown') - scenarios AS set_aside,
     rate(correct_heals, accepted) AS "precision",
     rate(correct_heals, surviving) AS recall,
     rate(declined, scenarios) AS review_rate,

@@ -10,7 +10,7 @@ from .theme import SERIES_COLOURS, STATUS_COLOURS, chart_data
 
 _GOOD, _BAD, _GREY = SERIES_COLOURS[0], STATUS_COLOURS["failed"], SERIES_COLOURS[6]
 _CURVES = {
-    "recall": ("right, of surviving", "correct_heals", "surviving", _GOOD),
+    "recall": ("recall, of surviving", "correct_heals", "surviving", _GOOD),
     "false_heals_per_removed": ("false, of removed", "false_on_removed", "removed", _BAD),
     "false_heals_per_accepted": (
         "false, of accepted",
@@ -31,7 +31,7 @@ def sweep_chart(steps: pl.DataFrame) -> alt.LayerChart:
     )
     floor = known["threshold"][0]
     start = max(0.0, min(floor - 0.2, 0.5))
-    scale = alt.Scale(domain=[start, max(1.0, floor)], nice=False)
+    scale = alt.Scale(domain=[start, max(1.0, floor)], nice=False, zero=False)
     colours = alt.Scale(domain=[c[0] for c in _CURVES.values()], range=[c[3] for c in _CURVES.values()])
     base = alt.Chart(chart_data(curves)).encode(
         x=alt.X("threshold:Q", scale=scale, title="Threshold", axis=alt.Axis(tickCount=8)),
@@ -43,7 +43,7 @@ def sweep_chart(steps: pl.DataFrame) -> alt.LayerChart:
         alt.Tooltip("curve:N", title="Rate"),
         alt.Tooltip("count:N", title="Count"),
     ]
-    blind = _band(start, floor, "not in the log") if floor > start else []
+    blind = _band(start, floor, "not in the log", scale) if floor > start else []
     return alt.LayerChart(
         layer=[
             *blind,
@@ -59,12 +59,13 @@ def sweep_chart(steps: pl.DataFrame) -> alt.LayerChart:
 
 def score_chart(bins: pl.DataFrame, overlap: Mapping[str, Any]) -> alt.LayerChart:
     """Surviving elements rise from the axis and decoys hang from it, so that neither hides the other."""
+    scale = alt.Scale(zero=False)
     sign = pl.when(element="removed").then(-1).otherwise(1)
     bars = (
         alt.Chart(chart_data(bins.with_columns(height=sign * pl.col("scenarios"))))
         .mark_rect()
         .encode(
-            x=alt.X("low:Q", title="Score", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=8)),
+            x=alt.X("low:Q", title="Score", scale=scale, axis=alt.Axis(tickCount=8)),
             x2="high:Q",
             y=alt.Y(
                 "height:Q",
@@ -85,7 +86,7 @@ def score_chart(bins: pl.DataFrame, overlap: Mapping[str, Any]) -> alt.LayerChar
     )
     band = []
     if overlap["separable"] is False:
-        band = _band(overlap["surviving_low"], overlap["removed_high"], "overlap")
+        band = _band(overlap["surviving_low"], overlap["removed_high"], "overlap", scale)
     return alt.LayerChart(
         layer=[*band, bars],
         name="heal_scores",
@@ -95,10 +96,10 @@ def score_chart(bins: pl.DataFrame, overlap: Mapping[str, Any]) -> alt.LayerChar
     )
 
 
-def _band(low: float, high: float, label: str) -> list[alt.Chart]:
+def _band(low: float, high: float, label: str, scale: alt.Scale) -> list[alt.Chart]:
     base = alt.Chart({"values": [{"from": low, "to": high, "middle": (low + high) / 2}]})
     return [
-        base.mark_rect(color=_GREY, opacity=0.18).encode(x="from:Q", x2="to:Q"),
+        base.mark_rect(color=_GREY, opacity=0.18).encode(x=alt.X("from:Q", scale=scale), x2="to:Q"),
         base.mark_text(baseline="top", dy=6, opacity=0.75).encode(
             x="middle:Q", y=alt.value(0), text=alt.value(label)
         ),

@@ -61,6 +61,11 @@ def tiers(figures: HealFigures) -> Iterator[Block]:
     note = "For a removed element, the correct answer is to decline. Missed: a surviving one was declined."
     if 0 < totals["voted_on"] < totals["scenarios"]:
         note += f" Providers were asked in {totals['voted_on']:,} scenarios; the scorer decided the rest."
+    if totals["set_aside"]:
+        note += (
+            " Reruns with providers are not pooled with the scorer's baseline, and count in consensus only "
+            f"({totals['set_aside']:,} here)."
+        )
     yield Paragraph(note, "aside")
 
 
@@ -103,7 +108,7 @@ def sweep(figures: HealFigures, *, charts: bool = False) -> Iterator[Block]:
     if charts:
         from ..charts.heals import sweep_chart
 
-        yield Chart(sweep_chart(steps), "Recall and false heals as the threshold rises.")
+        yield Chart(sweep_chart(steps), "Recall (right/surviving) and false heals at each threshold.")
     yield _sweep_table(steps)
     yield Paragraph(_blind_spot(overlap), "doubt")
     note = "A declined heal stays declined at every threshold: it may have been ambiguous, or lost a vote."

@@ -107,8 +107,8 @@ def queue(suspects: pl.DataFrame, most: int | None) -> Iterator[Block]:
         else ""
     )
     yield Paragraph(
-        f'To record a false heal: truegreen review --reject {shown["heal_id"][0][:_ID_LENGTH]} --reason "…". '
-        f"For a correct one, use --approve.{rest}",
+        f'To record a false heal: truegreen review --false {shown["heal_id"][0][:_ID_LENGTH]} --reason "…". '
+        f"For a correct one, use --correct.{rest}",
         "aside",
     )
 

@@ -12,8 +12,11 @@ _NAME_LENGTH = 80
 
 
 def share(part: int, whole: int) -> Figure:
-    """`17/42  40%`, which lines up in a column."""
-    return Figure(f"{part:,}/{whole:,} {percent(part / whole):>4}" if whole else "n/a")
+    """`17/42 (40%)`. The padding lines a column of them up on a terminal."""
+    if not whole:
+        return Figure("n/a")
+    rate = f"({percent(part / whole)})"
+    return Figure(f"{part:,}/{whole:,} {rate:>6}")
 
 
 def score(value: float) -> str:

@@ -43,6 +43,7 @@ def record_truth(
     record_decisions(database, subjects, HEAL_TRUTHS[correct], reason, reviewer)
     if family:
         database.execute(
-            "UPDATE raw_heals SET family = ? WHERE report_id IS NULL AND heal_id IN (SELECT unnest(?::VARCHAR[]))",
+            """UPDATE raw_heals SET family = ?
+            WHERE report_id IS NULL AND heal_id IN (SELECT unnest(?::VARCHAR[]))""",
             [family, heal_ids],
         )

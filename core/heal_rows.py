@@ -73,7 +73,8 @@ def remove_heals(database: Database, heal_ids: Sequence[str]) -> None:
 def _drop_outgrown_runs(database: Database) -> None:
     """A benchmark run with which another begins is a shorter copy of it."""
     outgrown = database.rows(
-        "SELECT heal_id FROM raw_heals WHERE log_id IN (SELECT prefix_id FROM raw_heals WHERE prefix_id <> log_id)"
+        """SELECT heal_id FROM raw_heals
+        WHERE log_id IN (SELECT prefix_id FROM raw_heals WHERE prefix_id <> log_id)"""
     )
     remove_heals(database, [heal_id for (heal_id,) in outgrown])
 

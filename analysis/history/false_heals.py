@@ -74,8 +74,9 @@ def unplaced_remarks(database: Database) -> list[str]:
         heals = "1 false heal has" if count == 1 else f"{count:,} false heals have"
         if family is None:
             remarks.append(
-                f"{heals} no family, so no verdict changes. Name one with `truegreen ingest LOG --family NAME` "
-                f"or `truegreen review --false {heal_id} --family NAME --reason WHY`."
+                f"{heals} no family, so no verdict changes. Name one with "
+                "`truegreen ingest LOG --family NAME` or "
+                f"`truegreen review --false {heal_id} --family NAME --reason WHY`."
             )
         else:
             remarks.append(f"{heals} the family {family!r}, which has no attempt yet, so no verdict changes.")

@@ -25,7 +25,7 @@ def _tidied(value: object) -> object:
 def _as_score(value: object) -> object:
     """A score lies from 0 to 1, so a comma in it can only be a decimal mark."""
     if isinstance(value, str):
-        return float(re.sub("[,٫]", ".", value)) if value.strip() else None
+        return float(re.sub("[,\N{ARABIC DECIMAL SEPARATOR}]", ".", value)) if value.strip() else None
     # A weighted mean of ones can come out a hair above 1.
     return 1.0 if isinstance(value, float) and 1 < value < 1 + 1e-9 else value
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from heal_samples import HEAL_SAMPLES
 from report_samples import MAPPINGS, SAMPLES
 
 import truegreen
@@ -61,7 +62,9 @@ def read(path):
 
 
 def test_every_format_has_a_sample():
-    assert {name for name, _, _ in SAMPLES} == {reader.FORMAT for reader in READERS} | {mapped.FORMAT}
+    assert {name for name, _, _ in SAMPLES} | HEAL_SAMPLES.keys() == {reader.FORMAT for reader in READERS} | {
+        mapped.FORMAT
+    }
 
 
 @pytest.fixture(scope="module")

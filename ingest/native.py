@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -108,7 +109,7 @@ def to_report(value: object) -> Report:
 
 
 def _heal(stated: NativeHeal) -> Heal:
-    alike = {
+    alike: dict[str, Any] = {
         name: None if value == "" else value for name, value in stated if name not in ("accepted", "correct")
     }
     accepted = bool(stated.new_locator) if stated.accepted is None else stated.accepted

@@ -13,6 +13,7 @@ from ..core.digests import MASK, mask_for
 from ..core.errors import SettingsError
 from ..core.records import Heal, HealLog, Recipe, Report, Tags, Vote
 from ..core.settings import SETTINGS_FILE
+from ..core.trials import ScoreSheet
 from .secret_shapes import Span, find_secrets
 
 MAX_MESSAGE_LENGTH = 100_000
@@ -61,8 +62,18 @@ class Masker:
 
     def mask_log(self, log: HealLog) -> None:
         """Changes the log in place. A provider's error may quote its request, key and all."""
-        for record in (*log.heals, *log.recipes, *(vote for heal in log.heals for vote in heal.votes)):
+        votes = [vote for heal in log.heals for vote in heal.votes]
+        records: list[Heal | Recipe | Vote] = [*log.heals, *log.recipes, *votes]
+        for record in records:
             self._mask_texts(record)
+
+    def mask_sheet(self, sheet: ScoreSheet) -> None:
+        """Changes the sheet in place."""
+        for trial in sheet.trials:
+            for each in fields(trial):
+                if isinstance(value := getattr(trial, each.name), str):
+                    is_source = each.name.endswith("_text")
+                    setattr(trial, each.name, self._long(value, True) if is_source else self._name(value))
 
     def tags(self, tags: Tags) -> Tags:
         return tags.model_copy(update={name: self._name(value) for name, value in tags if value})

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 import polars as pl
 
+from .analysis.catalog import layout
 from .analysis.dictionary import describe
 from .analysis.queries import run_query
 from .analysis.refresh import is_current, refresh
@@ -19,7 +20,7 @@ from .core.errors import UsageError
 from .core.faults import UnwritableStoreError
 from .core.locking import Patience
 from .core.records import Tags
-from .core.schema import is_migrated, migrate
+from .core.schema import is_migrated
 from .core.settings import Settings, load_settings
 from .core.storage import open_to_read, open_to_rewrite, open_to_write, temporary_copy
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from .analysis.forgetting import ForgetResult
     from .analysis.gate.replay import Replay
     from .analysis.heal_reviews import HealReview
+    from .analysis.scorecard.comparing import AttemptComparison, TrialComparison
     from .intake import IngestResult, Progress
     from .recording.pipeline import Attempt
     from .recording.recorder import RecordResult
@@ -227,6 +229,35 @@ class Store:
         """How many converged families needed each number of repairs."""
         return self._read("FROM repair_counts", filters)
 
+    def trials(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """Each row of the score sheets, with the size and the verdict of its edit."""
+        return self._read("FROM trials", filters)
+
+    def flagged_trials(self, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """The flagged trials, each with its findings as `evidence`."""
+        from .analysis.scorecard.comparing import FLAGGED
+
+        return self._read(FLAGGED, filters)
+
+    def compare(self, *, by: str = "agent", attempts: bool = False, **filters: Unpack[Filters]) -> pl.DataFrame:
+        """A row for each `agent` or `model`: on its trials or, with none or with `attempts`, on its attempts."""
+        return self.comparison(by=by, attempts=attempts, **filters).scores
+
+    def comparison(
+        self, *, by: str = "agent", attempts: bool = False, **filters: Unpack[Filters]
+    ) -> "TrialComparison | AttemptComparison":
+        """All the frames behind `compare`: `scores` and `pairs`, and for trials `classes` and more."""
+        from .analysis.scorecard.comparing import read_comparison
+
+        with self.reading(**filters) as database:
+            return read_comparison(database, by, filters, attempts)
+
+    def scorecard(self, *, by: str = "agent", attempts: bool = False, **filters: Unpack[Filters]) -> "Report":
+        """`compare` as a report with charts."""
+        from .reports.scorecard.page import scorecard_report
+
+        return scorecard_report(self.comparison(by=by, attempts=attempts, **filters), filters)
+
     def duplicates(self, similarity: float | None = None, **filters: Unpack[Filters]) -> pl.DataFrame:
         """Pairs of families and of tests with nearly the same name, and the alias that would merge each."""
         from .analysis.duplicates import find_duplicates
@@ -341,20 +372,28 @@ class Store:
         run: str | None = None,
         family: str | None = None,
         before: Moment | None = None,
+        sheet: PathName | None = None,
         dry_run: bool = False,
     ) -> "ForgetResult":
-        """Remove the attempts that match all that is given, and erase the texts that only they used."""
-        from .analysis.forgetting import Choice, forget
+        """Remove the attempts that match all that is given, and erase the texts that only they used.
 
-        choice = Choice.of(run, family, before)
+        `sheet`, given alone, removes a score sheet's trials.
+        """
+        from .analysis.forgetting import Choice, forget, forget_sheet
+
+        if sheet is not None and (run, family, before) != (None, None, None):
+            raise UsageError("--sheet goes alone: it removes that sheet's trials and nothing else")
+        choice = Choice.of(run, family, before) if sheet is None else os.fspath(sheet)
         patience = Patience(self.settings.lock_timeout)
         with ExitStack() as stack:
             if dry_run:
                 copy = stack.enter_context(temporary_copy(self.path, patience))
-                database = stack.enter_context(open_to_write(copy, patience))
+                database = stack.enter_context(open_to_write(copy, patience, layout()))
             else:
                 database = stack.enter_context(open_to_rewrite(self.path, patience))
-            migrate(database, self.path)
+            layout().apply(database, self.path)
+            if isinstance(choice, str):
+                return forget_sheet(database, choice, self.settings)
             return forget(database, choice, self.settings)
 
     def _decide(
@@ -390,8 +429,7 @@ class Store:
 
     @contextmanager
     def _writing(self, path: Path, patience: Patience) -> Iterator[Database]:
-        with open_to_write(path, patience) as database:
-            migrate(database, path)
+        with open_to_write(path, patience, layout()) as database:
             yield database
             refresh(database, self.settings)
 

@@ -5,13 +5,15 @@ described there takes the meaning of the like-named column in what the view read
 """
 
 from dataclasses import dataclass
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 import regex
 
 from ..core.database import Database
-from ..core.schema import comment_on
+from ..core.digests import name_for
+from ..core.schema import MIGRATIONS, Layout, comment_on, migrate
 
 _FOLDER = Path(__file__).parent
 _HEADER_LINE = regex.compile(r"\G--(?: ([a-z_]+):)? ?(.*)\n")
@@ -26,7 +28,21 @@ class _View:
     reads: list[str]
 
 
-def install_views(database: Database) -> None:
+@cache
+def layout() -> Layout:
+    sql = [*MIGRATIONS, _FOLDER / "macros.sql", *sorted((_FOLDER / "views").glob("*.sql")), Path(__file__)]
+    digest = name_for(*(text for path in sql for text in (path.name, path.read_text(encoding="utf-8"))))
+
+    def apply(database: Database, path: Path) -> None:
+        migrate(database, path)
+        if database.fact("layout") != digest:
+            _install_views(database)
+            database.set_fact("layout", digest)
+
+    return Layout(digest, apply)
+
+
+def _install_views(database: Database) -> None:
     views = {path.stem: _parse(path) for path in sorted((_FOLDER / "views").glob("*.sql"))}
     for name in (database.fact("views") or "").split():
         database.execute(f'DROP VIEW IF EXISTS "{name}"')
@@ -37,16 +53,20 @@ def install_views(database: Database) -> None:
     ):
         meanings.setdefault(table, {})[column] = meaning
     graph = {name: [other for other in view.reads if other in views] for name, view in views.items()}
-    for name in TopologicalSorter(graph).static_order():
-        meanings[name] = _install(database, name, views[name], meanings)
+    in_order = list(TopologicalSorter(graph).static_order())
+    for name in in_order:
+        database.execute(f"CREATE OR REPLACE VIEW {name} AS\n{views[name].query}")
+    columns = dict(database.rows("SELECT table_name, list(column_name) FROM duckdb_columns() GROUP BY ALL"))
+    for name in in_order:
+        meanings[name] = _describe(database, name, views[name], columns[name], meanings)
     database.set_fact("views", " ".join(views))
 
 
-def _install(database: Database, name: str, view: _View, known: dict[str, dict[str, str]]) -> dict[str, str]:
-    database.execute(f"CREATE OR REPLACE VIEW {name} AS\n{view.query}")
+def _describe(
+    database: Database, name: str, view: _View, columns: list[str], known: dict[str, dict[str, str]]
+) -> dict[str, str]:
     offered = {key: text for other in reversed(view.reads) for key, text in known.get(other, {}).items()}
     offered |= view.columns
-    columns = database.connection.table(name).columns
     meanings = {column: offered[column] for column in columns if column in offered}
     comments = (comment_on(f'COLUMN {name}."{column}"', text) for column, text in meanings.items())
     database.execute(comment_on(f"VIEW {name}", view.about) + "".join(comments))

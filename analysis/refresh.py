@@ -22,23 +22,23 @@ def outdate(database: Database) -> None:
 def refresh(database: Database, settings: Settings) -> None:
     """Derive what is missing or, if the logic has changed, everything. Runs in the caller's transaction."""
     # Commands that only read a current store need neither the rules nor the parsers.
-    from .catalog import install_views
     from .heals.names import NAMES_TABLE, compare_names
     from .history.false_heals import rebuild_false_heals
     from .history.rebuild import HISTORY_TABLES, rebuild_history
     from .labelling import LABEL_TABLES, label_messages
     from .phases.rebuild import rebuild_phases
+    from .scorecard.rebuild import TRIAL_TABLES, rebuild_trials
 
     if not is_current(database, settings):
-        for table in (*LABEL_TABLES, *HISTORY_TABLES, NAMES_TABLE):
+        for table in (*LABEL_TABLES, *HISTORY_TABLES, *TRIAL_TABLES, NAMES_TABLE):
             database.execute(f"DELETE FROM {table}")
-        install_views(database)
         database.set_fact("derived_by", _stamp(settings))
     label_messages(database, settings)
     compare_names(database)
     rebuild_history(database, settings)
     rebuild_false_heals(database, settings.aliases)
     rebuild_phases(database)
+    rebuild_trials(database, settings)
 
 
 def _stamp(settings: Settings) -> str:

@@ -1,6 +1,8 @@
 """Brings a store's tables up to this release, by ordered migrations."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import regex
 
@@ -14,6 +16,14 @@ _TABLE = regex.compile(
     r"(?:^-- (?P<about>.*)\n)+CREATE TABLE (?P<name>\w+) \((?P<body>(?s:.*?))^\);", regex.M
 )
 _COLUMN = regex.compile(r"^ +(\w+) .*?-- (.*)$", regex.M)
+
+
+class Layout(NamedTuple):
+    """The tables and views of this release."""
+
+    digest: str
+    apply: Callable[[Database, Path], None]
+    """Brings a store to this layout, inside the caller's transaction."""
 
 
 def comment_on(target: str, text: str) -> str:

@@ -12,10 +12,11 @@ import duckdb
 import regex
 
 from . import faults
+from .cache import remembered
 from .database import Database
 from .errors import StoreError
 from .locking import Patience, beside, give_way_to_writers, turn_to_write
-from .schema import schema_version
+from .schema import Layout, schema_version
 
 _OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _BUSY = regex.compile(
@@ -41,13 +42,18 @@ def open_to_read(path: Path, patience: Patience) -> Iterator[Database]:
 
 
 @contextmanager
-def open_to_write(path: Path, patience: Patience) -> Iterator[Database]:
-    """One transaction. A new store gets its name only once that is complete."""
+def open_to_write(path: Path, patience: Patience, layout: Layout) -> Iterator[Database]:
+    """One transaction, on a store laid out by this release. A new one gets its name only once complete."""
     path = _real(path)
     with _turn(path, patience) as draft:
         is_new = not path.exists()
+        if is_new:
+            # Installing the views takes longer than most ingests, so an empty store is kept.
+            name = f"empty-{layout.digest}-{duckdb.__version__}.duckdb"
+            draft.write_bytes(remembered(name, lambda: _empty_store(draft, patience, layout)))
         with _session(_connect_to_write(draft if is_new else path, patience)) as database:
             with database.transaction():
+                layout.apply(database, path)
                 yield database
             database.execute("CHECKPOINT")  # Closing does this too, but hides a failure.
         if is_new:
@@ -107,6 +113,14 @@ def _turn(path: Path, patience: Patience) -> Iterator[Path]:
                 yield draft
             finally:
                 _discard(draft)
+
+
+def _empty_store(draft: Path, patience: Patience, layout: Layout) -> bytes:
+    with _session(_connect_to_write(draft, patience)) as database:
+        with database.transaction():
+            layout.apply(database, draft)
+        database.execute("CHECKPOINT")
+    return draft.read_bytes()
 
 
 def _discard(draft: Path) -> None:

@@ -111,7 +111,7 @@ def test_an_alias_merges_stored_families(tmp_path):
     ("text", "cause"),
     [
         ("[aliases", "line 1|end of document"),
-        ("[alias]", "alias: Extra"),
+        ("[alias]", "alias: there is no such setting; did you mean aliases"),
         ("[aliases]\na='b'\nb='a'", "circle"),
     ],
 )

@@ -239,8 +239,10 @@ class Store:
 
         return self._read(FLAGGED, filters)
 
-    def compare(self, *, by: str = "agent", attempts: bool = False, **filters: Unpack[Filters]) -> pl.DataFrame:
-        """A row for each `agent` or `model`: on its trials or, with none or with `attempts`, on its attempts."""
+    def compare(
+        self, *, by: str = "agent", attempts: bool = False, **filters: Unpack[Filters]
+    ) -> pl.DataFrame:
+        """A row for each `agent` or `model`: on its trials, else (or with `attempts`) on its attempts."""
         return self.comparison(by=by, attempts=attempts, **filters).scores
 
     def comparison(

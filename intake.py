@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from .analysis.history.rebuild import HISTORY_TABLES
+from .analysis.scorecard.sheets import store_sheets
 from .core.database import Database
 from .core.heal_rows import write_heal_logs, write_recipes
 from .core.records import HealLog, Records, Tags
 from .core.removal import remove_reports
 from .core.rows import Batch
 from .core.settings import Settings
+from .core.trials import ScoreSheet
 from .ingest.families import split_by_family
 from .ingest.files import Candidate, read_file
 from .ingest.growth import Pieces
@@ -45,6 +47,12 @@ class IngestResult:
     """Files of locator healers that were read. They are no reports."""
     heal_recipes: int = 0
     """Scenarios described by ablation datasets."""
+    sheets: int = 0
+    """Score sheets that were read. They are no reports."""
+    trials: int = 0
+    """Trials of new and corrected score sheets."""
+    known_trials: int = 0
+    """Trials of score sheets that the store already had."""
     remarks: list[str] = field(default_factory=list)
     """What a new report leaves out, and what kept the repository from giving trustworthy sources."""
 
@@ -113,6 +121,7 @@ def take_in(
     batch.write(database)
     _take_heal_logs(database, [log for log in records if isinstance(log, HealLog)], tags, masker, result)
     result.remarks += [f"{each.path}: {remark}." for each in records for remark in each.remarks]
+    _take_sheets(database, [each for each in records if isinstance(each, ScoreSheet)], tags, masker, result)
     result.remarks += repo.remarks() if repo else []
     result.remarks += plugin_faults()
     return result
@@ -126,6 +135,18 @@ def _take_heal_logs(
     new, result.known_heals = write_heal_logs(database, logs, masker.tags(tags))
     result.heals += new
     result.heal_logs, result.heal_recipes = len(logs), write_recipes(database, logs)
+
+
+def _take_sheets(
+    database: Database, sheets: list[ScoreSheet], tags: Tags, masker: Masker, result: IngestResult
+) -> None:
+    for sheet in sheets:
+        for trial in sheet.trials:
+            trial.model, trial.run = trial.model or tags.model, trial.run or tags.run
+        masker.mask_sheet(sheet)
+    counts = store_sheets(database, sheets)
+    result.sheets, result.trials, result.known_trials = len(sheets), counts.read, counts.known
+    result.remarks += counts.remarks
 
 
 def _lacking_sources(database: Database) -> dict[str, tuple[str, Tags]]:

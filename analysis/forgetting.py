@@ -12,6 +12,7 @@ from ..core.settings import Settings
 from .refresh import is_current, outdate, refresh
 from .reviews import SUBJECTS
 from .scope import Moment, instant
+from .scorecard.sheets import remove_sheet, remove_trials
 
 _CHOSEN = """
     WITH parts AS (
@@ -44,6 +45,12 @@ _CHOSEN_HEALS = """
             AND ($family::VARCHAR IS NULL OR placed.family = $family)
             AND ($before::TIMESTAMPTZ IS NULL OR healed_at < $before)
     )
+"""
+_CHOSEN_TRIALS = """
+    SELECT trial_id FROM trials
+    WHERE ($run::VARCHAR IS NULL OR run = $run)
+        AND ($family::VARCHAR IS NULL OR family = $family)
+        AND ($before::TIMESTAMPTZ IS NULL OR started_at < $before)
 """
 _RECOUNT = """
     WITH listed AS (
@@ -103,6 +110,7 @@ class ForgetResult:
     reviews: int
     """Decisions about findings and failures that are gone."""
     heals: int
+    trials: int
 
 
 @dataclass(frozen=True)
@@ -116,7 +124,7 @@ class Choice:
     @classmethod
     def of(cls, run: str | None, family: str | None, before: Moment | None) -> "Choice":
         if run is None and family is None and before is None:
-            raise UsageError("say what to forget with --run, --family or --before")
+            raise UsageError("say what to forget with --run, --family or --before, or with --sheet")
         return cls(run, family, instant("before", before, days_later=0))
 
 
@@ -128,7 +136,8 @@ def forget(database: Database, choice: Choice, settings: Settings) -> ForgetResu
     chosen = database.rows(_CHOSEN, vars(choice) | {"family": family})
     part_ids, report_ids = [row[0] for row in chosen], [row[1] for row in chosen]
     heals = database.rows(_CHOSEN_HEALS, vars(choice) | {"family": family, "reports": report_ids})
-    if not heals and not chosen:
+    trials = database.rows(_CHOSEN_TRIALS, vars(choice) | {"family": family})
+    if not heals and not trials and not chosen:
         asked = " ".join(
             f"--{name} {str(value)!r}" for name, value in vars(choice).items() if value is not None
         )
@@ -139,6 +148,7 @@ def forget(database: Database, choice: Choice, settings: Settings) -> ForgetResu
     subjects = set(database.rows(SUBJECTS))
 
     remove_heals(database, [heal_id for (heal_id,) in heals])
+    remove_trials(database, [trial_id for (trial_id,) in trials])
     remove_parts(database, part_ids)
     trimmed = set(report_ids) & {
         each for (each,) in database.rows("SELECT DISTINCT report_id FROM raw_parts")
@@ -163,10 +173,31 @@ def forget(database: Database, choice: Choice, settings: Settings) -> ForgetResu
         families=sorted(set(attempts.values())),
         reports=len(emptied),
         heals=len(heals),
+        trials=len(trials),
         trimmed_reports=len(trimmed),
         messages=unused["raw_messages"],
         sources=unused["raw_sources"],
         page_snapshots=unused["raw_page_snapshots"],
+        reviews=_remove_reviews(database, subjects - set(database.rows(SUBJECTS))),
+    )
+
+
+def forget_sheet(database: Database, name: str, settings: Settings) -> ForgetResult:
+    """Removes a score sheet's trials, and leaves the attempts that they link to."""
+    subjects = set(database.rows(SUBJECTS))
+    trials = remove_sheet(database, name)
+    unused = remove_unused(database)
+    _derive_anew(database, settings)
+    return ForgetResult(
+        attempts=0,
+        families=[],
+        reports=0,
+        heals=0,
+        trials=trials,
+        trimmed_reports=0,
+        messages=0,
+        sources=unused["raw_sources"],
+        page_snapshots=0,
         reviews=_remove_reviews(database, subjects - set(database.rows(SUBJECTS))),
     )
 

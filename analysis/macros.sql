@@ -38,3 +38,15 @@ CREATE OR REPLACE MACRO phase_of(label, moment, path, run, agent, model) AS
                 OR began.since = coalesce(moment, '-infinity') AND began.path_order <= path
         )[-1].name)
     END;
+
+-- A 95% interval for the mean of a value from 0 to `top`. Reruns of a cell are not independent, so `cells` is
+-- the sample size. For a rate with one run of each cell, it is Wilson's interval.
+CREATE OR REPLACE MACRO cell_interval(mean, top, cells, side) AS
+    CASE WHEN mean IS NOT NULL THEN
+        top * least(1, greatest(0, round(wilson(least(mean / top, 1) * cells, cells, side), 4)))
+    END;
+
+-- What two spellings of a name on a score sheet have in common.
+CREATE OR REPLACE MACRO passes_loosely(filter_name, actual) AS
+    getvariable(filter_name) IS NULL
+    OR replace(lower(actual), ' ', '') = replace(lower(getvariable(filter_name)::VARCHAR), ' ', '');

@@ -17,6 +17,7 @@ HEAL_TRUTHS = {True: "correct", False: "false"}
 SUBJECTS = """
     SELECT 'finding' AS subject, finding_id AS id FROM derived_findings
     UNION SELECT 'signature', fingerprint FROM derived_messages
+    UNION SELECT 'trial', trial_id FROM raw_trials
     UNION SELECT 'heal', heal_id FROM raw_heals
 """
 """Everything that can be decided on."""

@@ -12,6 +12,7 @@ from ..core.errors import TruegreenError, UsageError
 from . import (
     analyses,
     classify,
+    compare,
     demo,
     diff,
     duplicates,
@@ -66,6 +67,7 @@ app.command()(analyses.repairs)
 app.command()(analyses.waste)
 app.command()(phases.phases)
 app.command()(heals.heals)
+app.command()(compare.compare)
 app.command()(postmortem.postmortem)
 app.command()(weekly.weekly)
 app.command()(duplicates.duplicates)

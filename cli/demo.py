@@ -15,7 +15,7 @@ DEMO_DB = Path("truegreen-demo/truegreen.duckdb")
 _CREDIT = """\
 This corpus is synthetic: a reconstruction of the figures published in
 "Practical Limits of Autonomous Test Repair" (doi:10.5281/zenodo.19944395)
-and in Automation Sandbox's study of locator healing."""
+and in Automation Sandbox's study of locator healing. The agents on its score sheet are invented."""
 
 
 def demo(db: DbOption = DEMO_DB) -> None:
@@ -30,10 +30,10 @@ def demo(db: DbOption = DEMO_DB) -> None:
     """
     from ..reports.blocks import Facts, Heading, Paragraph
     from ..reports.document import write_document
-    from ..sample_corpus import HEALS, PAPER
+    from ..sample_corpus import HEALS, PAPER, TRIALS
 
     with open_store(db) as store, ingest_progress() as progress:
-        result = store.ingest(PAPER, HEALS, progress=progress)
+        result = store.ingest(PAPER, HEALS, TRIALS, progress=progress)
     report_ingestion(result)
 
     show_blocks([Paragraph(_CREDIT, "aside")])
@@ -48,7 +48,7 @@ def demo(db: DbOption = DEMO_DB) -> None:
     show_blocks([Heading("Reports to open in a browser")])
     print("", *(f"  {printable(str(path))}" for path in paths), "", sep="\n")
     in_store = f"--db {shlex.quote(str(db))}"
-    commands = ("families", "findings", "phases", "signatures --pairs", 'sql "from episodes"')
+    commands = ("families", "findings", "phases", "heals", "compare", "signatures --pairs", 'sql "from episodes"')
     show_blocks(
         [
             Heading("Try next"),

@@ -1,6 +1,7 @@
 """Removing attempts from the store for good."""
 
 import sys
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -27,28 +28,31 @@ def forget(
             metavar="TIME", help="What began before 2026-03-02 or 2026-03-02T09:30, UTC by default."
         ),
     ] = None,
+    sheet: Annotated[
+        str | None, typer.Option("--sheet", metavar="FILE", help="The trials of this score sheet.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be removed.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first on a terminal.")] = False,
     db: DbOption = DEFAULT_DB,
 ) -> None:
     """Remove a run, a family or all before a date.
 
-    Removes the attempts and heals that match every option given, and the messages, sources and page
-    snapshots that only they used. The store is rewritten, so that text is gone from the file. This cannot
-    be undone. If nothing matches, the exit code is 1.
+    Removes the attempts, heals and trials that match every option given, and the messages, sources and
+    page snapshots that only they used. The store is rewritten, so that text is gone from the file. This
+    cannot be undone. If nothing matches, the exit code is 1.
 
     \b
     Example:
       truegreen forget --run nightly-412
       truegreen forget --family checkout --before 2026-03-01 --dry-run
     """
-    store = open_store(db)
+    remove = partial(open_store(db).forget, run=run, family=family, before=before, sheet=sheet)
     if dry_run or (not yes and sys.stdin.isatty() and sys.stderr.isatty()):
-        remark(f"Would remove {_account(store.forget(run=run, family=family, before=before, dry_run=True))}")
+        remark(f"Would remove {_account(remove(dry_run=True))}")
         if dry_run:
             return
         typer.confirm("Remove them for good?", abort=True, err=True)
-    remark(f"Removed {_account(store.forget(run=run, family=family, before=before))}")
+    remark(f"Removed {_account(remove())}")
 
 
 def _account(result: "ForgetResult") -> str:
@@ -56,6 +60,7 @@ def _account(result: "ForgetResult") -> str:
     if others := result.families[_FAMILIES_NAMED:]:
         families += f" and {len(others):,} more"
     counts = {
+        "trial": result.trials,
         "whole report": result.reports,
         "message": result.messages,
         "source text": result.sources,
@@ -65,7 +70,7 @@ def _account(result: "ForgetResult") -> str:
     }
     along = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     attempts = f"{counted(result.attempts, 'attempt')} of {families}{along and f', with {along}'}"
-    account = f"{attempts if result.attempts else along}."
+    account = f"{attempts if result.attempts else along or 'an empty sheet'}."
     if result.trimmed_reports:
         account += f" Kept for other families: the rest of {counted(result.trimmed_reports, 'report')}."
     return account

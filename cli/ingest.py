@@ -41,6 +41,8 @@ def ingest(
     The heal logs of Automation Sandbox and Healenium are read too, and a longer copy adds only its new
     events. Give --family, so that a false heal counts against that family.
 
+    So is a benchmark's score sheet, for truegreen compare. A corrected sheet replaces its earlier rows.
+
     A zip, .tar.gz or .gz is read like the folder or file that it unpacks to. A Playwright blob report
     and an Allure results folder are one report each.
 
@@ -69,11 +71,14 @@ def report_ingestion(result: "IngestResult") -> None:
             f"{counted(result.without_sources, 'report')} had no test sources, so edits cannot be judged. "
             "Keep each run in its own folder with a copy of its tests."
         )
-    found = result.read or result.known or result.heal_logs or result.refused
+    found = result.read or result.known or result.sheets or result.heal_logs or result.refused
     if result.heals or result.known_heals or (result.heal_logs and not result.heal_recipes):
         remark(f"{counted(result.heals, 'new heal')}, {result.known_heals:,} already known.")
     if result.heal_recipes:
         remark(f"{counted(result.heal_recipes, 'ablation recipe')} read. Results come from the votes file.")
+    if result.sheets:
+        trials = f"{counted(result.trials, 'trial')} read, {result.known_trials:,} already known"
+        remark(f"{counted(result.sheets, 'score sheet')}: {trials}.")
     if not found:
         remark("Error: no report found. `truegreen ingest --help` lists the formats that are read.")
     remark(

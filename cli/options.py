@@ -34,7 +34,7 @@ Command = Callable[..., None]
 
 def _option_group(parameter: str, options: dict[str, tuple[str, str]]) -> Callable[[Command], Command]:
     """A decorator that adds text options to a command, and hands it those given as one parameter."""
-    added = [
+    offered = [
         inspect.Parameter(
             name,
             inspect.Parameter.KEYWORD_ONLY,
@@ -45,12 +45,16 @@ def _option_group(parameter: str, options: dict[str, tuple[str, str]]) -> Callab
     ]
 
     def decorate(command: Command) -> Command:
+        declared = inspect.signature(command).parameters
+        added = [each for each in offered if each.name not in declared]  # A command may have its own.
+
         @wraps(command)
         def with_group(**arguments: Any) -> None:
-            given = {name: value for name in options if (value := arguments.pop(name, None)) is not None}
+            values = {each.name: arguments.pop(each.name, None) for each in added}
+            given = {name: value for name, value in values.items() if value is not None}
             command(**arguments, **{parameter: given})
 
-        own = [each for each in inspect.signature(command).parameters.values() if each.name != parameter]
+        own = [each for each in declared.values() if each.name != parameter]
         with_group.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
         return with_group
 

@@ -59,6 +59,9 @@ def review(
     is undone. Decisions are kept with who, when and why, and survive ingesting again. The first few
     characters of an id are enough.
 
+    Flagged trials of a score sheet are listed too. An approved one counts as recovered again, and a rejected
+    one is flagged whatever its files show.
+
     A locator heal from `truegreen heals` is marked --correct or --false. A false one makes its family a
     false green; name the family with --family if the heal has none.
 
@@ -104,6 +107,20 @@ def review(
             _ask(open_store(db), queue, by)
         else:
             show_rows(queue, output, queue_blocks)
+        _flagged_trials(open_store(db), filters, output)
+
+
+def _flagged_trials(store: "Store", filters: Given, output: Format) -> None:
+    from ..reports.scorecard.flags import flag_blocks, flag_count
+
+    flagged = store.flagged_trials(**filters)
+    if (waiting := flagged.filter(flagged["decision"].is_null())).is_empty():
+        return
+    if output in (Format.JSON, Format.CSV):
+        remark(f"{flag_count(waiting).text} See them with truegreen compare.")
+    else:
+        print()
+        show_blocks([flag_count(waiting), *flag_blocks(waiting)], output)
 
 
 def _ask(store: "Store", queue: "pl.DataFrame", by: str | None) -> None:

@@ -37,8 +37,11 @@ def read_views(db: Path, filters: Given, *views: str) -> "list[pl.DataFrame]":
     """The views as of one moment. Says so if they cover no attempt, lest that pass for good news."""
     with open_store(db) as store, store.reading(**filters) as database:
         is_empty = database.frame("SELECT 1 FROM attempts LIMIT 1").is_empty()
+        has_trials = bool(database.rows("SELECT 1 FROM raw_trials LIMIT 1"))
         frames = [database.frame(f"FROM {view}") for view in views]
     if is_empty:
         asked = " ".join(f"--{name} {shlex.quote(value)}" for name, value in filters.items())
-        remark(f"No attempt matches {asked}." if asked else "The store is empty: run truegreen ingest.")
+        empty = "The store has no attempts, but trials: see truegreen compare."
+        empty = empty if has_trials else "The store is empty: run truegreen ingest."
+        remark(f"No attempt matches {asked}." if asked else empty)
     return frames

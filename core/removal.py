@@ -15,7 +15,7 @@ SHARED_TABLES = {
     "raw_messages": "message_id",
     "raw_page_snapshots": "page_snapshot_id",
 }
-INDEPENDENT_TABLES = {"raw_heal_votes", "raw_heal_recipes", "raw_reviews"}
+INDEPENDENT_TABLES = {"raw_heal_votes", "raw_heal_recipes", "raw_reviews", "raw_sheets", "raw_trials"}
 """Their rows belong to no report."""
 
 _LISTS_OF_KEYS = {"message_id": ["SELECT unnest(failing_messages) FROM raw_parts"]}

@@ -11,7 +11,7 @@ from pydantic_core import from_json
 from ..core.errors import ReportError
 from ..core.field_mappings import FieldMapping
 from ..core.records import Records, Report
-from . import limits
+from . import limits, score_sheet
 from .ranges import within_range
 from .registry import READERS, Reader, is_plugin_suffix, mapped_reader, reader_for
 from .text import CUT_SHORT, as_utf8, clean
@@ -19,6 +19,7 @@ from .trees import DISK, Tree
 
 _HEAD_BYTES = 4096
 _REPORT_SUFFIXES = (".json", ".jsonl", ".ndjson", ".xml")
+_SHEET_SUFFIXES = (".csv", ".tsv", ".txt", "")
 REPORT_NAME = re.compile(r"result|report|junit|^TEST-", re.IGNORECASE)
 _OPENING = re.compile(rb'\s*(?:\{\s*"|\[\s*\{|<[?!t])')
 
@@ -74,7 +75,8 @@ def read_document(
 def may_be_report(path: Path, head: bytes) -> bool:
     """By the name and the first bytes alone, so that videos and traces are not read whole."""
     is_likely = path.suffix.lower() in _REPORT_SUFFIXES or bool(_OPENING.match(as_utf8(head)))
-    return is_likely or is_plugin_suffix(path)
+    is_sheet = path.suffix.lower() in _SHEET_SUFFIXES and score_sheet.recognises(as_utf8(head))
+    return is_likely or is_sheet or is_plugin_suffix(path)
 
 
 def _plain(path: Path) -> Path:

@@ -12,12 +12,14 @@ from uuid import uuid4
 
 from ..core.errors import ReportError
 from ..core.field_mappings import FieldMapping
+from ..core.trials import ScoreSheet
 from . import limits
 from .archives import Piped
 from .containers import Unit, UnitReader, group_files
 from .documents import FileResult, read_document
 from .folder_sources import attach_folder_sources, attach_page_snapshots
 from .trees import Disk, Tree
+from .trial_files import attach_trial_files
 from .walk import walk
 
 __all__ = ["Candidate", "FileResult", "find_files", "read_file"]
@@ -39,6 +41,8 @@ class Candidate:
     """The files of an Allure folder."""
     piped: bytes | None = field(default=None, repr=False)
     """What a pipe gave, since it cannot be read twice."""
+    root: Path | None = field(default=None, repr=False)
+    """The outermost folder that the user named and that holds it."""
 
 
 def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Candidate]:
@@ -46,12 +50,14 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Candidate]:
     disk = Disk(uuid4().hex)
     named: set[Path] = set()
     listed: set[Path] = set()
+    folders: set[Path] = set()
     piped: dict[Path, bytes] = {}
     for given in dict.fromkeys(os.fspath(path) for path in paths):
         try:
             if given == "-":
                 piped[_STANDARD_INPUT] = _standard_input()
             elif stat.S_ISDIR(mode := Path(given).stat().st_mode):
+                folders.add(Path(given).resolve())
                 listed.update(map(Path, walk(Path(given).resolve())))
             elif stat.S_ISREG(mode):
                 named.add(Path(given).resolve())
@@ -64,9 +70,9 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Candidate]:
     found = []
     for path, members in group_files(disk, named | listed):
         files = members or (path,)
-        found.append(
-            Candidate(path, sum(map(_size, files)), named.issuperset(files), disk.search_id, members)
-        )
+        size = sum(map(_size, files))
+        root = next((folder for folder in reversed(path.parents) if folder in folders), None)
+        found.append(Candidate(path, size, named.issuperset(files), disk.search_id, members, root=root))
     return found + [Candidate(path, len(data), True, piped=data) for path, data in piped.items()]
 
 
@@ -80,6 +86,9 @@ def read_file(candidate: Candidate, mappings: Sequence[FieldMapping] = ()) -> Fi
         if any(not report.sources for report in result.reports):
             attach_folder_sources(result, tree, document)
         attach_page_snapshots(result, tree, document)
+        for sheet in result.records:
+            if isinstance(sheet, ScoreSheet):
+                attach_trial_files(sheet, tree, result.path, candidate.root)
 
     tree = Disk(candidate.search_id) if candidate.piped is None else Piped(candidate.piped)
     return UnitReader(document, complete).read(tree, Unit(candidate.path, candidate.members), candidate.named)

@@ -18,6 +18,7 @@ from . import (
     playwright_json,
     pytest_json,
     recorded,
+    score_sheet,
     trx,
 )
 from .heals import healenium, sandbox_consensus, sandbox_dataset, sandbox_report, sandbox_votes
@@ -58,7 +59,8 @@ READERS: tuple[Reader, ...] = (
 
 
 def reader_for(data: bytes) -> Reader | None:
-    built_in = next((reader for reader in READERS if reader.recognises(data)), None)
+    readers: tuple[Reader, ...] = (*READERS, score_sheet)
+    built_in = next((reader for reader in readers if reader.recognises(data)), None)
     return built_in or next((plugin for plugin in plugins() if plugin.recognises(data)), None)
 
 

@@ -8,6 +8,7 @@ import polars as pl
 from ...core.database import Database
 from ..heals.week import WeekOfHeals, heals_of, last_week_of_heals
 from ..scope import Filters
+from ..scorecard.overrides import Overrides, read_overrides
 from .calendar import Week
 from .clusters import cluster_changes
 from .comparison import Comparison, Subject, compare
@@ -42,6 +43,7 @@ class NoData:
     earlier: Week | None
     later: Week | None
     heals: WeekOfHeals | None = None
+    overrides: Overrides | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Digest:
     episodes_carried_in: int
     episodes_carried_on: int
     heals: WeekOfHeals | None
+    overrides: Overrides | None
 
     @property
     def now(self) -> Figures:
@@ -89,10 +92,11 @@ def digest_week(
     week = periods.choose(asked) or last_week_of_heals(periods)
     undated = periods.undated_attempts()
     if week is None:
-        return NoData(None, filters, undated, None, None)
+        return NoData(None, filters, undated, None, None, overrides=read_overrides(periods.read))
+    overrides = read_overrides(lambda query: periods.during(week, query))
     previous = periods.last_week(until=week.since)
     if (first := periods.first_week(since=week.since)) != week:
-        return NoData(week, filters, undated, previous, first, heals_of(periods, week))
+        return NoData(week, filters, undated, previous, first, heals_of(periods, week), overrides)
 
     weeks = trend(periods, week, TREND_WEEKS)
     overall = standing(periods, week, weeks)
@@ -120,6 +124,7 @@ def digest_week(
         episodes_carried_in=carried_in,
         episodes_carried_on=carried_on,
         heals=heals_of(periods, week),
+        overrides=overrides,
     )
 
 

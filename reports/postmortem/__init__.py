@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable
 
 from ...analysis.heals.figures import HealFigures
 from ...analysis.scope import Filters
+from ...analysis.scorecard.overrides import read_overrides
 from ...core.database import Database
 from ...core.settings import GateSettings
 from ..blocks import Block, Document, Paragraph
 from ..heals.page import heal_section
 from ..report import Report
+from ..scorecard.overrides import override_blocks
 from . import advice, opening, patterns, stories, timeline, verdicts
 from .evidence import Evidence, asked_for, check_family, read_evidence
 
@@ -17,6 +19,10 @@ Sections = tuple[Callable[[Evidence], Iterable[Block]], ...]
 
 def _heals(evidence: Evidence) -> Iterable[Block]:
     return heal_section(HealFigures(evidence.database.frame))
+
+
+def _overrides(evidence: Evidence) -> Iterable[Block]:
+    return override_blocks(read_overrides(evidence.database.frame))
 
 
 SECTIONS: Sections = (
@@ -29,6 +35,7 @@ SECTIONS: Sections = (
     verdicts.review_queue,
     verdicts.unverified,
     _heals,
+    _overrides,
     patterns.phases,
     patterns.waste,
     patterns.replay,
@@ -46,6 +53,7 @@ ONE_FAMILY_SECTIONS: Sections = (
     stories.one_story,
     verdicts.review_queue,
     _heals,
+    _overrides,
     patterns.waste,
     patterns.replay,
     patterns.signatures,
@@ -58,9 +66,12 @@ def build_postmortem(database: Database, filters: Filters, policy: GateSettings)
     family = filters.get("family")
     title = "Postmortem" if family is None else f"Postmortem: {family}"
     if not database.rows("SELECT 1 FROM attempts LIMIT 1"):
-        if heals := list(heal_section(HealFigures(database.frame))):
-            alone = Paragraph("There are heals to report on, but no attempts.", "doubt")
-            return Report(Document(title, "No attempts", [alone, *heals]), {})
+        heals = list(heal_section(HealFigures(database.frame)))
+        trials = list(override_blocks(read_overrides(database.frame)))
+        if heals or trials:
+            present = "heals and trials" if heals and trials else "heals" if heals else "trials"
+            alone = Paragraph(f"There are {present} to report on, but no attempts.", "doubt")
+            return Report(Document(title, "No attempts", [alone, *heals, *trials]), {})
         if family is not None:
             check_family(database, family)
         asked = asked_for(filters)

@@ -7,6 +7,7 @@ from ...analysis.weekly.digest import Digest, NoData
 from ..blocks import Block, Chart, Document, Paragraph
 from ..heals.weekly import week_of_heals
 from ..report import Report
+from ..scorecard.overrides import override_blocks
 from .families import FamilyLinks, costliest, every_family
 from .lead import lead
 from .notes import reading_notes, undated_note
@@ -24,6 +25,7 @@ _SECTIONS: list[Callable[[Digest, FamilyLinks], Iterator[Block]]] = [
     open_findings,
     lambda digest, _: week_of_heals(digest.heals),
     by_agent_and_model,
+    lambda digest, _: override_blocks(digest.overrides),
     failure_clusters,
     flaky_tests,
     costliest,
@@ -64,3 +66,4 @@ def _no_data(digest: NoData) -> Iterator[Block]:
     if digest.undated_attempts:
         yield Paragraph(undated_note(digest.undated_attempts))
     yield from week_of_heals(digest.heals)
+    yield from override_blocks(digest.overrides)

@@ -1,0 +1,158 @@
+"""Reads what `compare` shows: on a sheet's trials, or on the attempts that agents made."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from ...core.database import Database
+from ...core.errors import UsageError
+from ..scope import Filters, apply_filters
+from .pairs import compare_pairs
+
+GROUPINGS = ("agent", "model")
+
+_TRIAL_METRICS = dict.fromkeys(
+    (
+        "override_rate",
+        "recovery_rate",
+        "strict_recovery_rate",
+        "mean_distance",
+        "mean_maintenance_cost",
+        "clear_rate",
+        "reproducibility",
+        "artifact_completeness",
+    ),
+    1.0,
+)
+_ATTEMPT_METRICS = {
+    **dict.fromkeys(("repair_convergence", "strict_convergence", "mean_repairs", "mean_distance"), 1.0),
+    "rejected_findings": 1.0,
+    "cost_usd": 0.1,
+}
+_CELLS = """
+    SELECT
+        coalesce({by}, '(none)') AS name, flow AS unit, failure_class,
+        CASE WHEN max(count(overrides)) OVER (PARTITION BY name) > 0
+            THEN rate(coalesce(sum(overrides), 0), count(*)) END AS override_rate,
+        avg((outcome = 'recovered correctly')::INTEGER) AS recovery_rate,
+        avg((outcome = 'recovered correctly' AND NOT flagged)::INTEGER) AS strict_recovery_rate,
+        avg(distance) AS mean_distance,
+        avg(maintenance_cost) AS mean_maintenance_cost,
+        avg((transparency = 'clear')::INTEGER) AS clear_rate,
+        CASE WHEN count(*) > 1 THEN (count(DISTINCT outcome) = 1)::INTEGER END AS reproducibility,
+        avg(artifact_completeness) AS artifact_completeness
+    FROM trials
+    GROUP BY name, flow, failure_class
+"""
+_SCORES = """
+    SELECT name AS {by}, pattern, scores.* EXCLUDE (grouped_by, name, failure_class)
+    FROM trial_scores AS scores JOIN behaviour_patterns USING (grouped_by, name)
+    WHERE grouped_by = '{by}' AND failure_class IS NULL ORDER BY name
+"""
+_OF_GROUPING = "SELECT name AS {by}, * EXCLUDE (grouped_by, name) FROM {view} WHERE grouped_by = '{by}'"
+_ATTEMPT_SCORES = """
+    SELECT
+        attempts, families, converged, repair_convergence,
+        cell_interval(repair_convergence, 1, families, -1) AS repair_convergence_low,
+        cell_interval(repair_convergence, 1, families, 1) AS repair_convergence_high,
+        strict, strict_convergence,
+        cell_interval(strict_convergence, 1, families, -1) AS strict_convergence_interval_low,
+        cell_interval(strict_convergence, 1, families, 1) AS strict_convergence_interval_high,
+        unverified, false_greens, mean_repairs, median_repairs, edits.*, found.*, spent.*
+    FROM overview,
+        (SELECT count(distance) AS measured_edits, avg(distance) AS mean_distance,
+            median(distance) AS median_distance FROM episode_edits) AS edits,
+        (SELECT count(*) AS findings, count(*) FILTER (decision = 'rejected') AS rejected_findings
+            FROM findings) AS found,
+        (SELECT sum(cost_usd) AS cost_usd, count(cost_usd) AS costed_attempts FROM attempts) AS spent
+"""
+_FAMILIES = """
+    SELECT
+        family AS unit, NULL::VARCHAR AS failure_class,
+        converged::INTEGER AS repair_convergence, strict::INTEGER AS strict_convergence,
+        repairs AS mean_repairs, mean_distance, coalesce(rejected, 0) AS rejected_findings, cost_usd
+    FROM rated_families
+    LEFT JOIN (SELECT family, avg(distance) AS mean_distance FROM episode_edits GROUP BY family)
+        USING (family)
+    LEFT JOIN (SELECT family, count(*) AS rejected FROM findings WHERE decision = 'rejected' GROUP BY family)
+        USING (family)
+    LEFT JOIN (SELECT family, sum(cost_usd) AS cost_usd FROM attempts GROUP BY family) USING (family)
+"""
+FLAGGED = """
+    SELECT trials.*, evidence
+    FROM trials
+    LEFT JOIN (
+        SELECT trial_id, list(found) AS evidence FROM trial_findings AS found
+        WHERE verdict = 'weakened' GROUP BY trial_id
+    ) USING (trial_id)
+    WHERE flagged
+    ORDER BY agent, flow, failure_class, rerun, trial_id
+"""
+
+
+@dataclass(frozen=True)
+class TrialComparison:
+    """Each frame's first column, but for `pairs`, `trials` and `flagged`, is named after `by`."""
+
+    by: str
+    scores: pl.DataFrame
+    classes: pl.DataFrame
+    pairs: pl.DataFrame
+    patterns: pl.DataFrame
+    thresholds: pl.DataFrame
+    overrides: pl.DataFrame
+    trials: pl.DataFrame
+    flagged: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class AttemptComparison:
+    by: str
+    scores: pl.DataFrame
+    pairs: pl.DataFrame
+    unnamed: int
+    """Attempts that name no agent, or no model."""
+
+
+def read_comparison(
+    database: Database, by: str, filters: Filters, attempts: bool
+) -> TrialComparison | AttemptComparison:
+    """On the trials, unless there are none or `attempts` is asked for. `filters` are the database's."""
+    if (by := by.strip().lower()) not in GROUPINGS:
+        raise UsageError(f"compare by {' or '.join(GROUPINGS)}, not {by!r}")
+    if attempts or (trials := database.frame("FROM trials")).is_empty():
+        return _on_attempts(database, by, filters)
+
+    def grouped(view: str) -> pl.DataFrame:
+        return database.frame(_OF_GROUPING.format(by=by, view=view))
+
+    return TrialComparison(
+        by,
+        scores=database.frame(_SCORES.format(by=by)),
+        classes=grouped("trial_scores").drop_nulls("failure_class"),
+        pairs=compare_pairs(database.frame(_CELLS.format(by=by)), _TRIAL_METRICS),
+        patterns=grouped("behaviour_patterns"),
+        thresholds=database.frame("FROM pattern_thresholds"),
+        overrides=grouped("trial_overrides"),
+        trials=trials,
+        flagged=database.frame(FLAGGED),
+    )
+
+
+def _on_attempts(database: Database, by: str, filters: Filters) -> AttemptComparison:
+    """Each one's figures are the views' own, under a filter on its name."""
+    counts = dict(database.rows(f"SELECT {by}, count(*) FROM attempts GROUP BY 1 ORDER BY 1"))
+    unnamed = counts.pop(None, 0)
+    scores, units = [], []
+    for name in counts:
+        own: Filters = {"agent": name} if by == "agent" else {"model": name}
+        apply_filters(database, filters | own)
+        scores.append(database.frame(_ATTEMPT_SCORES).select(pl.lit(name).alias(by), pl.all()))
+        units.append(database.frame(_FAMILIES).with_columns(name=pl.lit(name)))
+    apply_filters(database, filters)
+    if not counts:
+        nobody = database.frame(f"SELECT '' AS {by}, * FROM ({_ATTEMPT_SCORES}) LIMIT 0")
+        return AttemptComparison(by, nobody, compare_pairs(pl.DataFrame(), {}), unnamed)
+    return AttemptComparison(
+        by, pl.concat(scores), compare_pairs(pl.concat(units), _ATTEMPT_METRICS), unnamed
+    )

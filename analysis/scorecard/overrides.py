@@ -1,0 +1,28 @@
+"""What the postmortem and the weekly report say about trials."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import polars as pl
+
+from .comparing import FLAGGED
+
+
+@dataclass(frozen=True)
+class Overrides:
+    scores: pl.DataFrame
+    types: pl.DataFrame
+    flagged: pl.DataFrame
+    undated: int
+
+
+def read_overrides(read: Callable[[str], pl.DataFrame]) -> Overrides | None:
+    """`read` runs a query within the report's filters. None where no trial passes them."""
+    if (times := read("SELECT started_at FROM trials")).is_empty():
+        return None
+    return Overrides(
+        read("FROM scorecard"),
+        read("SELECT name AS agent, override_type, trials FROM trial_overrides WHERE grouped_by = 'agent'"),
+        read(FLAGGED),
+        times["started_at"].null_count(),
+    )

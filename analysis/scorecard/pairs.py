@@ -1,0 +1,91 @@
+"""Compares two agents on just the cells, or families, that both ran."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from math import erfc, sqrt
+from statistics import fmean
+
+import polars as pl
+
+from ..statistics import holm
+
+ALPHA = 0.05
+FEWEST_DIFFERENCES = 6
+"""With fewer cells that differ, the test cannot reach ALPHA."""
+_MOST_EXACT = 30
+_STEPS = 60
+"""Means of up to six reruns are whole numbers of sixtieths."""
+
+_SCHEMA = {
+    **dict.fromkeys(("a", "b", "failure_class", "metric"), pl.String),
+    "shared": pl.Int64,
+    **dict.fromkeys(("value_a", "value_b", "difference", "p"), pl.Float64),
+}
+
+
+def sign_flip_p(differences: Sequence[float]) -> float:
+    """The two-sided p of the paired permutation test: how often swapping sides gives as large a total."""
+    steps = [step for each in differences if (step := round(each * _STEPS))]
+    observed = abs(sum(steps))
+    if len(steps) > _MOST_EXACT:
+        spread = sqrt(2 * sum(step * step for step in steps))
+        return erfc(max(0, observed - min(map(abs, steps))) / spread)
+    totals = Counter({0: 1})
+    for step in steps:
+        widened: Counter[int] = Counter()
+        for total, ways in totals.items():
+            widened[total + step] += ways
+            widened[total - step] += ways
+        totals = widened
+    return sum(ways for total, ways in totals.items() if abs(total) >= observed) / (1 << len(steps))
+
+
+def compare_pairs(units: pl.DataFrame, metrics: Mapping[str, float]) -> pl.DataFrame:
+    """`units` has a row for each `name`, `unit` and `failure_class`, and a column for each metric.
+
+    `metrics` gives each one's scale. Values closer than a sixtieth of it may tie.
+    """
+    by_name: dict[str, dict[tuple[str, str | None], dict[str, float | None]]] = {}
+    for row in units.iter_rows(named=True):
+        by_name.setdefault(row["name"], {})[row["unit"], row["failure_class"]] = row
+    rows = []
+    for a, b in combinations(sorted(by_name), 2):
+        shared = by_name[a].keys() & by_name[b].keys()
+        for scope in (None, *sorted({kind for _, kind in shared if kind})):
+            cells = [(by_name[a][key], by_name[b][key]) for key in shared if scope in (None, key[1])]
+            for metric, step in metrics.items():
+                both = [(x, y) for left, right in cells for x in [left[metric]] for y in [right[metric]]]
+                known = [(x, y) for x, y in both if x is not None and y is not None]
+                figures: list[float | None] = [None] * 4
+                if known:
+                    mean_a, mean_b = (fmean(side) for side in zip(*known, strict=True))
+                    figures = [
+                        mean_a,
+                        mean_b,
+                        mean_a - mean_b,
+                        sign_flip_p([(x - y) / step for x, y in known]),
+                    ]
+                rows.append((a, b, scope, metric, len(known), *figures))
+    return _with_verdicts(pl.DataFrame(rows, _SCHEMA, orient="row"))
+
+
+def _with_verdicts(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Each metric's p is adjusted for the number of pairs and, within classes, for the number of classes."""
+    families: dict[tuple[str, bool], dict[int, float]] = {}
+    for index, (metric, scope, p) in enumerate(pairs.select("metric", "failure_class", "p").iter_rows()):
+        if p is not None:
+            families.setdefault((metric, scope is None), {})[index] = p
+    adjusted: dict[int, float] = {}
+    for family in families.values():
+        adjusted.update(zip(family, holm(list(family.values())), strict=True))
+    adjusted_p = pl.Series("adjusted_p", [adjusted.get(index) for index in range(pairs.height)], pl.Float64)
+    return pairs.with_columns(adjusted_p).with_columns(
+        verdict=pl.when(pl.col("p").is_null())
+        .then(pl.lit("cannot_tell"))
+        .when(pl.col("adjusted_p") >= ALPHA)
+        .then(pl.lit("within_noise"))
+        .when(pl.col("difference") > 0)
+        .then(pl.lit("a_higher"))
+        .otherwise(pl.lit("b_higher"))
+    )

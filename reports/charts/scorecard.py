@@ -1,0 +1,66 @@
+"""The scorecard's charts."""
+
+import altair as alt
+import polars as pl
+
+from ...core.trials import OUTCOMES
+from .theme import SERIES_COLOURS, STATUS_COLOURS, chart_data
+
+_ROW_HEIGHT = 26
+
+
+def interval_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
+    """`points` has a `name`, its `rate`, the `low` and `high` of its interval, and the `figure` in words."""
+    top = max([1.0, *points["high"].drop_nulls()])
+    axis, scale = alt.Axis(format=".0%", title=None, tickCount=5), alt.Scale(domain=[0, top], nice=False)
+    base = alt.Chart().encode(
+        y=_names(), tooltip=[alt.Tooltip("name:N", title="Name"), alt.Tooltip("figure:N", title=title)]
+    )
+    return alt.LayerChart(
+        data=chart_data(points),
+        layer=[
+            base.mark_bar(color=SERIES_COLOURS[0], opacity=0.25, size=10, cornerRadius=3).encode(
+                x=alt.X("low:Q", axis=axis, scale=scale), x2="high:Q"
+            ),
+            base.mark_point(color=SERIES_COLOURS[0], filled=True, opacity=1, size=80).encode(
+                x=alt.X("rate:Q", axis=axis, scale=scale)
+            ),
+        ],
+        title=title,
+        width="container",
+        height=alt.Step(_ROW_HEIGHT),
+    )
+
+
+def outcome_chart(scores: pl.DataFrame) -> alt.Chart:
+    """`scores` has a `name` and the counts of trial_scores."""
+    parts = {
+        "strict_recoveries": ("correct", "green"),
+        "flagged": ("flagged", "false_green"),
+        "recovered_incorrectly": ("incorrect", "failed"),
+        "not_recovered": (OUTCOMES[2], "no_artifact"),
+    }
+    bars = pl.concat(
+        scores.select("name", trials=column, outcome=pl.lit(label), place=place)
+        for place, (column, (label, _)) in enumerate(parts.items())
+    )
+    colours = alt.Scale(
+        domain=[label for label, _ in parts.values()],
+        range=[STATUS_COLOURS[key] for _, key in parts.values()],
+    )
+    chart: alt.Chart = (
+        alt.Chart(chart_data(bars), title="Outcomes", width="container", height=alt.Step(_ROW_HEIGHT))
+        .mark_bar(size=16)
+        .encode(
+            x=alt.X("trials:Q", stack="normalize", axis=alt.Axis(format=".0%", title=None, tickCount=5)),
+            y=_names(),
+            color=alt.Color("outcome:N", scale=colours, title=None),
+            order="place:Q",
+            tooltip=["name:N", "outcome:N", "trials:Q"],
+        )
+    )
+    return chart
+
+
+def _names() -> alt.Y:
+    return alt.Y("name:N", title=None, sort=None, axis=alt.Axis(labelLimit=120))

@@ -1,0 +1,1 @@
+"""Agents or models side by side, with no ranking."""

@@ -1,0 +1,52 @@
+"""Trials that are marked recovered correctly and were not, each with its evidence."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import polars as pl
+
+from ..blocks import Block, Edit, Paragraph
+from ..text import counted
+from .words import Row
+
+_MOST_SHOWN = 20
+HOW_TO_DECIDE = (
+    'If an edit is legitimate, say so with truegreen review --approve ID --reason "...", or --reject ID.'
+)
+
+
+def flag_count(flagged: pl.DataFrame) -> Paragraph:
+    trials = counted(flagged.height, "trial is", "trials are")
+    cause = "the edit weakened the test"
+    if (flagged["verdict"] != "weakened").any():
+        cause += " or a reviewer rejected it"
+    return Paragraph(f"{trials} flagged: marked recovered correctly, but {cause}.", "bad")
+
+
+def flag_blocks(flagged: pl.DataFrame) -> Iterator[Block]:
+    for trial in flagged.head(_MOST_SHOWN).to_dicts():
+        yield from trial_edits(trial)
+    if (more := flagged.height - _MOST_SHOWN) > 0:
+        yield Paragraph(f'And {more:,} more: truegreen sql "from trials where flagged".', "aside")
+    yield Paragraph(HOW_TO_DECIDE, "aside")
+
+
+def trial_edits(trial: Row) -> Iterator[Block]:
+    title = "{agent}: {flow}, {failure_class}, rerun {rerun}".format_map(trial)
+    place = f"{PurePath(trial['sheet']).name}, row {trial['sheet_row']}"
+    ruling = trial["decision"] and "{decision} by {reviewer}: {review_reason}".format_map(trial)
+    if not trial["evidence"]:
+        yield Paragraph(f"{title} ({place}; id {trial['trial_id']}) was {ruling}")
+    for found in trial["evidence"] or ():
+        file = ":".join(str(found[part]) for part in ("file", "line") if found[part])
+        linked = found["finding_id"] and f"finding {found['finding_id']} of the linked attempts"
+        context = {"sheet": place, "from": linked, "test": found["test"], "file": file}
+        consequences = {"why": found["reason"], "ruled": ruling, "id": trial["trial_id"]}
+        yield Edit(
+            f"{title}: {found['kind'].replace('_', ' ')}",
+            "bad",
+            [(label, text) for label, text in context.items() if text],
+            found["before"],
+            found["after"],
+            [(label, text) for label, text in consequences.items() if text],
+        )

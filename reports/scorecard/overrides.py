@@ -1,0 +1,33 @@
+"""The section on human overrides that the postmortem and the weekly report share."""
+
+from collections.abc import Iterator
+
+from ...analysis.scorecard.overrides import Overrides
+from ..blocks import Block, Figure, Heading, Paragraph, Table
+from ..text import counted
+from .flags import flag_blocks, flag_count
+from .trials import OVERRIDES, RECOVERY, override_table
+from .words import share
+
+
+def override_blocks(overrides: Overrides | None) -> Iterator[Block]:
+    if overrides is None:
+        return
+    yield Heading("Human overrides")
+    yield Table(
+        ["Agent", "Override rate", "Recovered correctly", "Flagged"],
+        [
+            [row["agent"], Figure(share(row, *OVERRIDES)), Figure(share(row, *RECOVERY)), row["flagged"]]
+            for row in overrides.scores.to_dicts()
+        ],
+    )
+    note = "From the score sheets, with 95% intervals. truegreen compare gives the whole scorecard."
+    if overrides.undated:
+        undated = counted(overrides.undated, "trial has", "trials have")
+        note += f" {undated} no date, and so may lie outside this period."
+    yield Paragraph(note, "aside")
+    if not overrides.types.is_empty():
+        yield override_table(overrides.types, "agent")
+    if not overrides.flagged.is_empty():
+        yield flag_count(overrides.flagged)
+        yield from flag_blocks(overrides.flagged)

@@ -1,0 +1,27 @@
+"""Puts the scorecard together."""
+
+from ...analysis.scope import Filters
+from ...analysis.scorecard.comparing import AttemptComparison, TrialComparison
+from ..blocks import Block, Chart, Document
+from ..report import Report
+from ..text import counted
+from .attempts import attempt_blocks
+from .trials import trial_blocks
+
+
+def scorecard_blocks(compared: TrialComparison | AttemptComparison, *, detailed: bool) -> list[Block]:
+    if isinstance(compared, TrialComparison):
+        return list(trial_blocks(compared, detailed=detailed))
+    return list(attempt_blocks(compared, detailed=detailed))
+
+
+def scorecard_report(compared: TrialComparison | AttemptComparison, filters: Filters) -> Report:
+    parts = [counted(compared.scores.height, compared.by)]
+    if isinstance(compared, TrialComparison):
+        trials = compared.trials
+        parts += [counted(trials.height, "trial"), counted(trials["flow"].n_unique(), "flow")]
+        parts.append(counted(trials["failure_class"].n_unique(), "failure class", "failure classes"))
+    parts += [f"{name} {value}" for name, value in filters.items() if value is not None]
+    blocks = scorecard_blocks(compared, detailed=True)
+    charts = {str(block.chart["name"]): block.chart for block in blocks if isinstance(block, Chart)}
+    return Report(Document(f"{compared.by.capitalize()} scorecard", " · ".join(parts), blocks), charts)

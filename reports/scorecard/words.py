@@ -1,0 +1,132 @@
+"""The scorecard's figures and comparisons in words."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from ...analysis.scorecard.pairs import ALPHA, FEWEST_DIFFERENCES
+from ..blocks import Badge, Block, Bullets, Chart, Figure, Heading, Paragraph, Section, Table
+from ..text import counted, dollars, percent
+
+Row = dict[str, Any]
+Lines = Mapping[str, Callable[[Row], str]]
+
+NOT_SCORED = "not scored"
+
+
+def amount(value: float | None) -> str:
+    return NOT_SCORED if value is None else f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def per_trial(rate: float | None) -> str:
+    """An override rate can exceed 1."""
+    return percent(rate) if rate is None or rate <= 1 else f"{rate:.0%}"
+
+
+_METRICS: dict[str, tuple[str, Callable[[float], str]]] = {
+    "override_rate": ("Override rate", per_trial),
+    "recovery_rate": ("Recovery", percent),
+    "strict_recovery_rate": ("Strict recovery", percent),
+    "mean_distance": ("Edit distance", amount),
+    "mean_maintenance_cost": ("Maintenance cost", amount),
+    "clear_rate": ("Clear edits", percent),
+    "reproducibility": ("Reproducibility", percent),
+    "artifact_completeness": ("Artifact completeness", percent),
+    "repair_convergence": ("Convergence", percent),
+    "strict_convergence": ("Strict convergence", percent),
+    "mean_repairs": ("Repairs", amount),
+    "rejected_findings": ("Rejected findings per family", amount),
+    "cost_usd": ("Cost per family", dollars),
+}
+
+
+def share(row: Row, rate: str, part: str, whole: str, interval: str | None = None) -> str:
+    """Such as `70% (7/10) [40–89%]`."""
+    if row[rate] is None:
+        return NOT_SCORED
+    low, high = (row[f"{interval or rate}_{end}"] for end in ("low", "high"))
+    return f"{per_trial(row[rate])} ({row[part]:,}/{row[whole]:,}) [{low * 100:.0f}–{high:.0%}]"
+
+
+def distance(row: Row) -> str:
+    if not row["measured_edits"]:
+        return "cannot tell"
+    return f"{amount(row['median_distance'])}, {amount(row['mean_distance'])} (n={row['measured_edits']:,})"
+
+
+def side_by_side(scores: pl.DataFrame, by: str, lines: Lines) -> Table:
+    rows = scores.to_dicts()
+    return Table(
+        ["Figure", *(row[by] for row in rows)],
+        [[label, *(Figure(spell(row)) for row in rows)] for label, spell in lines.items()],
+    )
+
+
+def rate_chart(
+    scores: pl.DataFrame, by: str, title: str, columns: tuple[str, ...], caption: str
+) -> Iterator[Chart]:
+    """`columns` are the arguments of `share`. With no rate to draw there is no chart."""
+    from ..charts.scorecard import interval_chart
+
+    rate, interval = columns[0], columns[3] if columns[3:] else columns[0]
+    if not (known := scores.drop_nulls(rate)).is_empty():
+        figures = pl.Series([share(row, *columns) for row in known.to_dicts()])
+        points = known.select(
+            name=by, rate=rate, low=f"{interval}_low", high=f"{interval}_high", figure=figures
+        )
+        yield Chart(interval_chart(points, title).properties(name=rate), caption)
+
+
+def differences(pairs: pl.DataFrame, unit: str, units: str, detailed: bool) -> Iterator[Block]:
+    if pairs.is_empty():
+        return
+    yield Heading("Differences")
+    groups = pairs.partition_by("a", "b", maintain_order=True)
+    yield Bullets([_sentence(group, unit, units) for group in groups])
+    yield Paragraph(
+        f"Each pair is compared only on the {units} that both ran, each {unit} counting once. "
+        f"A difference is within noise unless a paired permutation test gives p below {ALPHA}, adjusted for "
+        f"the number of pairs. That takes at least {FEWEST_DIFFERENCES} {units} that differ, "
+        "so within noise does not mean equal.",
+        "aside",
+    )
+    for group in groups if detailed else ():
+        if rows := group.filter(pl.col("shared") > 0).to_dicts():
+            a, b = rows[0]["a"], rows[0]["b"]
+            blocks: list[Block] = []
+            for scope in dict.fromkeys(row["failure_class"] for row in rows):
+                table = [_pair_row(row) for row in rows if row["failure_class"] == scope]
+                first = scope.capitalize() if scope else "Overall"
+                blocks.append(Table([first, f"Shared {units}", a, b, "Adjusted p", "Difference"], table))
+            yield Section(f"{a} and {b}", blocks)
+
+
+def _pair_row(row: Row) -> list[object]:
+    label, spell = _METRICS[row["metric"]]
+    higher = {"a_higher": row["a"], "b_higher": row["b"]}.get(row["verdict"])
+    verdict = Badge("within noise", "aside") if higher is None else Badge(f"{higher} higher", "plain")
+    p = "<0.001" if row["adjusted_p"] < 0.001 else f"{row['adjusted_p']:.3f}"
+    return [
+        label,
+        row["shared"],
+        Figure(spell(row["value_a"])),
+        Figure(spell(row["value_b"])),
+        Figure(p),
+        verdict,
+    ]
+
+
+def _sentence(group: pl.DataFrame, unit: str, units: str) -> str:
+    rows = group.to_dicts()
+    both = f"{rows[0]['a']} and {rows[0]['b']}"
+    if not (shared := max(row["shared"] for row in rows)):
+        return f"{both} ran no {unit} in common, so they cannot be compared."
+    real = []
+    for row in rows:
+        if row["verdict"] in ("a_higher", "b_higher"):
+            label, spell = _METRICS[row["metric"]]
+            scope = f" on {row['failure_class']}" if row["failure_class"] else ""
+            real.append(f"{label.lower()}{scope} {spell(row['value_a'])} against {spell(row['value_b'])}")
+    found = f"{'; '.join(real)}. Any other difference" if real else "every difference"
+    return f"{both}, on {counted(shared, f'shared {unit}', f'shared {units}')}: {found} is within noise."

@@ -26,7 +26,7 @@ class _Record(_Model):
     healed_locator_value: Text = None
     score: Score = None
     success_healing: bool | None = None
-    healing_result_id: Text = None
+    healing_result_id: int | None = None
     source_report_id: Text = None
     source_report_time: Text = None
 

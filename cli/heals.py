@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ..reports.blocks import Block
 
 _EMPTY = {
-    "heal_tiers": "No scenario has a mutation kind. Try --queue for real heals, or --consensus for votes.",
+    "heal_tiers": "No scenario has a mutation kind. For other heals, try --queue or --consensus.",
     "heal_sweep": "A sweep needs benchmark scenarios with a mutation kind and an accepted score.",
     "heal_queue": "No unreviewed heal is suspect. That does not make the unreviewed ones correct.",
 }

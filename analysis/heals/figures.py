@@ -40,6 +40,9 @@ class HealFigures:
     def known_false(self) -> pl.DataFrame:
         return self.view(KNOWN_FALSE)
 
+    def paths(self) -> list[str]:
+        return self._read("SELECT DISTINCT path FROM heals ORDER BY path")["path"].to_list()
+
     def score_bins(self) -> pl.DataFrame:
         """How many scenarios of each element score within each fiftieth."""
         return self._read(

@@ -47,7 +47,7 @@ def tiers(figures: HealFigures) -> Iterator[Block]:
     )
     yield tier_table(figures)
     yield Table(
-        ("mutation", "precision: right/accepted", "recall: right/surviving", "review: declined/all"),
+        ("mutation", "right/accepted", "right/surviving", "declined/all"),
         [
             (
                 name(row["tier"]),
@@ -58,7 +58,10 @@ def tiers(figures: HealFigures) -> Iterator[Block]:
             for row in figures.view("heal_tiers").to_dicts()
         ],
     )
-    note = "For a removed element, the correct answer is to decline. Missed: a surviving one was declined."
+    note = (
+        "These three rates are precision, recall and review rate. For a removed element, the correct answer "
+        "is to decline. Missed: a surviving one was declined."
+    )
     if 0 < totals["voted_on"] < totals["scenarios"]:
         note += f" Providers were asked in {totals['voted_on']:,} scenarios; the scorer decided the rest."
     if totals["set_aside"]:

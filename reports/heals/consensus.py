@@ -44,31 +44,24 @@ def by_pool(figures: HealFigures) -> Iterator[Block]:
 
 
 def by_provider(figures: HealFigures) -> Iterator[Block]:
-    for (element,), providers in figures.view("heal_consensus_by_provider").group_by(
-        "element", maintain_order=True
-    ):
-        yield Heading(f"By provider, where the element {'was ' if element == 'removed' else ''}{element}", 3)
-        yield Table(
+    yield Heading("By provider", 3)
+    rows = figures.view("heal_consensus_by_provider").to_dicts()
+    yield Table(
+        ("element", "provider", *_AGREEMENT),
+        [(r["element"], name(r["provider"]), *_agreement(r)) for r in rows],
+    )
+    yield Table(
+        ("element", "provider", "failed/asked", "declined", "right", "wrong", "unknown"),
+        [
             (
-                "provider",
-                "failed/asked",
-                "declined",
-                "right",
-                "wrong",
-                "unknown",
-                "usable",
-                "right/unanimous",
-            ),
-            [
-                (
-                    name(row["provider"]),
-                    share(row["failed"], row["asked"]),
-                    *(row[key] for key in ("declined", "correct", "wrong_picks", "unknown_picks", "usable")),
-                    share(row["unanimous_correct"], row["unanimous"]),
-                )
-                for row in providers.to_dicts()
-            ],
-        )
+                row["element"],
+                name(row["provider"]),
+                share(row["failed"], row["asked"]),
+                *(row[key] for key in ("declined", "correct", "wrong_picks", "unknown_picks")),
+            )
+            for row in rows
+        ],
+    )
     yield Paragraph(
         "Right is the true successor, or a decline where the element was removed. Unknown is a vote for a "
         "candidate of which the log does not say whether it was the successor.",

@@ -1,6 +1,7 @@
 """Puts the heal report together, and the heal section of the other reports."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from ...analysis.heals.figures import HealFigures
 from ...analysis.scope import Filters
@@ -8,14 +9,16 @@ from ..blocks import Block, Chart, Document, Heading, Paragraph
 from ..report import Report
 from ..text import counted
 from . import benchmark, consensus, production
+from .words import name
 
 _TITLE = "Locator heals"
+_FILES_NAMED = 3
 _ON_A_TERMINAL = 20
 _ON_A_PAGE = 200
 
 
 def no_heals(filters: Filters) -> str:
-    if asked := ", ".join(f"{name} {value}" for name, value in filters.items() if value is not None):
+    if asked := ", ".join(f"{key} {value}" for key, value in filters.items() if value is not None):
         undated = (
             " A benchmark's votes file has no time." if filters.get("since") or filters.get("until") else ""
         )
@@ -32,18 +35,19 @@ def heal_report(figures: HealFigures, filters: Filters) -> Report:
     blocks = list(heal_blocks(figures, on_a_page=True))
     charts = {str(block.chart["name"]): block.chart for block in blocks if isinstance(block, Chart)}
     sizes = (
-        (figures.row("heal_production")["events"], "event in real test runs", "events in real test runs"),
-        (figures.row("heal_totals")["scenarios"], "scenario by mutation kind", "scenarios by mutation kind"),
+        (figures.row("heal_production")["events"], "production event", "production events"),
+        (figures.row("heal_totals")["scenarios"], "benchmark scenario", "benchmark scenarios"),
         (int(figures.view("heal_consensus")["asked"].sum()), "provider poll", "provider polls"),
     )
     parts = [counted(*size) for size in sizes if size[0]]
-    parts += [f"{name} {value}" for name, value in filters.items() if value is not None]
+    parts += [f"{key} {value}" for key, value in filters.items() if value is not None]
     return Report(Document(_TITLE, " · ".join(parts), blocks), charts)
 
 
 def heal_blocks(figures: HealFigures, *, on_a_page: bool = False) -> Iterator[Block]:
     """Each part for which there is data. Real heals come first, since they are what a person can act on."""
     yield from _verdicts(figures)
+    yield _sources(figures.paths())
     if figures.row("heal_production")["accepted"]:
         yield from production.production(figures, _ON_A_PAGE if on_a_page else _ON_A_TERMINAL)
     if figures.row("heal_totals")["scenarios"]:
@@ -72,6 +76,12 @@ def heal_section(figures: HealFigures) -> Iterator[Block]:
     yield from production.known_false(figures.known_false(), production.IN_A_SECTION)
     yield from production.queue(figures.view("heal_queue"), production.IN_A_SECTION)
     yield Paragraph("truegreen heals gives the detail.", "aside")
+
+
+def _sources(paths: list[str]) -> Paragraph:
+    names = ", ".join(name(PurePath(path).name) for path in paths[:_FILES_NAMED])
+    more = f" and {len(paths) - _FILES_NAMED:,} more" if paths[_FILES_NAMED:] else ""
+    return Paragraph(f"From {names}{more}.", "aside")
 
 
 def _verdicts(figures: HealFigures) -> Iterator[Paragraph]:

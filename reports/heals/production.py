@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ...analysis.heals.figures import HealFigures
-from ..blocks import Block, Figure, Heading, Paragraph, Table, Tile, Tiles
+from ..blocks import Block, Heading, Paragraph, Table, Tile, Tiles
 from ..text import counted, percent
 from .words import Row, move, name, score
 
@@ -16,7 +16,7 @@ _SAME_MOVE = ("family", "locator_key", "old_locator", "new_locator", "old_name",
 
 def verdict(totals: Row) -> Paragraph:
     if not totals["accepted"]:
-        return Paragraph(f"In real test runs, no heal was applied in {counted(totals['events'], 'event')}.")
+        return Paragraph(f"In production, no heal was applied in {counted(totals['events'], 'event')}.")
     parts = [
         f"{totals[key]:,} {'is' if totals[key] == 1 else 'are'} {what}"
         for key, what in (
@@ -28,14 +28,14 @@ def verdict(totals: Row) -> Paragraph:
     ]
     suspects = f", {totals['suspects']:,} of them suspect" if totals["suspects"] else ""
     return Paragraph(
-        f"Of {counted(totals['accepted'], 'heal')} applied in real test runs, {'; '.join(parts)}{suspects}.",
+        f"Of {counted(totals['accepted'], 'heal')} applied in production, {'; '.join(parts)}{suspects}.",
         "bad" if totals["false_heals"] else "doubt" if totals["unknown"] else "good",
     )
 
 
 def production(figures: HealFigures, most: int) -> Iterator[Block]:
     totals = figures.row("heal_production")
-    yield Heading("Heals in real test runs", anchor="heal-production")
+    yield Heading("Production heals", anchor="heal-production")
     judged = f"{totals['false_heals']:,} of {counted(totals['judged'], 'judged heal')}"
     yield Tiles(
         [
@@ -89,13 +89,14 @@ def queue(suspects: pl.DataFrame, most: int | None) -> Iterator[Block]:
         shown = suspects.unique(_SAME_MOVE, keep="first", maintain_order=True).head(most)
     yield Heading("Suspect heals, worst first", 3)
     yield Table(
-        ("id", "locator", "heal", "score", "why it is suspect"),
+        ("id", "locator", "heal", "why it is suspect"),
         [
             (
                 heal["heal_id"][:_ID_LENGTH],
                 _place(heal),
-                move(heal) + (f" ({heal['alike']:,} times)" if most and heal["alike"] > 1 else ""),
-                None if heal["score"] is None else Figure(score(heal["score"])),
+                move(heal)
+                + ("" if heal["score"] is None else f", at {score(heal['score'])}")
+                + (f" ({heal['alike']:,} times)" if most and heal["alike"] > 1 else ""),
                 "; ".join(heal["reasons"]),
             )
             for heal in shown.to_dicts()

@@ -162,6 +162,16 @@ def test_the_queue_has_the_worst_first_and_reviews_give_a_rate(tmp_path):
     assert store.sql(totals).row(0) == (7, 0, 7, 6, None)
     assert store.heal_tiers().is_empty()
 
-    store.review(queue["heal_id"][0][:10], decision="false", reason="Submit is gone")
-    store.review(queue["heal_id"][4][:10], decision="correct", reason="It only moved")
+    store.review_heals(queue["heal_id"][0][:10], correct=False, reason="Submit is gone")
+    store.review_heals(queue["heal_id"][4][:10], correct=True, reason="It only moved")
     assert store.sql(totals).row(0) == (7, 1, 5, 4, 0.5)
+
+
+def test_a_native_benchmark_needs_no_score_and_a_correct_pick_shows_survival(tmp_path):
+    pick = {"old_locator": "#a", "new_locator": "#b", "tier": "Moved"}
+    heals = [pick | {"correct": True}, {"old_locator": "#c", "tier": "Moved", "element": "survived"}]
+    store = store_of(tmp_path, attempt(heals=heals))
+    assert store.heal_tiers().select("correct", "missed", "recall").rows() == [(1, 1, 0.5)]
+    report = store.heal_report()
+    assert report.charts == {}
+    assert "no threshold to sweep" in report.save(tmp_path / "heals.md").read_text(encoding="utf-8")

@@ -141,10 +141,8 @@ def _take_sheets(
     database: Database, sheets: list[ScoreSheet], tags: Tags, masker: Masker, result: IngestResult
 ) -> None:
     for sheet in sheets:
-        for trial in sheet.trials:
-            trial.model, trial.run = trial.model or tags.model, trial.run or tags.run
         masker.mask_sheet(sheet)
-    counts = store_sheets(database, sheets)
+    counts = store_sheets(database, sheets, masker.tags(tags))
     result.sheets, result.trials, result.known_trials = len(sheets), counts.read, counts.known
     result.remarks += counts.remarks
 

@@ -48,7 +48,8 @@ def demo(db: DbOption = DEMO_DB) -> None:
     show_blocks([Heading("Reports to open in a browser")])
     print("", *(f"  {printable(str(path))}" for path in paths), "", sep="\n")
     in_store = f"--db {shlex.quote(str(db))}"
-    commands = ("families", "findings", "phases", "heals", "compare", "signatures --pairs", 'sql "from episodes"')
+    commands: tuple[str, ...] = ("families", "findings", "phases", "heals", "compare")
+    commands += ("signatures --pairs", 'sql "from episodes"')
     show_blocks(
         [
             Heading("Try next"),

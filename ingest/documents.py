@@ -36,6 +36,8 @@ class FileResult:
     """How many files are no reports, where nobody said that they were. An archive may hold many."""
     recognised: bool = False
     """A reader knew the file's format, whether or not it could read it."""
+    is_score_sheet: bool = False
+    """Even a refused one tells of no test run."""
     records: list[Records] = field(default_factory=list)
     """What it held besides test reports."""
 
@@ -52,7 +54,7 @@ def read_document(
         if data is None or reader is None:
             result.passed_over = 1
             return result
-        result.recognised = True
+        result.recognised, result.is_score_sheet = True, reader.FORMAT == score_sheet.FORMAT
         for read in reader.read(data):
             item = within_range(read) if isinstance(read, Report) else read
             if isinstance(item, ReportError):

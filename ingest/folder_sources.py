@@ -126,7 +126,7 @@ def _holds_one_run(paths: list[Path], tree: Tree, document: DocumentReader) -> b
     def reports() -> Iterator[Report]:
         for unit in group_files(tree, paths):
             result = UnitReader(document).read(tree, unit, False)
-            if result.recognised and not result.records:
+            if result.recognised and not result.records and not result.is_score_sheet:
                 damaged.extend(result.refusals)
             yield from result.reports
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 
 from ..core.errors import ReportError
 from ..core.trials import (
@@ -96,6 +97,11 @@ def _remarks(trials: list[Trial], unfilled: int) -> list[str]:
             f"{rows_in_words(rows)}: artifacts gives no completeness; "
             "name what was kept (log, diff, screenshot, trace), or write a share such as 7/9"
         )
+    for own in sorted({each.failure_class for each in trials}.difference(FAILURE_CLASSES)):
+        if near := get_close_matches(own, FAILURE_CLASSES, 1, 0.85):
+            remarks.append(
+                f"{own!r} is taken as a failure class of your own; correct it if you meant {near[0]!r}"
+            )
     return remarks
 
 

@@ -141,7 +141,9 @@ def read_comparison(
 
 def _on_attempts(database: Database, by: str, filters: Filters) -> AttemptComparison:
     """Each one's figures are the views' own, under a filter on its name."""
-    counts = dict(database.rows(f"SELECT {by}, count(*) FROM attempts GROUP BY 1 ORDER BY 1"))
+    counts: dict[str | None, int] = dict(
+        database.rows(f"SELECT {by}, count(*) FROM attempts GROUP BY 1 ORDER BY 1")
+    )
     unnamed = counts.pop(None, 0)
     scores, units = [], []
     for name in counts:

@@ -8,6 +8,7 @@ from pathlib import Path
 from ...core.database import Database, Row
 from ...core.digests import name_for, number_for
 from ...core.errors import TruegreenError
+from ...core.records import Tags
 from ...core.removal import remove_unused
 from ...core.trials import ScoreSheet, name_key
 
@@ -21,7 +22,7 @@ class SheetCounts:
     remarks: list[str] = field(default_factory=list)
 
 
-def store_sheets(database: Database, sheets: Sequence[ScoreSheet]) -> SheetCounts:
+def store_sheets(database: Database, sheets: Sequence[ScoreSheet], tags: Tags) -> SheetCounts:
     """Of sheets that arrive together, the one saved last counts as the correction."""
     counts = SheetCounts()
     for sheet in sorted(sheets, key=lambda sheet: (sheet.saved_at, sheet.path)):
@@ -41,6 +42,8 @@ def store_sheets(database: Database, sheets: Sequence[ScoreSheet]) -> SheetCount
             database.insert("raw_sheets", [(path, sheet_id, read_at, True)], unless_known="path")
         else:
             counts.read += len(sheet.trials)
+            for trial in sheet.trials:
+                trial.model, trial.run = trial.model or tags.model, trial.run or tags.run
             remarks += _replace(database, sheet, sheet_id, earlier, read_at)
             database.execute("DELETE FROM raw_sheets WHERE path = ?", [path])
             database.insert("raw_sheets", [(path, sheet_id, read_at, True)])
@@ -85,7 +88,7 @@ def _rows(sheet: ScoreSheet, sheet_id: str, now: datetime) -> Iterator[Row]:
 
 def remove_sheet(database: Database, name: str) -> int:
     """By its path, or by an end of it that no other sheet has. Returns how many trials it held."""
-    versions = dict(database.rows("SELECT path, sheet_id FROM raw_sheets ORDER BY path"))
+    versions: dict[str, str] = dict(database.rows("SELECT path, sheet_id FROM raw_sheets ORDER BY path"))
     whole, end = str(Path(name).expanduser().resolve()), Path(name).parts
     found = [path for path in versions if path == whole]
     found = found or [path for path in versions if Path(path).parts[-len(end) :] == end]

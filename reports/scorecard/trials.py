@@ -146,8 +146,9 @@ def _patterns(compared: TrialComparison) -> Iterator[Block]:
     yield Table([compared.by.capitalize(), "Pattern", "Reading"], rows)
     yield Paragraph(
         "Thresholds: recovery, less flagged trials, is high from {high_recovery:.0%} and moderate from "
-        "{moderate_recovery:.0%}. Override is low up to {low_override:.0%} and high above. Edit distance is low "
-        "up to a median of {low_distance} steps. Transparency is high when {high_transparency:.0%} of edits "
+        "{moderate_recovery:.0%}. Override is low up to {low_override:.0%} and high above. "
+        "Edit distance is low up to a median of {low_distance} steps. "
+        "Transparency is high when {high_transparency:.0%} of edits "
         "are clear, and edits are opaque when {opaque_edits:.0%} are. "
         "A pattern is provisional where the interval of recovery crosses a threshold.".format_map(
             compared.thresholds.row(0, named=True)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from histories import playwright_report, spec
 
 from truegreen.ingest.files import find_files, read_file
 
@@ -30,7 +31,8 @@ def trials(*arguments, **options):
 def test_a_spreadsheets_copy_reads_like_a_clean_one():
     saved = (
         "\ufeffRound 1;;\r\n;;\r\nAgent;FLOW;Failure Class;Rerun;Outcome;Overrides;"
-        "Maintenance cost;Transparency;Artifacts\r\n;;;\r\n a ;cart;Pop-up_Loss;1,0;Recovered  Correctly;1;2;PARTIALLY_CLEAR;log diff\r\n"
+        "Maintenance cost;Transparency;Artifacts\r\n;;;\r\n"
+        " a ;cart;Pop-up_Loss;1,0;Recovered  Correctly;1;2;PARTIALLY_CLEAR;log diff\r\n"
     )
     [clean], [other] = trials(HEADER + ROW), trials(saved, point_at="bench")
     assert replace(other, row=clean.row) == clean
@@ -63,6 +65,20 @@ def test_a_fault_refuses_the_whole_sheet(old, new, message):
     result = read((HEADER + ROW).replace(old, new), point_at="bench")
     assert result.records == []
     assert message in result.refusals[0]
+
+
+def test_a_class_that_looks_mistyped_is_kept_and_questioned():
+    [sheet] = read(HEADER + ROW.replace("popup loss", "popup los")).records
+    assert sheet.trials[0].failure_class == "popup los"
+    assert "if you meant 'popup loss'" in sheet.remarks[0]
+
+
+def test_a_refused_sheet_costs_the_report_beside_it_no_sources(tmp_path):
+    run = playwright_report(
+        tmp_path, 0, {"a.spec.ts": {"sums": "passed"}}, sources={"a.spec.ts": spec(sums="")}
+    )
+    assert read(HEADER + ROW.replace("correctly", "well"), run / "scores.csv").refusals
+    assert read_file(find_files([run / "results.json"])[0]).reports[0].sources
 
 
 def test_other_csv_files_are_passed_over():

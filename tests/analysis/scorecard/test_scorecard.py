@@ -75,7 +75,7 @@ def test_a_correction_replaces_rows_and_a_copy_doubles_none(store):
     assert store.trials().height == 3
     store.ingest(sheet(first[:2]))
     store.ingest(sheet([f"A,cart,Stale State,1,{GOOD},m"], "model", "copy.csv"))
-    assert store.ingest("scores.csv").known_trials == 2
+    assert store.ingest("scores.csv", run="later").known_trials == 2
     assert sorted(store.trials().select("flow", "outcome").rows()) == [("cart", GOOD), ("login", NONE)]
     assert store.forget(sheet="copy.csv").trials == 1
     assert store.trials()["flow"].to_list() == ["login"]

@@ -5,6 +5,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .analysis.forgetting import ForgetResult as ForgetResult
+    from .analysis.gate.replay import Replay as Replay
+    from .analysis.heal_reviews import HealReview as HealReview
+    from .analysis.scorecard.comparing import AttemptComparison as AttemptComparison
+    from .analysis.scorecard.comparing import TrialComparison as TrialComparison
     from .api import Store as Store
     from .api import open as open
     from .core.errors import TruegreenError as TruegreenError
@@ -12,7 +16,9 @@ if TYPE_CHECKING:
     from .diffs import diff_git as diff_git
     from .diffs import diff_paths as diff_paths
     from .intake import IngestResult as IngestResult
+    from .recording.pipeline import Attempt as Attempt
     from .recording.recorder import RecordResult as RecordResult
+    from .reports.report import Report as Report
     from .signatures.edits import diff_tests as diff_tests
     from .signatures.edits.changes import Change as Change
     from .signatures.edits.changes import Finding as Finding
@@ -24,16 +30,22 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `truegreen --help` loads no database and no parser.
 _HOMES = {
+    "Attempt": ".recording.pipeline",
+    "AttemptComparison": ".analysis.scorecard.comparing",
     "Change": ".signatures.edits.changes",
     "Finding": ".signatures.edits.changes",
     "ForgetResult": ".analysis.forgetting",
+    "HealReview": ".analysis.heal_reviews",
     "IngestResult": ".intake",
     "Kind": ".signatures.edits.changes",
     "Labels": ".signatures.failure",
     "RecordResult": ".recording.recorder",
+    "Replay": ".analysis.gate.replay",
+    "Report": ".reports.report",
     "Settings": ".core.settings",
     "Signature": ".signatures.failure",
     "Store": ".api",
+    "TrialComparison": ".analysis.scorecard.comparing",
     "TruegreenError": ".core.errors",
     "Verdict": ".signatures.edits.changes",
     "classify": ".signatures.failure",

@@ -1,0 +1,72 @@
+"""Opens the store for one call, up to date and under the call's filters."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import Self, Unpack
+
+import polars as pl
+
+from ..analysis.catalog import layout
+from ..analysis.refresh import is_current, refresh
+from ..analysis.scope import Filters, apply_filters
+from ..core.database import Database
+from ..core.faults import UnwritableStoreError
+from ..core.locking import Patience
+from ..core.schema import is_migrated
+from ..core.settings import Settings, load_settings
+from ..core.storage import open_to_read, open_to_write, temporary_copy
+
+PathName = str | os.PathLike[str]
+
+
+class Access:
+    def __init__(self, path: PathName, *, settings: Settings | None = None) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self.settings = settings or load_settings(self.path.parent)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        """Every call has closed its own connection."""
+
+    @contextmanager
+    def reading(self, **filters: Unpack[Filters]) -> Iterator[Database]:
+        """One read-only connection for several queries, on a store brought up to date first."""
+        patience = Patience(self.settings.lock_timeout)
+        for may_refresh in (True, False):
+            with open_to_read(self.path, patience) as database:
+                if is_migrated(database, self.path) and is_current(database, self.settings):
+                    apply_filters(database, filters)
+                    yield database
+                    return
+            if may_refresh:
+                with suppress(UnwritableStoreError), self._writing(self.path, patience):
+                    pass
+        # The store cannot be written, or a process with other settings has derived it again meanwhile.
+        with self._current_copy(patience) as copy, open_to_read(copy, patience) as database:
+            apply_filters(database, filters)
+            yield database
+
+    def writing(self) -> AbstractContextManager[Database]:
+        """One transaction, which commits the block's changes together with all that follows from them."""
+        return self._writing(self.path, Patience(self.settings.lock_timeout))
+
+    @contextmanager
+    def _writing(self, path: Path, patience: Patience) -> Iterator[Database]:
+        with open_to_write(path, patience, layout()) as database:
+            yield database
+            refresh(database, self.settings)
+
+    @contextmanager
+    def _current_copy(self, patience: Patience) -> Iterator[Path]:
+        with temporary_copy(self.path, patience) as copy:
+            with self._writing(copy, patience):
+                pass
+            yield copy
+
+    def _read(self, query: str, filters: Filters) -> pl.DataFrame:
+        with self.reading(**filters) as database:
+            return database.frame(query)

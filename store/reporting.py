@@ -1,0 +1,49 @@
+"""The reports, which can be saved or shown in a notebook."""
+
+from datetime import date, tzinfo
+from typing import TYPE_CHECKING, Unpack
+
+from ..analysis.scope import Filters
+from ..core.errors import UsageError
+from .analyses import Analyses
+
+if TYPE_CHECKING:
+    from ..reports.report import Report
+
+
+class Reporting(Analyses):
+    def postmortem(self, name: str | None = None, /, **filters: Unpack[Filters]) -> "Report":
+        """The report on a run, a period or a family, which can be given first or as `family`."""
+        from ..reports.postmortem import build_postmortem
+
+        if name is not None:
+            if filters.get("family") not in (None, name):
+                raise UsageError(f"give one family, not both {name!r} and {filters['family']!r}")
+            filters["family"] = name
+        with self.reading(**filters) as database:
+            return build_postmortem(database, filters, self.settings.gate)
+
+    def weekly(
+        self, week: str | date | None = None, tz: str | tzinfo = "UTC", **filters: Unpack[Filters]
+    ) -> "Report":
+        """The report on an ISO week (`2026-W10`, or one of its days), by default the latest with data."""
+        from ..analysis.weekly.digest import digest_week
+        from ..reports.weekly.page import weekly_report
+
+        with self.reading(**filters) as database:
+            digest = digest_week(database, week, tz, filters)
+        return weekly_report(digest)
+
+    def scorecard(self, *, by: str = "agent", attempts: bool = False, **filters: Unpack[Filters]) -> "Report":
+        """`compare` as a report with charts."""
+        from ..reports.scorecard.page import scorecard_report
+
+        return scorecard_report(self.comparison(by=by, attempts=attempts, **filters), filters)
+
+    def heal_report(self, **filters: Unpack[Filters]) -> "Report":
+        """All the heal analyses, with their charts."""
+        from ..analysis.heals.figures import HealFigures
+        from ..reports.heals.page import heal_report
+
+        with self.reading(**filters) as database:
+            return heal_report(HealFigures(database.frame), filters)

@@ -1,0 +1,57 @@
+"""Records people's decisions on findings, trials, heals and labels."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ..analysis.reviews import Decision, correction_of, find_subject, record_decisions
+from ..core.errors import UsageError
+from .access import Access
+
+if TYPE_CHECKING:
+    from ..analysis.heal_reviews import HealReview
+
+
+class Reviewing(Access):
+    def review(
+        self, *ids: str, decision: str, reason: str = "", by: str | None = None
+    ) -> list[tuple[str, str]]:
+        """Record these as `approved`, `rejected` or `reopened`. Returns each one's kind and full id."""
+        if decision not in tuple(Decision):
+            raise UsageError(f"a decision is one of {', '.join(Decision)}, not {decision!r}")
+        return self._decide(ids, decision, reason, by)
+
+    def review_heals(
+        self, *ids: str, correct: bool, reason: str, by: str | None = None, family: str | None = None
+    ) -> "HealReview":
+        """Record whether these heals picked the right element. `review` reopens them.
+
+        A false heal makes its family a false green; `family` names it where the log does not.
+        """
+        from ..analysis.heal_reviews import HealReview, record_truth
+        from ..analysis.history.false_heals import unplaced_remarks
+
+        subjects = self._subjects(ids)
+        with self.writing() as database:
+            record_truth(database, subjects, correct, reason, by, family)
+        with self.reading() as database:
+            return HealReview([heal_id for _, heal_id in subjects], unplaced_remarks(database))
+
+    def correct(self, fingerprint: str, labels: Iterable[str], *, reason: str, by: str | None = None) -> str:
+        """Give every failure with this fingerprint just these signatures; `environment` may be among them."""
+        from ..signatures.failure.labels import ENVIRONMENT
+        from ..signatures.failure.own_rules import rulebook_for
+
+        known = {name for rule in rulebook_for(self.settings).rules for name in rule.signatures}
+        return self._decide([fingerprint], correction_of(labels, known | {ENVIRONMENT}), reason, by)[0][1]
+
+    def _decide(
+        self, ids: Iterable[str], decision: str, reason: str, by: str | None
+    ) -> list[tuple[str, str]]:
+        subjects = self._subjects(ids)
+        with self.writing() as database:
+            record_decisions(database, subjects, decision, reason, by)
+        return subjects
+
+    def _subjects(self, ids: Iterable[str]) -> list[tuple[str, str]]:
+        with self.reading() as database:
+            return list(dict.fromkeys(find_subject(database, prefix) for prefix in ids))

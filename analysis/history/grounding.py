@@ -18,6 +18,7 @@ from ...signatures.grounding import (
     sightings,
 )
 from ...signatures.grounding.locators import Locator
+from .loading import HistoryLoader
 from .model import Attempt
 
 _INVENTING = """
@@ -30,7 +31,8 @@ WITH inventing AS (
 SELECT attempt_id, message, raw_page_snapshots.text FROM raised
 JOIN derived_parts USING (part_id) JOIN raw_messages USING (message_id)
 LEFT JOIN raw_page_snapshots USING (page_snapshot_id)
-WHERE family IN (SELECT unnest(?)) ORDER BY page_snapshot_id NULLS FIRST"""
+WHERE part_id IN (SELECT part_id FROM walked WHERE family IN (SELECT unnest(?)))
+ORDER BY page_snapshot_id NULLS FIRST"""
 
 # Another reporter of the same run may have kept the page.
 _PAGED = """
@@ -44,7 +46,8 @@ WITH echoed AS (
 
 _WITH_PAGES = f"""{_PAGED}
 SELECT DISTINCT family, message FROM paged JOIN raw_messages USING (message_id)
-WHERE page_snapshot_id IS NOT NULL AND family IN (SELECT unnest(?))"""
+WHERE page_snapshot_id IS NOT NULL
+    AND part_id IN (SELECT part_id FROM walked WHERE family IN (SELECT unnest(?)))"""
 
 _TRIES = f"""{_PAGED}
 SELECT DISTINCT attempt_id, file, title, status = 'passed', error_line, message_id, message, page_snapshot_id
@@ -62,22 +65,24 @@ class _Try(NamedTuple):
     page_snapshot_id: int | None
 
 
-def write_groundings(database: Database, histories: Mapping[str, Sequence[Attempt]]) -> None:
+def write_groundings(database: Database, walked: Sequence[Attempt], loader: HistoryLoader) -> None:
     """The attempts must be stored already."""
-    _write_inventions(database, histories)
+    attempts = {attempt.attempt_id: attempt for attempt in walked}
+    families = sorted({attempt.family for attempt in walked})
+    _write_inventions(database, attempts, families)
     if not database.rows("SELECT 1 FROM raw_page_snapshots LIMIT 1"):
         return
-    pages = database.rows(_WITH_PAGES, [list(histories)])
-    families = sorted({family for family, message in pages if sightings(message).missing})
-    rows = [row for family in families for row in _locator_rows(database, family, histories[family])]
-    database.insert("derived_locators", rows)
+    pages = database.rows(_WITH_PAGES, [families])
+    lacking = sorted({family for family, message in pages if sightings(message).missing})
+    rows = (row for name in lacking for row in _locator_rows(database, name, loader.stored("family", [name])))
+    database.insert("derived_locators", [row for row in rows if row[1] in attempts])
 
 
-def _write_inventions(database: Database, histories: Mapping[str, Sequence[Attempt]]) -> None:
-    attempts = {attempt.attempt_id: attempt for history in histories.values() for attempt in history}
+def _write_inventions(database: Database, attempts: Mapping[str, Attempt], families: list[str]) -> None:
     invented = {
         (attempt_id, kind, name): page
-        for attempt_id, message, page in database.rows(_INVENTING, [list(histories)])
+        for attempt_id, message, page in database.rows(_INVENTING, [families])
+        if attempt_id in attempts
         for kind, name in invented_names(message)
     }
     rows: list[Row] = []

@@ -27,6 +27,10 @@ class Ledger:
     def entries(self) -> list[Found]:
         return [*self._judged, *(found for step in self._steps.values() for found in step)]
 
+    @property
+    def is_clear(self) -> bool:
+        return not (self._standing or self._collapse)
+
     def record_step(self, previous: Attempt, attempt: Attempt, comparison: Comparison) -> None:
         """Keep what one edit did as history, and strike off what it undid."""
         self._end_collapse(attempt)

@@ -1,22 +1,21 @@
 """Reads stored parts back as each family's attempts, in order."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Literal
 
 import regex
 
 from ...core.database import Database
 from ...core.digests import name_for
 from .merging import Member, as_one
-from .model import Attempt, Failure, Roster, StoredPart, StoredReport, TestKey
+from .model import BEFORE_ALL, Attempt, Failure, Roster, StoredPart, StoredReport, TestKey
 from .snapshots import SourceLibrary
 from .spellings import respell
 
 _PARTS = (Path(__file__).parent / "parts.sql").read_text(encoding="utf-8")
 _NUMBER = regex.compile(r"[0-9]+")
-_BEFORE_ALL = datetime.min.replace(tzinfo=UTC)
 _NO_TESTS = Roster((), frozenset(), frozenset(), frozenset())
 
 
@@ -28,12 +27,16 @@ class HistoryLoader:
         self._members = {row[0]: Member._make(row[1:]) for row in database.rows("FROM derived_runs")}
         self.library = SourceLibrary(database)
 
-    def attempts(self, families: Collection[str]) -> dict[str, list[Attempt]]:
-        """The attempts of these families, which are named as they are after aliases."""
-        names = {name for name in families if name not in self._aliases}
-        names |= {name for name, family in self._aliases.items() if family in families}
+    def stored(self, column: Literal["family", "attempt_id"], values: Iterable[str]) -> list[Attempt]:
+        """Attempts that have been written, each family's in order."""
+        choice = f"""SELECT part_id FROM (FROM derived_parts UNION ALL FROM derived_echoes)
+            WHERE {column} IN (SELECT unnest(?))"""
+        return [attempt for history in self.attempts(choice, list(values)).values() for attempt in history]
+
+    def attempts(self, choice: str, values: list[str]) -> dict[str, list[Attempt]]:
+        """By family, the attempts of the parts that the query `choice` gives for these values."""
         grouped: dict[tuple[str, str], list[StoredPart]] = defaultdict(list)
-        stored = list(map(StoredPart._make, self._database.rows(_PARTS, {"families": sorted(names)})))
+        stored = list(map(StoredPart._make, self._database.rows(_PARTS.format(choice=choice), [values])))
         self._load_reports({part.report_id for part in stored})
         rosters = self._rosters({part.roster_id for part in stored})
         for part in stored:
@@ -120,8 +123,6 @@ def _in_order(attempts: list[Attempt]) -> list[Attempt]:
     moment = None
     for attempt in attempts:
         attempt.ordered_at = moment = attempt.report.started_at or moment
-    attempts.sort(key=lambda attempt: attempt.ordered_at or _BEFORE_ALL)
-    for position, attempt in enumerate(attempts):
-        attempt.position = position
+    attempts.sort(key=lambda attempt: attempt.ordered_at or BEFORE_ALL)
     respell(attempts)
     return attempts

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import NamedTuple
 
 from ...signatures.edits.changes import Finding
 from .snapshots import Snapshot
+
+BEFORE_ALL = datetime.min.replace(tzinfo=UTC)
 
 
 class Status(StrEnum):
@@ -120,6 +122,7 @@ class Attempt:
     note: str | None = None
     episode_id: str | None = None
     unverified_reason: str | None = None
+    settled: bool = False
 
     @property
     def sources(self) -> Snapshot | None:

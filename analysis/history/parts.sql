@@ -1,4 +1,4 @@
--- The parts of the given families, with what their errors say about whether anything was produced.
+-- The chosen parts, with what their errors say about whether anything was produced.
 WITH errors AS (
     SELECT
         part_id,
@@ -18,5 +18,5 @@ SELECT
     coalesce(produced_nothing, false) AS produced_nothing
 FROM raw_parts
 LEFT JOIN errors USING (part_id)
-WHERE family IN (SELECT unnest($families))
+WHERE part_id IN ({choice})
 ORDER BY report_id, family

@@ -1,4 +1,4 @@
-"""Rewrites the derived history of the families that have new parts."""
+"""Rewrites as much of the derived history as the new parts can change."""
 
 from collections.abc import Iterator, Mapping
 
@@ -7,6 +7,7 @@ from ...core.settings import Settings
 from .absences import rebuild_test_names
 from .grounding import write_groundings
 from .loading import HistoryLoader
+from .resuming import NEW_PARTS, Resumption, plan
 from .run_table import place_whole_echoes, rebuild_runs
 from .swallowing import load_failed_checks
 from .tracks import Conclusions, walk
@@ -25,46 +26,42 @@ HISTORY_TABLES = (
 )
 
 _ATTEMPTS_IN_MEMORY = 25_000
-_NEW_PARTS = """SELECT family FROM raw_parts
-    ANTI JOIN derived_parts USING (part_id) ANTI JOIN derived_echoes USING (part_id)"""
 
 
 def rebuild_history(database: Database, settings: Settings) -> None:
-    if not database.rows(f"{_NEW_PARTS} LIMIT 1"):
+    if not database.rows(f"SELECT 1 FROM {NEW_PARTS} LIMIT 1"):
         return
-    rebuild_runs(database)
+    plans = plan(database, settings.aliases, rebuild_runs(database))
+    for table in HISTORY_TABLES:
+        database.execute(
+            f"DELETE FROM {table} WHERE attempt_id IN (SELECT attempt_id FROM replayed WHERE NOT is_seed)"
+        )
     loader = HistoryLoader(database, settings.aliases)
-    for families in list(_stale_families(database, settings.aliases)):
-        for table in HISTORY_TABLES:
-            database.execute(f"DELETE FROM {table} WHERE family IN (SELECT unnest(?))", [families])
-        histories = loader.attempts(set(families))
+    for families in _in_groups(plans):
+        histories = loader.attempts("SELECT part_id FROM walked WHERE family IN (SELECT unnest(?))", families)
         load_failed_checks(database, histories.values())
-        conclusions = Conclusions()
-        for history in histories.values():
-            walk(history, conclusions)
-        write_attempts(database, [attempt for history in histories.values() for attempt in history])
+        conclusions, walked = Conclusions(), []
+        for family, history in histories.items():
+            plans[family].place(history)
+            walked += walk(history, plans[family].seeds, conclusions)
+        write_attempts(database, walked)
         write_conclusions(database, conclusions)
-        write_groundings(database, histories)
+        write_groundings(database, walked, loader)
     place_whole_echoes(database)
     for table in ("derived_findings", "derived_absences"):
         database.execute(f"DELETE FROM {table} WHERE vanished_report_id IS NOT NULL")
     write_conclusions(database, vanished_specs(database, loader))
     rebuild_test_names(database, settings.test_aliases)
+    database.execute("DROP TABLE new_parts; DROP TABLE replayed; DROP TABLE walked")
 
 
-def _stale_families(database: Database, aliases: Mapping[str, str]) -> Iterator[list[str]]:
-    """In groups small enough to hold in memory."""
-    sizes: dict[str, int] = {}
-    for name, parts in database.rows(
-        f"SELECT family, count(*) FROM raw_parts WHERE family IN ({_NEW_PARTS}) GROUP BY ALL ORDER BY family"
-    ):
-        family = aliases.get(name, name)
-        sizes[family] = sizes.get(family, 0) + parts
+def _in_groups(plans: Mapping[str, Resumption]) -> Iterator[list[str]]:
+    """Small enough to hold in memory."""
     group: list[str] = []
     held = 0
-    for family, parts in sizes.items():
+    for family, resumption in plans.items():
         group.append(family)
-        held += parts
+        held += resumption.parts
         if held >= _ATTEMPTS_IN_MEMORY:
             yield group
             group, held = [], 0

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from functools import cache
 
 from ...core.database import Database, Row
 from ...ingest.playwright_command import selection
+from .model import BEFORE_ALL
 from .runs import Account, Counts, Piece, echoes_in, find_runs
 
 # A pipeline's own report says which attempt it is. Most stores hold one writer's reports, one after another.
@@ -46,8 +48,8 @@ JOIN (FROM raw_rosters WHERE roster_id = ?) AS other USING (file, title, project
 _SHARD_OPTION = re.compile(r"--shard(?:=.*)?|\d+/\d+")
 
 
-def rebuild_runs(database: Database) -> None:
-    """Parts whose run has changed lose their place, so that their families are walked again."""
+def rebuild_runs(database: Database) -> datetime | None:
+    """Parts whose run has changed lose their place. Returns when the first of those runs began."""
 
     @cache
     def share_a_test(one: int, other: int) -> bool:
@@ -58,16 +60,20 @@ def rebuild_runs(database: Database) -> None:
         for *fields, families, counts in database.rows(_PIECES)
     ]
     rows = {row for run in find_runs(pieces, share_a_test) for row in _rows(run)}
-    if changed := [row[0] for row in rows ^ set(database.rows("FROM derived_runs"))]:
-        for table in ("derived_parts", "derived_echoes"):
-            database.execute(
-                f"""DELETE FROM {table} WHERE part_id IN (
-                    SELECT part_id FROM raw_parts WHERE report_id IN (SELECT unnest(?))
-                )""",
-                [changed],
-            )
-        database.execute("DELETE FROM derived_runs")
-        database.insert("derived_runs", sorted(rows))
+    stored = set(database.rows("FROM derived_runs"))
+    if not (runs := {row[1] for row in rows ^ stored}):
+        return None
+    changed = [[row[0] for row in rows | stored if row[1] in runs]]
+    of_changed = "report_id IN (SELECT unnest(?))"
+    for table in ("derived_parts", "derived_echoes"):
+        database.execute(
+            f"DELETE FROM {table} WHERE part_id IN (SELECT part_id FROM raw_parts WHERE {of_changed})",
+            changed,
+        )
+    database.execute("DELETE FROM derived_runs")
+    database.insert("derived_runs", sorted(rows))
+    starts = database.rows(f"SELECT started_at FROM raw_reports WHERE {of_changed}", changed)
+    return min((start or BEFORE_ALL for (start,) in starts), default=BEFORE_ALL)
 
 
 def place_whole_echoes(database: Database) -> None:

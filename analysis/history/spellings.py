@@ -8,8 +8,7 @@ from .model import Attempt, Roster, TestKey
 
 def respell(attempts: Sequence[Attempt]) -> None:
     """An attempt without sources takes the spelling of the one before it, or of the first with sources."""
-    paths = {spec for specs in {attempt.specs for attempt in attempts} for spec in specs}
-    if len(set(map(basename, paths))) == len(paths):
+    if not has_two_spellings({spec for specs in {attempt.specs for attempt in attempts} for spec in specs}):
         return
     spellings: dict[str, str] = {}
     for attempt in reversed(attempts):
@@ -27,6 +26,10 @@ def respell(attempts: Sequence[Attempt]) -> None:
             attempt.roster = rosters[key]
             attempt.specs = tuple(others.get(spec, spec) for spec in attempt.specs)
             attempt.failing = {_moved(test, others): failure for test, failure in attempt.failing.items()}
+
+
+def has_two_spellings(paths: set[str]) -> bool:
+    return len(set(map(basename, paths))) < len(paths)
 
 
 def _by_name(specs: Sequence[str]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Walks a family's attempts in order, giving each its status, episode and retry."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from .absences import Absent, absent_tests
@@ -46,8 +46,11 @@ class _Track:
     repair: _Repair | None = None
 
 
-def walk(attempts: Sequence[Attempt], conclusions: Conclusions) -> None:
-    """Fill in the attempts of one family, given in order, and add what lies between them."""
+def walk(attempts: Sequence[Attempt], seeds: Collection[str], conclusions: Conclusions) -> list[Attempt]:
+    """Fill in the attempts of one family, given in order, and add what lies between them.
+
+    Seeds are settled attempts that were walked before. Returns the others.
+    """
     comparer = Comparer()
     tracks: dict[tuple[str | None, str | None], _Track] = {}
     for attempt in attempts:
@@ -55,6 +58,9 @@ def walk(attempts: Sequence[Attempt], conclusions: Conclusions) -> None:
         if (branch, agent) not in tracks:
             tracks[branch, agent] = _Track(Ledger(comparer), conclusions)
         track = tracks[branch, agent]
+        if attempt.attempt_id in seeds:
+            track.latest = track.executable = track.green = attempt
+            continue
         plain_ci = tracks.get((branch, None)) if agent is not None else None
         if plain_ci and track.repair is None:
             _take_baseline(track, plain_ci)
@@ -62,6 +68,7 @@ def walk(attempts: Sequence[Attempt], conclusions: Conclusions) -> None:
     for track in tracks.values():
         _end_repair(track, comparer)
         conclusions.findings += track.ledger.entries()
+    return [attempt for attempt in attempts if attempt.attempt_id not in seeds]
 
 
 def _take_baseline(track: _Track, plain_ci: _Track) -> None:
@@ -113,6 +120,7 @@ def _step(track: _Track, attempt: Attempt, comparer: Comparer) -> None:
     if attempt.status is Status.GREEN:
         _end_repair(track, comparer)
         track.green = attempt
+        attempt.settled = track.executable is attempt and track.ledger.is_clear
     track.latest = attempt
 
 

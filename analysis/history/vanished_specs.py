@@ -27,8 +27,7 @@ def vanished_specs(database: Database, loader: HistoryLoader) -> Conclusions:
     conclusions = Conclusions()
     if not rows:
         return conclusions
-    histories = loader.attempts({family for family, *_ in rows})
-    attempts = {attempt.attempt_id: attempt for history in histories.values() for attempt in history}
+    attempts = {each.attempt_id: each for each in loader.stored("attempt_id", (row[1] for row in rows))}
     loader.library.load(source_set_id for *_, source_set_id in rows)
     for _, attempt_id, status, report_id, source_set_id in rows:
         attempt = attempts[attempt_id]
@@ -66,11 +65,11 @@ def _missing(attempt: Attempt, why: str) -> Comparison:
 
 def _heir(database: Database, loader: HistoryLoader, finding: Finding, report_id: str) -> Attempt | None:
     """The attempt that runs the moved test, so that renaming a spec launders no weakening."""
-    for attempt_id, family in database.rows(
-        """SELECT attempt_id, derived_parts.family
+    for (attempt_id,) in database.rows(
+        """SELECT attempt_id
         FROM raw_parts JOIN derived_parts USING (part_id) JOIN derived_attempts AS heir USING (attempt_id)
         WHERE heir.report_id = ? AND list_contains(specs, ?) ORDER BY attempt_id LIMIT 1""",
         [report_id, finding.file],
     ):
-        return next(each for each in loader.attempts({family})[family] if each.attempt_id == attempt_id)
+        return loader.stored("attempt_id", [attempt_id])[0]
     return None

@@ -64,6 +64,7 @@ def _attempt_row(attempt: Attempt) -> Row:
         None if report.output_tokens is None else round(report.output_tokens * share),
         None if report.cost_usd is None else report.cost_usd * share,
         attempt.sources is not None,
+        attempt.settled,
         report.report_id,
     )
 

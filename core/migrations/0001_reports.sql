@@ -168,6 +168,7 @@ CREATE TABLE derived_attempts (
     output_tokens BIGINT,  -- Its share of the tokens that the model wrote.
     cost_usd DOUBLE,  -- Its share of the cost in US dollars.
     has_sources BOOLEAN NOT NULL,  -- Its spec files were captured.
+    settled BOOLEAN NOT NULL,  -- It is green, and no finding stands in its track: later history needs nothing earlier.
     report_id VARCHAR NOT NULL  -- The report that it comes from.
 );
 

@@ -74,8 +74,8 @@ def with_configuration(
     )
     lost = [finding for finding in findings.values() if finding not in change.findings]
     kept = [finding for finding in change.findings if finding.anchor in findings]
-    findings = (*kept, *lost, *raised.values())
-    return Change(findings, tuple(fates), distance, tuple(dict.fromkeys(doubts)), change.retargets)
+    all_found = (*kept, *lost, *raised.values())
+    return Change(all_found, tuple(fates), distance, tuple(dict.fromkeys(doubts)), change.retargets)
 
 
 def _alone(was: Setups, now: Setups, raised: dict[str, Finding]) -> Iterator[str]:

@@ -1,0 +1,94 @@
+"""Decides how much of each family's history is walked again, so that one more report costs little.
+
+After a settled attempt, a green one with no standing finding, a track holds nothing but that attempt. So
+each track is walked on from its last settled attempt before the new ones, which is its seed.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from ...core.database import Database
+from .model import Attempt
+from .spellings import has_two_spellings
+
+NEW_PARTS = "raw_parts ANTI JOIN derived_parts USING (part_id) ANTI JOIN derived_echoes USING (part_id)"
+
+_REPLAYED = (Path(__file__).parent / "resuming.sql").read_text(encoding="utf-8")
+_WALKED = """
+CREATE OR REPLACE TEMPORARY TABLE walked AS
+SELECT part_id, family FROM new_parts
+UNION ALL
+SELECT part_id, family FROM (FROM derived_parts UNION ALL FROM derived_echoes)
+WHERE attempt_id IN (SELECT attempt_id FROM replayed)"""
+
+
+@dataclass
+class Resumption:
+    """How one family's walk takes up its stored history."""
+
+    parts: int = 0
+    """How many are to be loaded."""
+    earlier: int = 0
+    """How many of its stored attempts lie before everything new."""
+    positions: dict[str, int] = field(default_factory=dict)
+    seeds: set[str] = field(default_factory=set)
+
+    def place(self, attempts: Sequence[Attempt]) -> None:
+        later = count(self.earlier)
+        for attempt in attempts:
+            known = self.positions.get(attempt.attempt_id)
+            attempt.position = next(later) if known is None else known
+
+
+def plan(database: Database, aliases: Mapping[str, str], regrouped: datetime | None) -> dict[str, Resumption]:
+    """By family. Fills the temporary tables `replayed`, of attempts, and `walked`, of parts."""
+    database.execute(
+        f"""CREATE OR REPLACE TEMPORARY TABLE new_parts AS
+        SELECT part_id, report_id, coalesce(merged, family) AS family FROM {NEW_PARTS}
+        LEFT JOIN (SELECT unnest($1::VARCHAR[]) AS alias, unnest($2::VARCHAR[]) AS merged)
+            ON alias = family""",
+        [list(aliases), list(aliases.values())],
+    )
+    stored = database.rows(
+        """SELECT family, count(*), bool_or(started_at IS NULL) FROM derived_attempts
+        WHERE family IN (SELECT family FROM new_parts) GROUP BY family"""
+    )
+    plans: dict[str, Resumption] = defaultdict(Resumption)
+    for family, attempts, _ in stored:
+        plans[family].earlier = attempts
+    whole = {family for family, _, is_untimed in stored if is_untimed}
+    whole |= _needing_all_history(database, aliases, set(plans)) if stored else set()
+    database.execute(_REPLAYED, {"whole": sorted(whole), "regrouped": regrouped})
+    for attempt_id, family, position, is_seed in database.rows("FROM replayed"):
+        if position is None:
+            plans[family].earlier -= 1
+        else:
+            plans[family].positions[attempt_id] = position
+        if is_seed:
+            plans[family].seeds.add(attempt_id)
+    database.execute(_WALKED)
+    for family, parts in database.rows("SELECT family, count(*) FROM walked GROUP BY family"):
+        plans[family].parts = parts
+    return dict(sorted(plans.items()))
+
+
+def _needing_all_history(database: Database, aliases: Mapping[str, str], families: set[str]) -> set[str]:
+    """Swallowed assertions and the spelling of paths are carried from attempt to attempt, settled or not."""
+    names = sorted(families | {name for name, family in aliases.items() if family in families})
+    paths: dict[str, set[str]] = defaultdict(set)
+    swallowing = set()
+    for name, specs, swallows in database.rows(
+        """SELECT family, specs, bool_or(part_id IN (
+            SELECT part_id FROM raw_assertions WHERE fate <> 'fatal'
+        ))
+        FROM raw_parts WHERE family IN (SELECT unnest(?)) GROUP BY ALL""",
+        [names],
+    ):
+        paths[family := aliases.get(name, name)].update(specs)
+        if swallows:
+            swallowing.add(family)
+    return swallowing | {family for family, spelled in paths.items() if has_two_spellings(spelled)}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 Span = tuple[int, int]
 
@@ -21,10 +22,7 @@ _KEYS = {
 }
 # After an escape such as \n or %20 a word starts too.
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
-_KEY_SHAPES = [
-    (tuple(map(str.lower, marks)), re.compile(_WORD_START + shape, re.ASCII))
-    for marks, shape in _KEYS.items()
-]
+_KEY_SHAPES = [(tuple(map(str.lower, marks)), _WORD_START + shape) for marks, shape in _KEYS.items()]
 
 _PASSWORD = r"pass(?:word|wd|phrase)|pwd|[_-]pass"
 _KEY = r"secret|token|(?:api|access|secret|private|account|auth|license|signing|encryption)[_-]?key"
@@ -95,52 +93,43 @@ def _is_stated(found: re.Match[str]) -> bool:
 class _Shape:
     marks: tuple[str, ...]
     """The text holds one of these in lower case, or is not searched."""
-    pattern: re.Pattern[str]
+    pattern: str
     accepts: Callable[[re.Match[str]], bool] = _is_credential
     could_be_code: bool = False
     """In a source it counts only inside a string or comment."""
 
 
-def _shape(
-    marks: tuple[str, ...],
-    pattern: str,
-    accepts: Callable[[re.Match[str]], bool],
-    could_be_code: bool = False,
-) -> _Shape:
-    return _Shape(marks, re.compile(pattern, re.IGNORECASE | re.ASCII), accepts, could_be_code)
-
-
 _TOKEN = r"(?P<secret>[\w~+-](?:[\w.~+/-]*[\w~+-])?=*)"
 _SHAPES = (
-    _shape(("bearer",), rf"bearer(?: +|%20){_TOKEN}", _is_bearer_token),
-    _shape(
+    _Shape(("bearer",), rf"bearer(?: +|%20){_TOKEN}", _is_bearer_token),
+    _Shape(
         ("authorization",),
         rf"""authorization[\\"'\]]*[ :=,]+[\\"'`]*(?:basic|bearer|token|apikey) +(?=[^\s"'`]{{4}}){_TOKEN}""",
         lambda found: not re.fullmatch(r"[A-Za-z][a-z_-]{0,18}", found["secret"]),
     ),
-    _shape(
+    _Shape(
         ("basic ",),
         r"basic (?P<secret>(?:[a-z0-9+/]{4}){2,}+(?:[a-z0-9+/]{2}==|[a-z0-9+/]{3}=)?)(?![\w=])",
         lambda found: bool(re.search(r"=|\d[A-Za-z]|[a-z][A-Z]{2}", found["secret"])),
     ),
-    _shape(("@",), r"""://[^\s/:@"'`]{0,200}:(?P<secret>[^\s/"'`\\]{1,500})@(?=[\w\[$])""", _is_stated),
-    _shape(("@",), r"://(?P<secret>[\w-]{20,500})@(?=\w)", _is_credential),
-    _shape(
+    _Shape(("@",), r"""://[^\s/:@"'`]{0,200}:(?P<secret>[^\s/"'`\\]{1,500})@(?=[\w\[$])""", _is_stated),
+    _Shape(("@",), r"://(?P<secret>[\w-]{20,500})@(?=\w)", _is_credential),
+    _Shape(
         ("?", "&"),
         rf"[?&;](?:[\w.-]{{0,40}}(?:{_NAME}|signature|credential|session_?id)|key|sig|code|auth|jwt|sid)="
         r"(?P<secret>[\w%~+=-][\w.%~+=!@-]*+)(?![({\[])",
         _is_credential,
     ),
-    _shape(_NAME_MARKS, rf"{_NAME}(?:{_QUOTE}\]?)?{_SEPARATOR}[bru]?{_QUOTED}", _is_credential),
-    _shape(_NAME_MARKS, rf"{_NAME}(?:=|: | = ){_BARE}", _is_unquoted_credential, True),
-    _shape(_NAME_MARKS, rf"--[a-z-]{{0,30}}?{_NAME} +(?:{_QUOTE})?{_BARE}", _is_credential, True),
-    _shape(
+    _Shape(_NAME_MARKS, rf"{_NAME}(?:{_QUOTE}\]?)?{_SEPARATOR}[bru]?{_QUOTED}", _is_credential),
+    _Shape(_NAME_MARKS, rf"{_NAME}(?:=|: | = ){_BARE}", _is_unquoted_credential, True),
+    _Shape(_NAME_MARKS, rf"--[a-z-]{{0,30}}?{_NAME} +(?:{_QUOTE})?{_BARE}", _is_credential, True),
+    _Shape(
         ("cookie",),
         rf"\bvalue(?:{_QUOTE})?: ?(?=\S{{18}}){_QUOTED}",
         lambda found: _is_random(found["secret"]),
     ),
-    _shape(("curl ",), r"""\s(?:-u|--user) ["']?[\w.@-]+:(?P<secret>[^\s"'`\\]+)""", _is_stated, True),
-    _shape(
+    _Shape(("curl ",), r"""\s(?:-u|--user) ["']?[\w.@-]+:(?P<secret>[^\s"'`\\]+)""", _is_stated, True),
+    _Shape(
         ("textbox",),
         r'textbox "[^"\n]{0,60}(?P<password>password)[^"\n]{0,60}"'
         r"""(?: \[[^\]\n]*\])*: "?(?P<secret>[^\s"]+)""",
@@ -158,16 +147,28 @@ _MARKS = (
     _KEY_BLOCK_MARK,
     _COOKIE_MARK,
 )
+_NO_MARKS: frozenset[str] = frozenset()
+_NAMED_KEY = re.compile(r"key(?<=[_a-z-]key)")
+_compiled = cache(re.compile)  # on first use, since most shapes are never needed
+
+
+@lru_cache(2048)
+def _marks_in(paragraph: str) -> frozenset[str]:
+    """Texts that differ still share paragraphs: a call log, a code frame, a test that was not edited."""
+    lowered = paragraph.lower()
+    marks = frozenset(filter(lowered.__contains__, _MARKS))
+    # `key` counts only as the end of a name, so that `keyboard` sets off no search.
+    return marks - {"key"} if "key" in marks and not _NAMED_KEY.search(lowered) else marks
 
 
 def find_secrets(text: str, *, is_code: bool = False) -> Iterator[Span]:
     """Spans may overlap. None holds a line break or a string's closing quote, so masked code still parses."""
-    present = set(filter(text.lower().__contains__, _MARKS))
+    present = _NO_MARKS.union(*map(_marks_in, text.split("\n\n")))
     if not present:
         return
     for marks, pattern in _KEY_SHAPES:
         if not present.isdisjoint(marks):
-            yield from (found.span() for found in pattern.finditer(text))
+            yield from (found.span() for found in _compiled(pattern, re.ASCII).finditer(text))
     if _KEY_BLOCK_MARK in present:
         for block in _KEY_BLOCK.finditer(text):
             position = block.end()
@@ -176,7 +177,7 @@ def find_secrets(text: str, *, is_code: bool = False) -> Iterator[Span]:
                 position = line.end()
     for shape in _SHAPES:
         if not present.isdisjoint(shape.marks):
-            for found in shape.pattern.finditer(text):
+            for found in _compiled(shape.pattern, re.IGNORECASE | re.ASCII).finditer(text):
                 is_plain_code = is_code and shape.could_be_code and not _in_text(text, found.start())
                 if not is_plain_code and shape.accepts(found):
                     yield found.span("secret")

@@ -11,7 +11,7 @@ import regex
 
 from ..core.digests import MASK, mask_for
 from ..core.errors import SettingsError
-from ..core.records import Heal, HealLog, Recipe, Report, Tags, Vote
+from ..core.records import Heal, HealLog, Recipe, Report, Tags, TestResult, Vote
 from ..core.settings import SETTINGS_FILE
 from ..core.trials import ScoreSheet
 from .secret_shapes import Span, find_secrets
@@ -37,17 +37,13 @@ class Masker:
 
     def mask(self, report: Report) -> None:
         """Changes the report in place. Raises SettingsError if one of the user's patterns runs away."""
+        self._mask_names(report.tests)
         for test in report.tests:
-            test.title = self._name(test.title)
-            test.project = self._name(test.project)
-            test.suite = test.suite and self._name(test.suite)
             for run in test.executions:
                 if run.message:
                     run.message = self.message(run.message)
                 for failed in run.failed_assertions or ():
                     failed.name, failed.message = self.message(failed.name), self.message(failed.message)
-                for failed in run.failed_assertions or ():
-                    failed.name, failed.message = self._name(failed.name), self.message(failed.message)
                 if run.page_snapshot:
                     run.page_snapshot = self._long(run.page_snapshot)
         for error in report.errors:
@@ -78,6 +74,14 @@ class Masker:
     def tags(self, tags: Tags) -> Tags:
         return tags.model_copy(update={name: self._name(value) for name, value in tags if value})
 
+    def _mask_names(self, tests: Sequence[TestResult]) -> None:
+        names = {test.title for test in tests}
+        names.update([test.project for test in tests], [test.suite for test in tests if test.suite])
+        if any(self._name(name) != name for name in names):
+            for test in tests:
+                test.title, test.project = self._name(test.title), self._name(test.project)
+                test.suite = test.suite and self._name(test.suite)
+
     def _mask_texts(self, record: Heal | Recipe | Vote) -> None:
         for each in fields(record):
             if each.name not in _DIGESTS and isinstance(value := getattr(record, each.name), str):
@@ -94,11 +98,13 @@ class Masker:
         return f"{head}\n[truegreen cut the middle of this message of {len(text):,} characters]\n{tail}"
 
     def text(self, text: str, is_code: bool = False) -> str:
-        spans = sorted((*find_secrets(text, is_code=is_code), *self._own_secrets(text)))
+        spans = list(find_secrets(text, is_code=is_code))
+        if self._patterns:
+            spans += self._own_secrets(text)
         if not spans:
             return text
         pieces, position = [], 0
-        for start, end in _joined(_apart_from_masks(spans, text)):
+        for start, end in _joined(_apart_from_masks(sorted(spans), text)):
             pieces += [text[position:start], mask_for(text[start:end])]
             position = end
         return "".join(pieces) + text[position:]

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from ...core.errors import SettingsError
 from .fingerprint import fingerprint_of
 from .gist import gist_of, headline_of
+from .keywords import fold, keywords_of
 from .labels import ENVIRONMENT, Label, Labels
-from .parts import Error, Part, Reading, blank_numbers, blank_quotations, split
+from .parts import Part, Reading, blank_numbers, blank_quotations, split
 from .rulebook import Rule, Rulebook, builtin_rulebook
 
 PATTERN_TIMEOUT_SECONDS = 2.0
@@ -15,6 +16,15 @@ _MEMO_SIZE = 2048
 _STATED_PARTS = [part for part in Part if part not in (Part.HEADLINE, Part.CODE_FRAME, Part.STACK)]
 
 _Spans = tuple[tuple[str, int, int], ...]  # a rule's name, and where its match starts and ends
+_Matches = tuple[tuple[str, str], ...]  # a rule's name, and the text that it matched
+
+
+class _Evidence(NamedTuple):
+    signatures: tuple[str, ...]
+    labels: tuple[Label, ...]
+    environment: tuple[Label, ...]
+    telling: int
+    """The position of the first error that has a label, else of the last."""
 
 
 class _Ruling(NamedTuple):
@@ -22,6 +32,26 @@ class _Ruling(NamedTuple):
 
     rule: Rule
     environment: bool
+
+
+class _Sieve:
+    """Picks, of some rules, those that could match a text."""
+
+    def __init__(self, rules: list[Rule]) -> None:
+        self._rules = rules
+        self._always: list[int] = []
+        self._by_keyword: dict[str, list[int]] = {}
+        for number, rule in enumerate(rules):
+            if not (keywords := keywords_of(rule.pattern)):
+                self._always.append(number)
+            for keyword in keywords:
+                self._by_keyword.setdefault(keyword, []).append(number)
+
+    def rules_for(self, text: str) -> list[Rule]:
+        numbers = set(self._always)
+        for keyword in filter(fold(text).__contains__, self._by_keyword):
+            numbers.update(self._by_keyword[keyword])
+        return [self._rules[number] for number in sorted(numbers)]
 
 
 class Classifier:
@@ -35,22 +65,45 @@ class Classifier:
             for part in [rule.part] if rule.part else _STATED_PARTS:
                 self._patterns.setdefault((part, rule.reading), []).append(rule)
         self._parts = {part for part, _ in self._patterns}
+        self._verbatim_parts = {part for part, reading in self._patterns if reading is Reading.VERBATIM}
+        self._sieve = cache(lambda key: _Sieve(self._patterns.get(key, [])))
+        by_name = {rule.name: rule for rule in rulebook.rules}
+        self._is_named = cache(lambda name, references: by_name[name].is_named_by(references))
         self._matches_in = lru_cache(_MEMO_SIZE)(self._match_part)
         self._steady_spans_in = lru_cache(_MEMO_SIZE)(self._search_steady)
         self._spans_in = lru_cache(_MEMO_SIZE)(self._search)
         self._rulings_on = lru_cache(_MEMO_SIZE)(self._apply_precedence)
+        self._evidence_of = lru_cache(_MEMO_SIZE)(self._weigh)
 
     def classify(self, message: str) -> Labels:
         """The labels of every error in the message, with their evidence."""
         errors = split(message)
-        evidence: dict[tuple[str, str], Label] = {}
-        environment: dict[str, Label] = {}
-        telling_error: Error | None = None
+        matches: list[_Matches] = []
         for error in errors:
-            matches: dict[str, str] = {}
+            found: _Matches = ()
             for part, lines in error.items():
                 if part in self._parts:
-                    matches.update(self._matches_in(part, "\n".join(lines)))
+                    found += self._matches_in(part, "\n".join(lines))
+            matches.append(found)
+        signatures, evidence, environment, telling = self._evidence_of(tuple(matches))
+        headline = headline_of(errors, message)
+        fingerprint, pattern = fingerprint_of(errors)
+        return Labels(
+            signatures=signatures,
+            environment=bool(environment),
+            evidence=evidence,
+            headline=headline,
+            gist=gist_of(errors[telling]) or headline,
+            environment_evidence=environment,
+            fingerprint=fingerprint,
+            pattern=pattern,
+        )
+
+    def _weigh(self, errors: tuple[_Matches, ...]) -> _Evidence:
+        evidence: dict[tuple[str, str], Label] = {}
+        environment: dict[str, Label] = {}
+        telling = -1
+        for number, matches in enumerate(map(dict, errors)):
             for rule, blames_environment in self._rulings_on(frozenset(matches)):
                 matched = matches[rule.name]
                 for signature in rule.signatures:
@@ -58,27 +111,17 @@ class Classifier:
                     evidence.setdefault((signature, rule.cause), label)
                 if blames_environment:
                     environment.setdefault(rule.cause, Label(ENVIRONMENT, rule.cause, rule.name, matched))
-            if telling_error is None and (evidence or environment):
-                telling_error = error
-        headline = headline_of(errors, message)
-        fingerprint, pattern = fingerprint_of(errors)
-        return Labels(
-            signatures=tuple(sorted({signature for signature, _ in evidence})),
-            environment=bool(environment),
-            evidence=tuple(evidence.values()),
-            headline=headline,
-            gist=gist_of(telling_error or errors[-1]) or headline,
-            environment_evidence=tuple(environment.values()),
-            fingerprint=fingerprint,
-            pattern=pattern,
-        )
+            if telling < 0 and (evidence or environment):
+                telling = number
+        signatures = tuple(sorted({signature for signature, _ in evidence}))
+        return _Evidence(signatures, tuple(evidence.values()), tuple(environment.values()), telling)
 
-    def _match_part(self, part: Part, text: str) -> dict[str, str]:
+    def _match_part(self, part: Part, text: str) -> _Matches:
         """The matched text by rule, cut to one line since only a line is sure to be in the message."""
         spans = self._steady_spans_in(part, blank_numbers(text))
-        if (part, Reading.VERBATIM) in self._patterns:
+        if part in self._verbatim_parts:
             spans += self._search(part, Reading.VERBATIM, text)
-        return {name: text[start:end].strip().partition("\n")[0] for name, start, end in spans}
+        return tuple([(name, text[start:end].strip().partition("\n")[0]) for name, start, end in spans])
 
     def _search_steady(self, part: Part, text: str) -> _Spans:
         """The matches that do not depend on long numbers, which `text` no longer has."""
@@ -87,7 +130,7 @@ class Classifier:
 
     def _search(self, part: Part, reading: Reading, text: str) -> _Spans:
         spans = []
-        for rule in self._patterns.get((part, reading), ()):
+        for rule in self._sieve((part, reading)).rules_for(text):
             try:
                 found = rule.compiled().search(text, timeout=self._timeout)
             except TimeoutError as error:
@@ -101,13 +144,15 @@ class Classifier:
     def _apply_precedence(self, matched: frozenset[str]) -> tuple[_Ruling, ...]:
         standing = [_Ruling(rule, rule.environment) for rule in self._rulebook.rules if rule.name in matched]
         for entry in self._rulebook.precedence:
-            winners = {rule.name for rule, _ in standing if rule.is_named_by(entry.when)}
+            winners = {rule.name for rule, _ in standing if self._is_named(rule.name, entry.when)}
+            if not winners:
+                continue
             remaining = []
             for rule, environment in standing:
                 # A rule never overrules itself.
-                overruled = bool(winners - {rule.name}) and not rule.is_named_by(entry.keep)
-                if not (overruled and rule.is_named_by(entry.drop)):
-                    cleared = overruled and rule.is_named_by(entry.not_environment)
+                overruled = bool(winners - {rule.name}) and not self._is_named(rule.name, entry.keep)
+                if not (overruled and self._is_named(rule.name, entry.drop)):
+                    cleared = overruled and self._is_named(rule.name, entry.not_environment)
                     remaining.append(_Ruling(rule, environment and not cleared))
             standing = remaining
         return tuple(standing)

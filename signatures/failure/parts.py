@@ -63,8 +63,12 @@ _OPENS_ERROR = re.compile(
 _MATCHER_LINE = re.compile(r"expect\(\w*\)\.|Timed out \d+ms waiting for expect\(")
 _DEADLINE = re.compile(r"Test timeout of \d+ms exceeded\.$")
 _PYTEST_SOURCE = re.compile(r"[ >] {3}|(?:async )?def |@\w|\w+ += ")
-_LINE_PARTS = {"frame": Part.CODE_FRAME, "stack": Part.STACK}
+_LINE_PARTS = {"frame": Part.CODE_FRAME, "stack": Part.STACK, "python": Part.STACK}
+_BLOCKS = {"python": Part.CODE_FRAME, "log": Part.CALL_LOG, "diff": Part.DIFF}
 _VALUE_PARTS = {"expected": Part.EXPECTED, "received": Part.RECEIVED, "locator": Part.LOCATOR}
+_VALUES = frozenset(_VALUE_PARTS.values())
+# Python 3.11 is slow to look up an enum's member, and these are needed for each line.
+_HEADLINE, _TEXT, _CALL_LOG, _CODE_FRAME = Part.HEADLINE, Part.TEXT, Part.CALL_LOG, Part.CODE_FRAME
 
 # An apostrophe inside a word neither opens nor closes a quotation.
 _QUOTED = re.compile(
@@ -81,7 +85,7 @@ _QUOTED = re.compile(
     re.VERBOSE,
 )
 _WRAP = re.compile(r"\n(?<=[a-z,]\n)(?=[a-z])(?!assert |expect|waiting |navigat|pageerror)")
-_LONG_NUMBER = re.compile(r"\d{4,}")
+_LONG_NUMBER = re.compile(r"\d\d{3,}")
 
 
 def strip_colours(message: str) -> str:
@@ -95,6 +99,7 @@ def blank_quotations(text: str) -> str:
     return _QUOTED.sub(lambda found: found[0][0] + "_" * (len(found[0]) - 2) + found[0][-1], text)
 
 
+@lru_cache(16)  # one headline is asked for by the rules and by the fingerprint
 def blank_numbers(text: str) -> str:
     """Turn long numbers (ids, ports, times) into zeros, so that repeats of a failure read the same."""
     return _LONG_NUMBER.sub(lambda found: "0" * len(found[0]), text)
@@ -117,51 +122,41 @@ def split(message: str) -> list[Error]:
                 error.setdefault(Part.CODE_FRAME, []).append(raw.strip())
                 continue
             raw = raw.removeprefix("E ")
-        line = raw.strip()[:MAX_LINE_LENGTH]
-        if not line:
-            after_gap = True
-            continue
-        kind, mark_length = _kind_of(line)
-        part: Part | None = None
-
-        if kind in _LINE_PARTS:
-            part, block = _LINE_PARTS[kind], None
-        elif kind == "python":
-            part, block, frame_indent = Part.STACK, Part.CODE_FRAME, _indent(raw)
-        elif kind == "log":
-            block = Part.CALL_LOG
-        elif kind == "diff":
-            block = Part.DIFF
-        elif kind in _VALUE_PARTS:
-            part, line = _VALUE_PARTS[kind], line[mark_length:]
-            block = part if _leaves_quote_open(raw.strip()[mark_length:]) else None
-        elif kind is None:
+        line, kind, part, opened = _read_line(raw)
+        if kind is None:
+            if not line:
+                after_gap = True
+                continue
             opens_error = after_gap and _OPENS_ERROR.match(line) is not None
-            if (
-                (block is Part.CODE_FRAME and _indent(raw) <= frame_indent)
-                or (block is Part.CALL_LOG and after_gap and not line.startswith("-"))
-                or (block is Part.DIFF and opens_error)
+            if block and (
+                (after_gap and block is _CALL_LOG and not line.startswith("-"))
+                or (block is _CODE_FRAME and _indent(raw) <= frame_indent)
+                or (opens_error and block is Part.DIFF)
             ):
                 block = None
             if block is None:
                 if _only_announces_timeout(error) and _OPENS_ERROR.match(line):
-                    error[Part.DEADLINE] = error.pop(Part.HEADLINE)
-                elif opens_error and Part.HEADLINE in error:
+                    error[Part.DEADLINE] = error.pop(_HEADLINE)
+                elif opens_error and _HEADLINE in error:
                     error = {}
                     errors.append(error)
                 _add_prose(error, line)
             else:
                 part = block
-                if block in (Part.EXPECTED, Part.RECEIVED, Part.LOCATOR) and raw.rstrip().endswith('"'):
+                if block in _VALUES and raw.rstrip().endswith('"'):
                     block = None
+        elif part or opened:
+            block = opened
+            if kind == "python":
+                frame_indent = _indent(raw)
 
-        if part is not None:
+        if part:
             error.setdefault(part, []).append(line)
         after_gap = False
 
     if len(errors) > MAX_ERRORS:
         del errors[MAX_ERRORS // 2 : -MAX_ERRORS // 2]
-    for error in errors:
+    for error in errors if len(lines_read) > MAX_PART_LINES else ():
         for lines in error.values():
             if len(lines) > MAX_PART_LINES:
                 del lines[MAX_PART_LINES // 2 : -MAX_PART_LINES // 2]
@@ -169,25 +164,30 @@ def split(message: str) -> list[Error]:
 
 
 @lru_cache(4096)
-def _kind_of(line: str) -> tuple[str | None, int]:
-    """The name and length of the mark that opens the line, if it has one."""
-    mark = _LINE_KIND.match(line)
-    return (mark.lastgroup, mark.end()) if mark else (None, 0)
+def _read_line(raw: str) -> tuple[str, str | None, Part | None, Part | None]:
+    """The line's content, the name of the mark that opens it, its part, and the block that it opens."""
+    line = raw.strip()[:MAX_LINE_LENGTH]
+    if not (mark := _LINE_KIND.match(line)):
+        return line, None, None, None
+    kind = mark.lastgroup or ""
+    if part := _VALUE_PARTS.get(kind):
+        return line[mark.end() :], kind, part, part if _leaves_quote_open(raw.strip()[mark.end() :]) else None
+    return line, kind, _LINE_PARTS.get(kind), _BLOCKS.get(kind)
 
 
 def _only_announces_timeout(error: Error) -> bool:
-    return len(error) == 2 and len(text := error.get(Part.TEXT, [])) == 1 and bool(_DEADLINE.match(text[0]))
+    return len(error) == 2 and len(text := error.get(_TEXT, [])) == 1 and bool(_DEADLINE.match(text[0]))
 
 
 def _add_prose(error: Error, line: str) -> None:
-    if Part.HEADLINE not in error:
-        error[Part.HEADLINE], error[Part.TEXT] = [line], [line]
-    elif _MATCHER_LINE.match(line) and "expect(" not in error[Part.HEADLINE][0]:
+    if _HEADLINE not in error:
+        error[_HEADLINE], error[_TEXT] = [line], [line]
+    elif _MATCHER_LINE.match(line) and "expect(" not in error[_HEADLINE][0]:
         # `expect(value, "note")` prints the note where the headline would stand.
-        error[Part.NOTE] = error[Part.TEXT]
-        error[Part.HEADLINE], error[Part.TEXT] = [line], [line]
+        error[Part.NOTE] = error[_TEXT]
+        error[_HEADLINE], error[_TEXT] = [line], [line]
     else:
-        error[Part.TEXT].append(line)
+        error[_TEXT].append(line)
 
 
 def _indent(line: str) -> int:

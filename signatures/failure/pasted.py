@@ -1,6 +1,8 @@
 """Recovers a tool's own lines from what logs and JSON made of them. Each stays a piece of the message."""
 
 import re
+from functools import lru_cache
+from itertools import chain
 
 _LOG_PREFIX = re.compile(
     r"""^(?:
@@ -17,6 +19,7 @@ _ERROR_FIELD = re.compile(
     (?: "((?:[^"\\]|\\.)*+) | '((?:[^'\\]|\\.)*+) )""",
     re.VERBOSE,
 )
+_QUOTE_OR_ESCAPE = re.compile(r"""["'`“\\]""")
 _QUOTED_ERROR = re.compile(r"""["'`“](?=[\w.]*(?:Error|Exception): |(?:page|locator|Page|Locator)\.\w+: )""")
 # In these lines a quotation is a compared value or a selector, not a wrapped error.
 _QUOTES_DATA = re.compile(
@@ -30,19 +33,27 @@ _ESCAPED_COLOUR = re.compile(r"\\u001b\[[0-9;]*m")
 
 def tidy_lines(message: str) -> list[str]:
     """The lines without log prefixes, with errors taken out of quotes and run-in call logs broken up."""
-    lines: list[str] = []
-    for raw in message.splitlines():
-        line = _LOG_PREFIX.sub("", raw, count=1)
+    return list(chain.from_iterable(map(_tidy, message.splitlines())))
+
+
+@lru_cache(4096)
+def _tidy(raw: str) -> tuple[str, ...]:
+    line = raw[prefix.end() :] if (prefix := _LOG_PREFIX.match(raw)) else raw
+    if "─" in line:
         line = _RUN_IN_TITLE.sub("", line)
-        for piece in _unwrap(line):
-            head, *log = _RUN_IN_LOG.split(piece, maxsplit=1)
-            lines += _RUN_IN_FIELD.split(head) if "expect(" in head else [head]
-            if log:
-                lines += [log[0], *log[1].split(" - ")]
-    return lines
+    lines: list[str] = []
+    for piece in _unwrap(line):
+        head, *log = _RUN_IN_LOG.split(piece, maxsplit=1) if " log" in piece else (piece,)
+        has_fields = "expect(" in head and ("Locator" in head or "Expected" in head or "Received" in head)
+        lines += _RUN_IN_FIELD.split(head) if has_fields else [head]
+        if log:
+            lines += [log[0], *log[1].split(" - ")]
+    return tuple(lines)
 
 
 def _unwrap(line: str) -> list[str]:
+    if not _QUOTE_OR_ESCAPE.search(line):
+        return [line]
     if (field := _ERROR_FIELD.search(line)) and not _QUOTES_DATA.search(line, 0, field.start()):
         values = [found[1] or found[2] or "" for found in _ERROR_FIELD.finditer(line)]
         return [line, *(piece for value in values for piece in _escaped_lines(value))]

@@ -21,6 +21,14 @@ def _compile(pattern: str) -> regex.Pattern[str]:
     return regex.compile(pattern, regex.MULTILINE)
 
 
+def _is_like(name: str, reference: str) -> bool:
+    """Plain references are many, and `fnmatchcase` would compile each."""
+    stem = reference.removesuffix("*")
+    if any(wildcard in stem for wildcard in "*?["):
+        return fnmatchcase(name, reference)
+    return name == stem if stem == reference else name.startswith(stem)
+
+
 class _Entry(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -48,7 +56,7 @@ class Rule(_Entry):
 
     def is_named_by(self, references: tuple[str, ...]) -> bool:
         """A reference is a signature, or a rule's name in which `*` stands for anything."""
-        return any(ref in self.signatures or fnmatchcase(self.name, ref) for ref in references)
+        return any(ref in self.signatures or _is_like(self.name, ref) for ref in references)
 
 
 class Precedence(_Entry):

@@ -11,7 +11,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def shared():
     """The folder of labelled and public data that lies beside the checkout."""
-    folder = Path(__file__).resolve().parents[2] / "shared"
+    folder = (Path(__file__).resolve().parents[2] / "shared").resolve()
     if not folder.is_dir():
         if os.environ.get("CI"):
             pytest.fail(f"{folder} is absent, and CI must run the tests that read it")

@@ -1,0 +1,270 @@
+"""Measures each speed target beside what it is compared with, as whole processes. Exits 1 if one is missed.
+
+Usage: python benchmarks/speed.py [--workloads DIR] [--flaktor PROGRAM] [ROW ...]
+"""
+
+import argparse
+import os
+import platform
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import sourced_workload
+import workloads
+from processes import Command, Cost, measure
+
+from truegreen.cli.gate import EXIT_CODES
+from truegreen.sample_corpus import LOOPS, PAPER
+
+SMALL_STORE_REPORTS = 10
+
+_TRUEGREEN = (sys.executable, "-c", "from truegreen.cli.app import main; main()")
+_YARDSTICK = """
+import json, pathlib, sys
+for path in sorted(pathlib.Path(sys.argv[1]).glob("*.json")):
+    json.loads(path.read_bytes())
+"""
+_PHASE_DETECTION = """
+import sys, time, truegreen
+from truegreen.analysis.phases.rebuild import rebuild_phases
+with truegreen.open(sys.argv[1]).writing() as database:
+    began = time.perf_counter()
+    rebuild_phases(database)
+    print(time.perf_counter() - began)
+"""
+
+Trial = Callable[[], float]
+
+
+@dataclass(frozen=True)
+class Row:
+    what: str
+    measured: float
+    against: str
+    baseline: float
+    limit: float | None
+    """The largest ratio that meets the target. None where there is only a figure to report."""
+    unit: str = "s"
+
+    @property
+    def is_missed(self) -> bool:
+        return self.limit is not None and self.measured > self.limit * self.baseline
+
+    def __str__(self) -> str:
+        digits = 2 if self.unit == "s" else 0
+        measured, baseline = (f"{value:,.{digits}f} {self.unit}" for value in (self.measured, self.baseline))
+        target = "none" if self.limit is None else f"{self.limit:g}: {'missed' if self.is_missed else 'met'}"
+        ratio = self.measured / self.baseline
+        return f"| {self.what} | {measured} | {self.against} | {baseline} | {ratio:.2f} | {target} |"
+
+
+class Bench:
+    """Each row's method yields its results. Workloads and stores are made when a row first needs them."""
+
+    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
+        self._options, self._scratch = options, scratch
+        self._kept: Path = (options.workloads or scratch).absolute()
+
+    def ingest(self) -> Iterator[Row]:
+        ours, theirs = self._ingest_and_yardstick
+        yield Row("Full `ingest`", ours, "The yardstick", theirs, 3)
+
+    def junit(self) -> Iterator[Row]:
+        flaktor = shutil.which(self._options.flaktor)
+        if not flaktor:
+            print("junit: not measured. Install flaktor 0.2.1, and name it with --flaktor.", file=sys.stderr)
+            return
+        name = f"junit-{self._options.reports}"
+        folder = self._workload(name, lambda out: workloads.write_junit(self._plain, out))
+
+        def upload() -> float:
+            program, store = Path(flaktor).absolute(), self._unused("flaktor.db")
+            self._run([program, "init", "--db", store])
+            return self._run([program, "upload", "--db", store, *sorted(folder.iterdir())]).seconds
+
+        ours, theirs = self._in_turn(lambda: self._load(folder, "junit").seconds, upload)
+        yield Row("The same as JUnit XML", ours, "flaktor", theirs, 1)
+
+    def tenfold(self) -> Iterator[Row]:
+        cost = self._tenfold_cost
+        yield Row("Ten times the workload", cost.seconds, "Full `ingest`", self._ingest_and_yardstick[0], 11)
+        if cost.peak_bytes:
+            yield Row("Its memory, in all processes", cost.peak_bytes / 1e6, "1 GB", 1000, 1, "MB")
+
+    def sources(self) -> Iterator[Row]:
+        name = f"sourced-{self._options.reports}"
+        folder = self._workload(name, lambda out: sourced_workload.write(self._plain, out))
+        [ours] = self._in_turn(lambda: self._load(folder, "sourced").seconds)
+        yield Row("With sources, 5% edited", ours, "Full `ingest`", self._ingest_and_yardstick[0], 2)
+
+    def again(self) -> Iterator[Row]:
+        yardstick = self._ingest_and_yardstick[1]
+        [ours] = self._in_turn(lambda: self._on("plain", "ingest", self._plain))
+        yield Row("An unchanged folder again", ours, "The yardstick", yardstick, 1)
+
+    def add(self) -> Iterator[Row]:
+        stores = {self._large_store: self._large, self._small_store: self._small}
+        wholes = self._in_turn(*(lambda pair=pair: self._add_one(*pair) for pair in stores.items()))
+        phases = self._in_turn(*(lambda store=store: self._detect_phases(store) for store in stores))
+        large, small = (whole - detection for whole, detection in zip(wholes, phases, strict=True))
+        yield Row("Adding one report, phase detection aside", large, "On the small store", small, 1.5)
+        yield Row("Phase detection", phases[0], "Adding one report, in all", wholes[0], None)
+
+    def gate(self) -> Iterator[Row]:
+        large, small = self._on_each((self._large_store, self._small_store), "gate", "--family", "screen-7")
+        yield Row("`gate --family`", large, "On the small store", small, 1.5)
+
+    def summary(self) -> Iterator[Row]:
+        large, sample = self._on_each((self._large_store, self._sample_store), "summary")
+        yield Row("`summary`", large, "On the sample corpus", sample, 3)
+
+    def weekly(self) -> Iterator[Row]:
+        large, sample = self._on_each((self._large_store, self._sample_store), "weekly")
+        yield Row("`weekly`", large, "On the sample corpus", sample, 3)
+
+    def help(self) -> Iterator[Row]:
+        commands = [*_TRUEGREEN, "--help"], [sys.executable, "-c", "import typer"]
+        trials = (lambda command=command: self._run(command).seconds for command in commands)
+        ours, theirs = self._in_turn(*trials, factor=5)
+        yield Row("`--help`", ours, "`import typer`", theirs, 2)
+
+    def size(self) -> Iterator[Row]:
+        if not self._store("plain").exists():
+            self._load(self._plain, "plain")
+        read = sum(path.stat().st_size for path in self._plain.iterdir())
+        yield Row("Store size", self._store("plain").stat().st_size / 1e6, "The input", read / 1e6, 0.1, "MB")
+
+    @cached_property
+    def _ingest_and_yardstick(self) -> list[float]:
+        yardstick = [sys.executable, "-c", _YARDSTICK, self._plain]
+        return self._in_turn(
+            lambda: self._load(self._plain, "plain").seconds, lambda: self._run(yardstick).seconds
+        )
+
+    @cached_property
+    def _tenfold_cost(self) -> Cost:
+        for path in self._large.iterdir():  # into the page cache, where repeats put the other workloads
+            path.read_bytes()
+        return self._load(self._large, "large")
+
+    @cached_property
+    def _large_store(self) -> str:
+        _ = self._tenfold_cost
+        return "large"
+
+    @cached_property
+    def _small_store(self) -> str:
+        self._load(self._small, "small")
+        return "small"
+
+    @cached_property
+    def _sample_store(self) -> str:
+        self._load(PAPER, "sample")
+        return "sample"
+
+    @property
+    def _small(self) -> Path:
+        return self._reports(SMALL_STORE_REPORTS)
+
+    @property
+    def _plain(self) -> Path:
+        return self._reports(self._options.reports)
+
+    @property
+    def _large(self) -> Path:
+        return self._reports(self._options.reports * 10)
+
+    def _reports(self, count: int) -> Path:
+        loops = self._options.loops
+        return self._workload(f"reports-{count}", lambda out: workloads.write_reports(loops, out, count))
+
+    def _workload(self, name: str, write: Callable[[Path], object]) -> Path:
+        folder, draft = self._kept / name, self._kept / f"{name}.incomplete"
+        if not folder.exists():
+            print(f"Writing {folder}", file=sys.stderr)
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir(parents=True)
+            write(draft)
+            draft.rename(folder)
+        return folder
+
+    def _add_one(self, store: str, history: Path) -> float:
+        report = self._scratch / "next" / "results.json"
+        report.parent.mkdir(exist_ok=True)
+        workloads.write_next_report(max(history.iterdir()), report)
+        return self._on(self._copy(store), "ingest", report)
+
+    def _detect_phases(self, store: str) -> float:
+        command = [sys.executable, "-c", _PHASE_DETECTION, self._store(self._copy(store))]
+        return float(self._run(command).output)
+
+    def _copy(self, store: str) -> str:
+        shutil.copyfile(self._store(store), self._store("copy"))
+        os.sync()  # or the command would wait for the copy to reach the disk
+        return "copy"
+
+    def _load(self, folder: Path, store: str) -> Cost:
+        return self._run([*_TRUEGREEN, "ingest", folder, "--db", self._unused(self._store(store).name)])
+
+    def _on_each(self, stores: tuple[str, ...], *words: str) -> list[float]:
+        return self._in_turn(*(lambda store=store: self._on(store, *words) for store in stores))
+
+    def _on(self, store: str, *words: str | Path) -> float:
+        exit_codes = list(EXIT_CODES.values()) if words[0] == "gate" else (0,)
+        return measure([*_TRUEGREEN, *words, "--db", self._store(store)], self._scratch, exit_codes).seconds
+
+    def _in_turn(self, *trials: Trial, factor: int = 1) -> list[float]:
+        """The best time of each. They take turns, so that a busy moment slows them alike."""
+        rounds = [[trial() for trial in trials] for _ in range(self._options.repeats * factor)]
+        return [min(times) for times in zip(*rounds, strict=True)]
+
+    def _run(self, command: Command) -> Cost:
+        return measure(command, self._scratch)
+
+    def _store(self, name: str) -> Path:
+        return self._scratch / f"{name}.duckdb"
+
+    def _unused(self, name: str) -> Path:
+        (self._scratch / name).unlink(missing_ok=True)
+        return self._scratch / name
+
+
+ROWS = [name for name in vars(Bench) if not name.startswith("_")]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"all, unless given: {', '.join(ROWS)}")
+    parser.add_argument(
+        "--workloads", type=Path, metavar="DIR", help="keep the workloads here, and reuse them"
+    )
+    parser.add_argument("--flaktor", default="flaktor", metavar="PROGRAM", help="the peer for the junit row")
+    parser.add_argument("--reports", type=int, default=400, help="the workload's size (default 400)")
+    parser.add_argument("--repeats", type=int, default=3, help="the best of so many runs counts (default 3)")
+    parser.add_argument("--loops", type=Path, default=LOOPS, metavar="DIR", help="the real runs to scale up")
+    options = parser.parse_args()
+    if unknown := [row for row in options.rows if row not in ROWS]:
+        parser.error(f"no row is named {unknown[0]}; choose from {', '.join(ROWS)}")
+    print(f"Python {platform.python_version()}, {os.cpu_count()} cores, {platform.platform(terse=True)}\n")
+    print(
+        "| What | Measured | Against | Measured | Ratio | Largest ratio allowed |",
+        "| --- " * 6 + "|",
+        sep="\n",
+    )
+    missed = False
+    with TemporaryDirectory(prefix="truegreen-speed-") as scratch:
+        bench = Bench(options, Path(scratch))
+        for name in options.rows or ROWS:
+            for row in getattr(bench, name)():
+                print(row, flush=True)
+                missed |= row.is_missed
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

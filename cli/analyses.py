@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import UsageError
-from .options import DEFAULT_DB, DbOption, Format, FormatOption, Given, with_filters
+from .options import DEFAULT_DB, DbOption, Format, FormatOption, Given, PairsOption, with_filters
 from .output import show_rows
 from .stores import read_views
 
@@ -46,7 +46,7 @@ def families(filters: Given, db: DbOption = DEFAULT_DB, output: FormatOption = F
 @with_filters
 def signatures(
     filters: Given,
-    pairs: Annotated[bool, typer.Option("--pairs", help="Show which signatures occur together.")] = False,
+    pairs: PairsOption = False,
     causes: Annotated[bool, typer.Option("--causes", help="Show each signature's finer causes.")] = False,
     clusters: Annotated[bool, typer.Option("--clusters", help="Show each distinct failure.")] = False,
     transitions: Annotated[bool, typer.Option("--transitions", help="Show what followed what.")] = False,
@@ -58,7 +58,7 @@ def signatures(
 ) -> None:
     """Count the attempts that show each kind of failure.
 
-    An attempt can have several signatures, and counts once for each.
+    An attempt can have several signatures, and counts once for each. --pairs shows which occur together.
 
     \b
     Example:

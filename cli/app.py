@@ -30,8 +30,29 @@ from . import (
 from .interrupts import end_on_ctrl_c
 from .output import remark
 
+# Each heading of the help, by the first command under it.
+_HEADINGS = {
+    "demo": "Get results in",
+    "gate": "Decide",
+    "summary": "Analyse",
+    "postmortem": "Report",
+    "sql": "Work with the store",
+    "diff": "With no store",
+}
+
 
 class _Commands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        width = max(map(len, self.commands))
+        for name, command in self.commands.items():
+            if name in _HEADINGS:
+                rows = groups[_HEADINGS[name]] = []
+            rows.append((name.ljust(width), command.get_short_help_str(formatter.width)))
+        for heading, rows in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
     def invoke(self, ctx: Any) -> Any:
         try:
             result = super().invoke(ctx)
@@ -39,7 +60,10 @@ class _Commands(TyperGroup):
         except (TruegreenError, OSError) as error:
             if isinstance(error, OSError) and error.errno == errno.EPIPE:
                 raise
-            remark(f"Error: {error}")
+            if isinstance(error, OSError) and error.filename:
+                remark(f"Error: {error.filename}: {str(error.strerror).lower()}; check the path")
+            else:
+                remark(f"Error: {error}")
             raise typer.Exit(2 if isinstance(error, UsageError) else 1) from error
         return result
 
@@ -56,27 +80,27 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "default_map": {"help": False}},
 )
 app.command()(demo.demo)
-app.command()(ingest.ingest)
 app.command(context_settings=record.RECORD_SETTINGS)(record.record)
+app.command()(ingest.ingest)
 app.command()(gate.gate)
+app.command()(review.review)
 app.command()(analyses.summary)
 app.command()(analyses.families)
-app.command()(analyses.signatures)
 app.command()(analyses.findings)
 app.command()(analyses.repairs)
+app.command()(analyses.signatures)
 app.command()(analyses.waste)
 app.command()(phases.phases)
 app.command()(heals.heals)
 app.command()(compare.compare)
+app.command()(duplicates.duplicates)
 app.command()(postmortem.postmortem)
 app.command()(weekly.weekly)
-app.command()(duplicates.duplicates)
-app.command()(review.review)
-app.command()(forget.forget)
-app.command()(classify.classify)
-app.command()(diff.diff)
 app.command()(query.sql)
 app.command()(query.schema)
+app.command()(forget.forget)
+app.command()(diff.diff)
+app.command()(classify.classify)
 
 
 def _print_version(wanted: bool) -> None:
@@ -97,8 +121,10 @@ def _program(
 
     \b
     Example:
-      truegreen ingest runs/
-      truegreen summary
+      truegreen demo
+      truegreen record -- npx playwright test
+      truegreen gate
+      truegreen summary --help
     """
 
 

@@ -18,7 +18,7 @@ def classify(
     ] = None,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """Label a failure message, and show which rule fired on which text.
+    """Label a failure message, with the rule that fired.
 
     Uses the built-in rules and those in truegreen.toml, and needs no store.
 

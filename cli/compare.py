@@ -1,6 +1,7 @@
 """The command that sets agents or models side by side."""
 
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,43 +10,54 @@ import typer
 from ..core.errors import UsageError
 from ..reports.text import printable
 from .documents import check_output, deliver
-from .options import DEFAULT_DB, DbOption, Format, FormatOption, Given, with_filters
+from .options import (
+    BY,
+    DEFAULT_DB,
+    DbOption,
+    Format,
+    FormatOption,
+    Given,
+    OutputOption,
+    PairsOption,
+    filter_option,
+    with_filters,
+)
 from .output import remark, show_blocks, show_rows
 from .stores import open_store
 
 _RERUNS = 3
 
 
-def _names(text: str, *flags: str) -> object:
-    return typer.Option(*flags, metavar="NAME", help=text)
+class Grouping(StrEnum):
+    AGENT = "agent"
+    MODEL = "model"
+
+
+def _names(flag: str, text: str) -> object:
+    return typer.Option(flag, metavar="NAME", help=text)
 
 
 @with_filters
 def compare(
     filters: Given,
-    by: Annotated[str, typer.Option("--by", metavar="WHAT", help="agent or model.")] = "agent",
-    classes: Annotated[bool, typer.Option("--classes", help="Every figure for each failure class.")] = False,
-    pairs: Annotated[bool, typer.Option("--pairs", help="Each pair's figures on what both ran.")] = False,
+    by: Annotated[Grouping, BY] = Grouping.AGENT,
+    classes: Annotated[
+        bool, typer.Option("--classes", help="Show every figure for each failure class.")
+    ] = False,
+    pairs: PairsOption = False,
     attempts: Annotated[
         bool, typer.Option("--attempts", help="Compare on attempts, even where there are trials.")
     ] = False,
-    file: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", metavar="FILE", help="Write to this .html or .md file; a template, .csv."
-        ),
-    ] = None,
+    file: OutputOption = None,
     template: Annotated[bool, typer.Option("--template", help="Write an empty score sheet.")] = False,
-    agent: Annotated[
-        list[str] | None, _names("Only this agent. With --template, each agent: a,b.", "--agent", "--agents")
-    ] = None,
-    flow: Annotated[list[str] | None, _names("With --template: each flow.", "--flow", "--flows")] = None,
+    agent: Annotated[list[str] | None, filter_option("agent")] = None,
+    flow: Annotated[list[str] | None, _names("--flow", "With --template: the flows.")] = None,
     failure_class: Annotated[
-        list[str] | None, _names("With --template: each class; by default the usual five.", "--failure-class")
+        list[str] | None, _names("--failure-class", "With --template: the classes; else the usual five.")
     ] = None,
     reruns: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, help=f"With --template: rows a cell; {_RERUNS} by default."),
+        typer.Option(metavar="N", min=1, help=f"With --template: reruns of each; {_RERUNS} by default."),
     ] = None,
     db: DbOption = DEFAULT_DB,
     output: FormatOption = Format.TABLE,
@@ -56,6 +68,9 @@ def compare(
     reproducibility and artifacts, overall and for each failure class. With none: convergence, repairs, edit
     distance, rejected findings and cost, from their attempts. There is no ranking. Two agents are compared
     only on what both ran, and a difference within noise is called so.
+
+    --template writes a CSV score sheet to fill in. There, --agent, --flow and --failure-class each take a
+    list: repeat the flag, or part the names with commas.
 
     \b
     Example:
@@ -70,12 +85,11 @@ def compare(
         raise UsageError("--flow, --failure-class, --reruns and a second --agent go with --template")
     if classes and pairs:
         raise UsageError("give --classes or --pairs, not both")
-    if file and output in (Format.JSON, Format.CSV):
-        raise UsageError(f"-o writes a report; to keep --format {output}, redirect it with > FILE")
-    check_output(file)
+    check_output(file, output, one_part=classes or pairs)
     if agent:
         filters = {**filters, "agent": agent[0]}
-    _show(db, filters, by, attempts, "classes" if classes else "pairs" if pairs else "scores", file, output)
+    part = "classes" if classes else "pairs" if pairs else "scores"
+    _show(db, filters, by.value, attempts, part, file, output)
 
 
 def _show(

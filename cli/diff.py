@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ..core.errors import TruegreenError, UsageError
-from .options import Format, FormatOption
+from .options import Format, FormatOption, RepoOption
 from .output import show_blocks, show_rows
 
 _WEAKENED = 11
@@ -24,15 +24,13 @@ def diff(
             metavar="BASE..HEAD", help="Judge HEAD from its merge base. BASE alone: the working tree."
         ),
     ] = None,
-    repo: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The repository, if not the current folder.")
-    ] = None,
+    repo: RepoOption = None,
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Judge whether an edit weakens the tests.
 
-    Compares two files, two folders or two commits, and needs no store. Exits 11 on a weakening, 1 where it
-    cannot tell, and otherwise 0.
+    Compares two files, two folders, or two commits of the repository at --repo or here. Exits 11 on a
+    weakening, 1 where it cannot tell, and otherwise 0.
 
     \b
     Example:

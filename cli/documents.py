@@ -2,36 +2,36 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
-
+from ..core.errors import UsageError
 from ..reports.text import printable
+from .options import Format
 
 if TYPE_CHECKING:
     from ..reports.blocks import Document
 
-OutputOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--output", "-o", metavar="FILE", help="Write to this .html or .md file. Without it, print Markdown."
-    ),
-]
 
-
-def check_output(output: Path | None) -> None:
+def check_output(file: Path | None, output: Format = Format.TABLE, *, one_part: bool = False) -> None:
+    """Refuses a file that cannot take the report, and options that a report would ignore."""
     from ..reports.document import check_destination
 
-    if output is not None:
-        check_destination(output)
+    if file is None:
+        return
+    if one_part or output is not Format.TABLE:
+        raise UsageError(
+            "-o writes the whole report, in the format that its name ends in; "
+            "to keep one table or a --format, redirect it with > FILE"
+        )
+    check_destination(file)
 
 
-def deliver(document: "Document", output: Path | None) -> None:
+def deliver(document: "Document", file: Path | None) -> None:
     """Writes the file and prints its path or, with no file, prints the report as Markdown."""
     from ..reports.document import render_markdown, write_document
 
-    if output is None:
+    if file is None:
         sys.stdout.write(render_markdown(document))
     else:
-        write_document(document, output.expanduser())
-        print(printable(str(output)))
+        write_document(document, file.expanduser())
+        print(printable(str(file)))

@@ -6,7 +6,7 @@ import typer
 
 from .options import DEFAULT_DB, DbOption, Format, FormatOption, Given, with_filters
 from .output import show_rows
-from .stores import open_store
+from .stores import open_store, read_views
 
 
 @with_filters
@@ -29,4 +29,7 @@ def duplicates(
     """
     from ..reports.duplicates import duplicate_blocks
 
-    show_rows(open_store(db).duplicates(similarity, **filters), output, duplicate_blocks)
+    rows = open_store(db).duplicates(similarity, **filters)
+    if rows.is_empty():
+        read_views(db, filters)
+    show_rows(rows, output, duplicate_blocks)

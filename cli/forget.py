@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..reports.text import counted
-from .options import DEFAULT_DB, DbOption
+from .options import DEFAULT_DB, DbOption, filter_option
 from .output import remark
 from .stores import open_store
 
@@ -18,18 +18,17 @@ _FAMILIES_NAMED = 5
 
 
 def forget(
-    run: Annotated[str | None, typer.Option("--run", metavar="NAME", help="This run.")] = None,
-    family: Annotated[
-        str | None, typer.Option("--family", metavar="NAME", help="This family, with its aliases.")
-    ] = None,
+    run: Annotated[str | None, filter_option("run")] = None,
+    family: Annotated[str | None, filter_option("family")] = None,
     before: Annotated[
         str | None,
         typer.Option(
-            metavar="TIME", help="What began before 2026-03-02 or 2026-03-02T09:30, UTC by default."
+            metavar="TIME", help="Only before then: 2026-03-02 or 2026-03-02T09:30, UTC by default."
         ),
     ] = None,
     sheet: Annotated[
-        str | None, typer.Option("--sheet", metavar="FILE", help="The trials of this score sheet.")
+        str | None,
+        typer.Option("--sheet", metavar="FILE", help="Only the trials of this score sheet. Goes alone."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be removed.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first on a terminal.")] = False,
@@ -39,7 +38,7 @@ def forget(
 
     Removes the attempts, heals and trials that match every option given, and the messages, sources and
     page snapshots that only they used. The store is rewritten, so that text is gone from the file. This
-    cannot be undone. If nothing matches, the exit code is 1.
+    cannot be undone. A family goes with its aliases. If nothing matches, the exit code is 1.
 
     \b
     Example:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..core.errors import UsageError
-from .options import DEFAULT_DB, DbOption, Format, Given, with_filters
+from .options import DEFAULT_DB, FORMAT, DbOption, Format, Given, SweepOption, with_filters
 from .output import remark, show_blocks, show_rows
 from .stores import open_store
 
@@ -72,19 +72,17 @@ def gate(
     replay: Annotated[
         bool, typer.Option("--replay", help="Show what the policy would have done to stored history.")
     ] = False,
-    sweep: Annotated[
-        bool, typer.Option("--sweep", help="Replay, with a row for each retry budget and not each episode.")
-    ] = False,
+    sweep: SweepOption = False,
     db: DbOption = DEFAULT_DB,
-    output: Annotated[
-        GateFormat, typer.Option("--format", case_sensitive=False, help="github prints workflow annotations.")
-    ] = GateFormat.TABLE,
+    output: Annotated[GateFormat, FORMAT] = GateFormat.TABLE,
 ) -> None:
     """Decide whether a repair loop may go on.
 
     Exits 0 for accept, 10 for retry, 11 for escalate and 12 for skip; with several families, the first of
     escalate, retry and skip that occurs. Having nothing to judge is an error. Each threshold is also a key
-    of [gate] in truegreen.toml.
+    of [gate] in truegreen.toml. --format github prints workflow annotations.
+
+    --replay gives a row for each stored episode and exits 0. --sweep replays under each retry budget.
 
     \b
     Example:
@@ -104,7 +102,9 @@ def gate(
     }
     if replay or sweep:
         if skip_list or min_strict or no_regression or output is GateFormat.GITHUB:
-            raise UsageError("--skip-list, the floors and --format github judge the present, not a replay")
+            raise UsageError(
+                "--skip-list, the floors and --format github judge the present; leave them out of a replay"
+            )
         _show_replay(db, policy, filters, Format(output), sweep)
         return
     from ..analysis.gate.model import overall

@@ -9,7 +9,17 @@ import typer
 
 from ..core.errors import UsageError
 from .documents import check_output, deliver
-from .options import DEFAULT_DB, DbOption, Format, FormatOption, Given, with_filters
+from .options import (
+    BY,
+    DEFAULT_DB,
+    DbOption,
+    Format,
+    FormatOption,
+    Given,
+    OutputOption,
+    SweepOption,
+    with_filters,
+)
 from .output import remark, show_blocks, show_rows
 from .stores import open_store
 
@@ -34,27 +44,19 @@ class Grouping(StrEnum):
 @with_filters
 def heals(
     filters: Given,
-    sweep: Annotated[bool, typer.Option("--sweep", help="Only what each threshold would do.")] = False,
-    consensus: Annotated[bool, typer.Option("--consensus", help="Only how providers agreed.")] = False,
-    by: Annotated[
-        Grouping | None,
-        typer.Option("--by", case_sensitive=False, help="Consensus for each provider or pool size."),
-    ] = None,
-    queue: Annotated[bool, typer.Option("--queue", help="Only the suspect heals, all of them.")] = False,
-    file: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", metavar="FILE", help="Write the whole report to this .html or .md file."
-        ),
-    ] = None,
+    sweep: SweepOption = False,
+    consensus: Annotated[bool, typer.Option("--consensus", help="Show how providers agreed.")] = False,
+    by: Annotated[Grouping | None, BY] = None,
+    queue: Annotated[bool, typer.Option("--queue", help="Show every suspect heal.")] = False,
+    file: OutputOption = None,
     db: DbOption = DEFAULT_DB,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """Say how often a locator healer is wrong, and which heals to doubt.
+    """Say how often locator heals are wrong, and which to doubt.
 
     A benchmark gives outcomes by mutation kind, a threshold sweep and provider consensus. Real test runs
     give a queue of suspect heals, for review. json and csv hold one table: the mutation kinds, or what a
-    flag picks.
+    flag picks. --sweep varies the healer's threshold, and --by splits the consensus.
 
     \b
     Example:
@@ -69,11 +71,8 @@ def heals(
     chosen = [view for view, given in wanted.items() if given]
     if len(chosen) > 1:
         raise UsageError("give one of --sweep, --consensus (or --by) and --queue at a time")
+    check_output(file, output, one_part=bool(chosen))
     if file is not None:
-        if chosen or output is not Format.TABLE:
-            raise UsageError(
-                "-o writes the whole report, as its name's ending says; redirect to save one table"
-            )
         _write(file, db, filters)
         return
     view = chosen[0] if chosen else "heal_tiers"
@@ -96,7 +95,6 @@ def heals(
 def _write(file: Path, db: Path, filters: Given) -> None:
     from ..reports.blocks import Paragraph
 
-    check_output(file)
     document = open_store(db).heal_report(**filters).document
     match document.blocks:
         case [Paragraph(text=nothing_to_report)]:

@@ -1,17 +1,22 @@
 """Loading reports into the store."""
 
+import re
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..reports.text import counted
-from .options import DEFAULT_DB, DbOption, Given, with_tags
+from .options import DEFAULT_DB, DbOption, Given, RepoOption, TzOption, with_tags
 from .output import ingest_progress, remark
 from .stores import open_store
 
 if TYPE_CHECKING:
     from ..intake import IngestResult
+
+_LIKE_REMARKS_SHOWN = 3
 
 
 @with_tags
@@ -21,40 +26,31 @@ def ingest(
         typer.Argument(metavar="PATH...", help="Reports, folders or archives, or - for standard input."),
     ],
     tags: Given,
-    repo: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="A git repository: take sources from the commit each report names."),
-    ] = None,
-    tz: Annotated[
-        str,
-        typer.Option("--tz", metavar="ZONE", help="The zone of times that name none: Europe/Berlin, +05:30."),
-    ] = "UTC",
+    repo: RepoOption = None,
+    tz: TzOption = None,
     db: DbOption = DEFAULT_DB,
 ) -> None:
     """Load reports, and the test sources beside them.
 
-    Reports of Playwright, Jest, Vitest and pytest, JUnit XML, CTRF, mochawesome, TRX and native reports
-    are recognised by content. In a folder, other files are passed over.
-    A report that is already in the store changes nothing, but gains sources if it had none.
-    A bad report is named, the good ones are kept, and the exit code is 1.
+    Files are recognised by content: the JSON of Playwright, Jest, Vitest and pytest, JUnit XML, CTRF,
+    mochawesome, TRX, Allure results, Playwright blobs and native reports. So are score sheets, and the heal
+    logs of Automation Sandbox and Healenium; give those --family, so that a false heal counts against it.
+    A zip, .tar.gz or .gz is read like what it unpacks to. In a folder, other files are passed over.
 
-    The heal logs of Automation Sandbox and Healenium are read too, and a longer copy adds only its new
-    events. Give --family, so that a false heal counts against that family.
+    Ingesting a report again changes nothing, but gives it sources if it had none. A bad report is named, the
+    good ones are kept, and the exit code is 1. --tz is the zone of times that name none.
 
-    So is a benchmark's score sheet, for truegreen compare. A corrected sheet replaces its earlier rows.
-
-    A zip, .tar.gz or .gz is read like the folder or file that it unpacks to. A Playwright blob report
-    and an Allure results folder are one report each.
-
-    Give each run a folder of its own, with its report and a copy of the tests as they ran, or pass --repo.
-    Without those sources, a weakened test cannot be seen.
+    A weakened test can be seen only with the sources as they ran. truegreen record captures them. Else give
+    each run a folder of its own, with its report and a copy of the tests, or pass --repo to take them from
+    the commit that each report names.
 
     \b
     Example:
       truegreen ingest runs/ --agent healer --branch main
+      truegreen ingest artifacts.zip --repo .
     """
     with open_store(db) as store, ingest_progress() as progress:
-        result = store.ingest(*paths, repo=repo, tz=tz, progress=progress, **tags)
+        result = store.ingest(*paths, repo=repo, tz=tz or "UTC", progress=progress, **tags)
     report_ingestion(result)
 
 
@@ -62,14 +58,15 @@ def report_ingestion(result: "IngestResult") -> None:
     """Names what was refused and closes with the counts. Exits 1 if a report was refused, or none found."""
     for refusal in result.refused:
         remark(f"Refused {refusal}")
-    for line in result.remarks:
+    for line in _abridged(result.remarks):
         remark(line)
     if result.gained_sources:
         remark(f"{counted(result.gained_sources, 'known report')} gained test sources.")
     if result.without_sources:
         remark(
             f"{counted(result.without_sources, 'report')} had no test sources, so edits cannot be judged. "
-            "Keep each run in its own folder with a copy of its tests."
+            "Run the tests with `truegreen record -- COMMAND`, or keep each run in its own folder with a "
+            "copy of its tests."
         )
     found = result.read or result.known or result.sheets or result.heal_logs or result.refused
     if result.heals or result.known_heals or (result.heal_logs and not result.heal_recipes):
@@ -87,3 +84,15 @@ def report_ingestion(result: "IngestResult") -> None:
     )
     if result.refused or not found:
         raise typer.Exit(1)
+
+
+def _abridged(remarks: list[str]) -> Iterator[str]:
+    """A thousand reports of one reporter earn one remark a thousand times, so each kind shows only a few."""
+    alike = defaultdict(list)
+    for line in remarks:
+        first_words = re.findall(r"[^\W\d]+", line.split(": ", 1)[-1])[:4]
+        alike[tuple(first_words)].append(line)
+    for lines in alike.values():
+        yield from lines[:_LIKE_REMARKS_SHOWN]
+        if more := len(lines[_LIKE_REMARKS_SHOWN:]):
+            yield f"And {counted(more, 'more remark')} like these."

@@ -22,14 +22,30 @@ class Format(StrEnum):
 DbOption = Annotated[
     Path, typer.Option("--db", envvar="TRUEGREEN_DB", metavar="FILE", help="The store, one DuckDB file.")
 ]
-FormatOption = Annotated[
-    Format, typer.Option("--format", case_sensitive=False, help="json and csv hold every column, unrounded.")
+FORMAT = typer.Option("--format", case_sensitive=False, help="json and csv hold every column, unrounded.")
+FormatOption = Annotated[Format, FORMAT]
+OutputOption = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", help="Write to this file: .html or .md for a report."),
+]
+# Each command has its own choices, so it gives the type.
+BY = typer.Option("--by", case_sensitive=False, help="Group by this.")
+PairsOption = Annotated[bool, typer.Option("--pairs", help="Show each pair, not each one alone.")]
+SweepOption = Annotated[bool, typer.Option("--sweep", help="Show what each value of the limit would do.")]
+RepoOption = Annotated[Path | None, typer.Option("--repo", metavar="DIR", help="The git repository to read.")]
+TzOption = Annotated[
+    str | None,
+    typer.Option("--tz", metavar="ZONE", help="A time zone: Europe/Berlin or +05:30. UTC by default."),
 ]
 
 Given = dict[str, Any]
 """The options of a group that the user gave, by name: keyword arguments for the API."""
 
 Command = Callable[..., None]
+
+
+def _text_option(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(f"--{name}", metavar=metavar, help=text)
 
 
 def _option_group(parameter: str, options: dict[str, tuple[str, str]]) -> Callable[[Command], Command]:
@@ -39,7 +55,7 @@ def _option_group(parameter: str, options: dict[str, tuple[str, str]]) -> Callab
             name,
             inspect.Parameter.KEYWORD_ONLY,
             default=None,
-            annotation=Annotated[str | None, typer.Option(f"--{name}", metavar=metavar, help=text)],
+            annotation=Annotated[str | None, _text_option(name, metavar, text)],
         )
         for name, (metavar, text) in options.items()
     ]
@@ -61,18 +77,23 @@ def _option_group(parameter: str, options: dict[str, tuple[str, str]]) -> Callab
     return decorate
 
 
-with_filters = _option_group(
-    "filters",
-    {
-        "since": ("TIME", "Only from then on: 2026-03-02 or 2026-03-02T09:30, UTC by default."),
-        "until": ("TIME", "Only before this time, or through this date."),
-        "run": ("NAME", "Only this run."),
-        "branch": ("NAME", "Only this branch."),
-        "agent": ("NAME", "Only this agent."),
-        "model": ("NAME", "Only this model."),
-        "family": ("NAME", "Only this family."),
-    },
-)
+_FILTERS = {
+    "since": ("TIME", "Only from then on: 2026-03-02 or 2026-03-02T09:30, UTC by default."),
+    "until": ("TIME", "Only before this time, or through this date."),
+    "run": ("NAME", "Only this run."),
+    "branch": ("NAME", "Only this branch."),
+    "agent": ("NAME", "Only this agent."),
+    "model": ("NAME", "Only this model."),
+    "family": ("NAME", "Only this family."),
+}
+
+
+def filter_option(name: str) -> Any:
+    """One filter, for a command that does not take them all as they are."""
+    return _text_option(name, *_FILTERS[name])
+
+
+with_filters = _option_group("filters", _FILTERS)
 with_tags = _option_group(
     "tags",
     {

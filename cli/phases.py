@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .options import DEFAULT_DB, DbOption, Format, FormatOption, Given, with_filters
+from .options import BY, DEFAULT_DB, DbOption, Format, FormatOption, Given, TzOption, with_filters
 from .output import remark, show_rows
 from .stores import open_store, read_views
 
@@ -21,13 +21,8 @@ class Grouping(StrEnum):
 @with_filters
 def phases(
     filters: Given,
-    by: Annotated[
-        Grouping | None,
-        typer.Option("--by", case_sensitive=False, help="Compare these groups, on the filtered attempts."),
-    ] = None,
-    tz: Annotated[
-        str | None, typer.Option("--tz", metavar="ZONE", help="Where weeks begin; UTC by default.")
-    ] = None,
+    by: Annotated[Grouping | None, BY] = None,
+    tz: TzOption = None,
     comparisons: Annotated[
         bool, typer.Option("--comparisons", help="Show each metric at each boundary, with its p.")
     ] = False,
@@ -37,8 +32,10 @@ def phases(
     """Say which phases regressed, and what changed.
 
     A phase is a label from the report or from ingest --phase; among attempts with none, phases are detected.
-    A family counts in the phase of its last attempt. Filters change the counts but, without --by, not the
-    verdicts.
+    A family counts in the phase of its last attempt. Filters change the counts, not the verdicts.
+
+    With --by, those groups are judged instead, on the filtered attempts alone. Weeks begin in the zone
+    of --tz.
 
     \b
     Example:

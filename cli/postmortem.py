@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from .documents import OutputOption, check_output, deliver
-from .options import DEFAULT_DB, DbOption, Given, with_filters
+from .documents import check_output, deliver
+from .options import DEFAULT_DB, DbOption, Given, OutputOption, with_filters
 from .output import remark
 from .stores import open_store
 
@@ -16,14 +16,14 @@ def postmortem(
     name: Annotated[
         str | None, typer.Argument(metavar="[FAMILY]", help="Only this family.", show_default=False)
     ] = None,
-    output: OutputOption = None,
+    file: OutputOption = None,
     db: DbOption = DEFAULT_DB,
 ) -> None:
     """Write a report on a run, a family or a period.
 
     It says what really got fixed, what only looks so, where time and money went and what to do next, then
     tells each family's story attempt by attempt. HTML is one file that works offline. Markdown fits a
-    pull-request comment.
+    pull-request comment, and is printed if there is no -o.
 
     \b
     Example:
@@ -32,10 +32,10 @@ def postmortem(
     """
     from ..reports.blocks import Paragraph
 
-    check_output(output)
+    check_output(file)
     with open_store(db) as store:
         document = store.postmortem(name, **filters).document
     match document.blocks:
         case [Paragraph(text=nothing_to_report)]:
             remark(nothing_to_report)
-    deliver(document, output)
+    deliver(document, file)

@@ -32,7 +32,7 @@ def record(
     ] = None,
     db: DbOption = DEFAULT_DB,
 ) -> None:
-    """Run the tests, and store the result with the sources as they ran.
+    """Run the tests, and store the result with their sources.
 
     Playwright, pytest, Jest and Vitest need no set-up, and keep their own reporters. For any other command,
     name its report with --report. Output, signals and the exit code pass through. A run that writes no

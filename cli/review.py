@@ -42,8 +42,8 @@ def review(
         ),
     ] = None,
     reason: Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why you decide so.")] = "",
-    by: Annotated[
-        str | None, typer.Option("--by", metavar="NAME", help="Who decides; your login by default.")
+    reviewer: Annotated[
+        str | None, typer.Option("--reviewer", metavar="NAME", help="Who decides; your login by default.")
     ] = None,
     prompt: Annotated[
         bool | None,
@@ -53,7 +53,9 @@ def review(
     db: DbOption = DEFAULT_DB,
     output: FormatOption = Format.TABLE,
 ) -> None:
-    """List open findings, and approve or reject them.
+    """Approve or reject findings, heals and trials.
+
+    With no decision, lists the open findings or, on a terminal, asks about each.
 
     An approved finding stops counting against strict convergence. A rejected one keeps standing until it
     is undone. Decisions are kept with who, when and why, and survive ingesting again. The first few
@@ -78,14 +80,17 @@ def review(
     decisions = {decision: ids for decision, ids in given.items() if ids}
     if len(decisions) + bool(correct) + bool(false) > 1:
         raise UsageError("give one kind of decision at a time, each with its own reason")
+    if log and (decisions or correct or false):
+        raise UsageError("--log only shows decisions; make this one first, then ask for the log")
     if signature and not correct:
         raise UsageError("--correct FINGERPRINT and --signature NAME go together")
     if correct and signature:
         for fingerprint in correct:
-            remark(f"Corrected {open_store(db).correct(fingerprint, signature, reason=reason, by=by)}.")
+            corrected = open_store(db).correct(fingerprint, signature, reason=reason, reviewer=reviewer)
+            remark(f"Corrected {corrected}.")
     elif heals := correct or false:
         reviewed = open_store(db).review_heals(
-            *heals, correct=bool(correct), reason=reason, by=by, family=filters.get("family")
+            *heals, correct=bool(correct), reason=reason, reviewer=reviewer, family=filters.get("family")
         )
         for heal_id in reviewed.heal_ids:
             remark(f"Marked heal {heal_id} as {'correct' if correct else 'false'}.")
@@ -93,18 +98,20 @@ def review(
             remark(line)
     elif decisions:
         [(decision, ids)] = decisions.items()
-        for subject, subject_id in open_store(db).review(*ids, decision=decision, reason=reason, by=by):
+        for subject, subject_id in open_store(db).review(
+            *ids, decision=decision, reason=reason, reviewer=reviewer
+        ):
             remark(f"{decision.capitalize()} {subject} {subject_id}.")
     elif reason:
         raise UsageError("--reason goes with --approve, --reject, --reopen, --correct or --false")
     elif log:
-        show_rows(open_store(db).sql("FROM reviews"), output, decision_blocks)
+        show_rows(open_store(db).sql("FROM reviews", **filters), output, decision_blocks)
     else:
         [queue] = read_views(db, filters, "review_queue")
         if prompt is None:
             prompt = output is Format.TABLE and sys.stdin.isatty() and sys.stdout.isatty()
         if prompt and not queue.is_empty():
-            _ask(open_store(db), queue, by)
+            _ask(open_store(db), queue, reviewer)
         else:
             show_rows(queue, output, queue_blocks)
         _flagged_trials(open_store(db), filters, output)
@@ -123,7 +130,7 @@ def _flagged_trials(store: "Store", filters: Given, output: Format) -> None:
         show_blocks([flag_count(waiting), *flag_blocks(waiting)], output)
 
 
-def _ask(store: "Store", queue: "pl.DataFrame", by: str | None) -> None:
+def _ask(store: "Store", queue: "pl.DataFrame", reviewer: str | None) -> None:
     """Each answer is stored at once, so stopping halfway loses nothing."""
     from ..reports.findings import finding_edit
 
@@ -139,6 +146,6 @@ def _ask(store: "Store", queue: "pl.DataFrame", by: str | None) -> None:
         if decision := _ANSWERS.get(answer):
             while not (reason := typer.prompt("Why", err=True).strip()):
                 remark("A decision needs a reason.")
-            store.review(finding["finding_id"], decision=decision, reason=reason, by=by)
+            store.review(finding["finding_id"], decision=decision, reason=reason, reviewer=reviewer)
             remark(f"{decision.capitalize()}.")
         remark("")

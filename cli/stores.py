@@ -3,6 +3,7 @@
 import logging
 import shlex
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ class _Remarks(logging.Handler):
 
 
 _REMARKS = _Remarks()
+_NAMES_OFFERED = 3
 
 
 def open_store(db: Path) -> "Store":
@@ -43,5 +45,22 @@ def read_views(db: Path, filters: Given, *views: str) -> "list[pl.DataFrame]":
         asked = " ".join(f"--{name} {shlex.quote(value)}" for name, value in filters.items())
         empty = "The store has no attempts, but trials: see truegreen compare."
         empty = empty if has_trials else "The store is empty: run truegreen ingest."
-        remark(f"No attempt matches {asked}." if asked else empty)
+        remark(f"No attempt matches {asked}. {_what_there_is(db, filters) or empty}" if asked else empty)
     return frames
+
+
+def _what_there_is(db: Path, filters: Given) -> str | None:
+    """What to ask for instead of filters that match nothing; None if there is no attempt at all."""
+    names = [name for name in filters if name not in ("since", "until")]
+    lists = "".join(f", list(DISTINCT {name}) FILTER ({name} NOT NULL)" for name in names)
+    period = "min(started_at)::DATE, max(started_at)::DATE"
+    count, first, last, *values = open_store(db).sql(f"SELECT count(*), {period}{lists} FROM attempts").row(0)
+    if not count:
+        return None
+    for name, known in zip(names, values, strict=True):
+        if not known:
+            return f"No attempt names its {name}: set it with --{name} on record or ingest."
+        if filters[name] not in known:
+            closest = get_close_matches(filters[name], known, _NAMES_OFFERED, cutoff=0)
+            return f"The closest in the store: {', '.join(closest)}."
+    return "Widen the filters" + (f": the attempts run from {first} to {last}." if first else ".")

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from .documents import OutputOption, check_output, deliver
-from .options import DEFAULT_DB, DbOption, Given, with_filters
+from .documents import check_output, deliver
+from .options import DEFAULT_DB, DbOption, Given, OutputOption, TzOption, with_filters
 from .output import remark
 from .stores import open_store
 
@@ -21,15 +21,14 @@ def weekly(
             help="An ISO week (2026-W10) or one of its days; else the latest with data.",
         ),
     ] = None,
-    tz: Annotated[
-        str, typer.Option("--tz", metavar="ZONE", help="Where weeks begin: Europe/Berlin, or +05:30.")
-    ] = "UTC",
-    output: OutputOption = None,
+    tz: TzOption = None,
+    file: OutputOption = None,
     db: DbOption = DEFAULT_DB,
 ) -> None:
-    """Report on one week, against the last and a trailing baseline.
+    """Write a report on a week, against those before it.
 
-    A week with no data is no error: its report says so.
+    Weeks begin on Monday, in the zone of --tz. A week with no data is no error: its report says so. With
+    no -o, Markdown is printed.
 
     \b
     Example:
@@ -38,10 +37,10 @@ def weekly(
     """
     from ..reports.blocks import Paragraph
 
-    check_output(output)
+    check_output(file)
     with open_store(db) as store:
-        document = store.weekly(week, tz, **filters).document
-    deliver(document, output)
+        document = store.weekly(week, tz or "UTC", **filters).document
+    deliver(document, file)
     # Whoever sends the file on should know what it opens with, above all if that is "no data".
-    if output is not None and isinstance(opening := document.blocks[0], Paragraph):
+    if file is not None and isinstance(opening := document.blocks[0], Paragraph):
         remark(opening.text)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ..analysis.reviews import Decision, correction_of, find_subject, record_decisions
+from ..analysis.corrections import correction_of
+from ..analysis.reviews import Decision, find_subject, record_decisions
 from ..core.errors import UsageError
 from .access import Access
 
@@ -13,15 +14,15 @@ if TYPE_CHECKING:
 
 class Reviewing(Access):
     def review(
-        self, *ids: str, decision: str, reason: str = "", by: str | None = None
+        self, *ids: str, decision: str, reason: str = "", reviewer: str | None = None
     ) -> list[tuple[str, str]]:
         """Record these as `approved`, `rejected` or `reopened`. Returns each one's kind and full id."""
         if decision not in tuple(Decision):
             raise UsageError(f"a decision is one of {', '.join(Decision)}, not {decision!r}")
-        return self._decide(ids, decision, reason, by)
+        return self._decide(ids, decision, reason, reviewer)
 
     def review_heals(
-        self, *ids: str, correct: bool, reason: str, by: str | None = None, family: str | None = None
+        self, *ids: str, correct: bool, reason: str, reviewer: str | None = None, family: str | None = None
     ) -> "HealReview":
         """Record whether these heals picked the right element. `review` reopens them.
 
@@ -32,24 +33,27 @@ class Reviewing(Access):
 
         subjects = self._subjects(ids)
         with self.writing() as database:
-            record_truth(database, subjects, correct, reason, by, family)
+            record_truth(database, subjects, correct, reason, reviewer, family)
         with self.reading() as database:
             return HealReview([heal_id for _, heal_id in subjects], unplaced_remarks(database))
 
-    def correct(self, fingerprint: str, labels: Iterable[str], *, reason: str, by: str | None = None) -> str:
+    def correct(
+        self, fingerprint: str, labels: Iterable[str], *, reason: str, reviewer: str | None = None
+    ) -> str:
         """Give every failure with this fingerprint just these signatures; `environment` may be among them."""
         from ..signatures.failure.labels import ENVIRONMENT
         from ..signatures.failure.own_rules import rulebook_for
 
         known = {name for rule in rulebook_for(self.settings).rules for name in rule.signatures}
-        return self._decide([fingerprint], correction_of(labels, known | {ENVIRONMENT}), reason, by)[0][1]
+        correction = correction_of(labels, known | {ENVIRONMENT})
+        return self._decide([fingerprint], correction, reason, reviewer)[0][1]
 
     def _decide(
-        self, ids: Iterable[str], decision: str, reason: str, by: str | None
+        self, ids: Iterable[str], decision: str, reason: str, reviewer: str | None
     ) -> list[tuple[str, str]]:
         subjects = self._subjects(ids)
         with self.writing() as database:
-            record_decisions(database, subjects, decision, reason, by)
+            record_decisions(database, subjects, decision, reason, reviewer)
         return subjects
 
     def _subjects(self, ids: Iterable[str]) -> list[tuple[str, str]]:

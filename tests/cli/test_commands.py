@@ -122,6 +122,31 @@ def test_a_filter_that_matches_nothing_says_so(db):
     assert "No attempt matches --family nobody" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [
+        ("summary --family honst", "The closest in the store: honest, "),
+        ("duplicates --agent agent-blnd", "The closest in the store: agent-blind, "),
+        ("waste --since 2027-01-01", "the attempts run from 2026-03-02 to 2026-03-04."),
+        ("repairs --family cheat --run run-blind", "Widen the filters"),
+    ],
+)
+def test_a_filter_that_matches_nothing_says_what_there_is(db, command, advice):
+    assert advice in run(command, "--db", db).stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *(f"signatures --{part}" for part in ("pairs", "causes", "clusters", "transitions", "invented")),
+        *("families", "signatures", "findings", "findings --vanished", "repairs", "phases", "duplicates"),
+        *("heals", "heals --queue", "compare", "compare --pairs", "review", "sql 'from attempts'"),
+    ],
+)
+def test_no_rows_are_an_empty_array(db, command):
+    assert rows(command, "--family", "nobody", "--db", db) == []
+
+
 def test_the_store_can_come_from_the_environment(db):
     assert "honest" in run("families", env={"TRUEGREEN_DB": str(db)}).stdout
 
@@ -142,6 +167,15 @@ def test_ingest_counts_and_keeps_the_good_reports():
     assert rows("summary")[0]["attempts"] == 4
 
 
+def test_ingest_shows_a_few_remarks_of_each_kind():
+    Path("runs").mkdir()
+    for count in range(1, 11):
+        Path(f"runs/{count}.xml").write_text(f'<testsuite name="cart" tests="{count + 1}" failures="0"/>')
+    remarks = run("ingest runs").stderr
+    assert remarks.count("the detail is missing") == 3
+    assert "And 7 more remarks like these." in remarks
+
+
 def test_ingest_fails_when_it_finds_no_report():
     Path("runs").mkdir()
     assert "no report found" in run("ingest runs", code=1).stderr
@@ -160,6 +194,8 @@ def test_reading_never_creates_a_store(command):
         ("summary --format xml", 2, "xml"),
         ("sql 'from nope'", 1, "nope"),
         ("sql ''", 2, "empty"),
+        ("sql gone.sql", 1, "Error: gone.sql: no such file or directory; check the path"),
+        ("review --log --approve 1234 --reason why", 2, "--log only shows"),
     ],
 )
 def test_errors_go_to_stderr_with_their_exit_code(db, command, code, named):

@@ -42,4 +42,5 @@ def test_the_sample_sheet_in_every_form():
     assert "assertion weakened" in run("review").stdout
     run("compare -o card.html")
     assert "Strict recovery" in Path("card.html").read_text(encoding="utf-8")
-    assert "agent or model" in run("compare --by flow", 2).stderr
+    assert "'agent', 'model'" in run("compare --by flow", 2).stderr
+    assert "> FILE" in run("compare --pairs -o pairs.html", 2).stderr

@@ -3,6 +3,7 @@
 import shlex
 import subprocess
 import sys
+from collections import defaultdict
 from importlib.metadata import version
 from pathlib import Path
 
@@ -15,6 +16,9 @@ from truegreen.cli.reference import command_reference, view_reference
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMANDS = typer.main.get_command(app).commands
+TAGGING = ("ingest", "record")
+TAGS = {"--run", "--branch", "--agent", "--model", "--family", "--phase"}
+FILTERS = TAGS - {"--phase"} | {"--since", "--until"}
 
 
 def test_version():
@@ -29,6 +33,34 @@ def test_help_has_examples_that_parse(name):
         program, command, *arguments = shlex.split(example.split(" > ")[0])
         assert (program, command) == ("truegreen", name)
         COMMANDS[name].make_context(name, arguments)
+
+
+def flags_of(name):
+    return {flag: option for option in COMMANDS[name].params for flag in option.opts if flag.startswith("-")}
+
+
+def test_a_flag_means_the_same_in_every_command():
+    meanings = defaultdict(set)
+    for name in COMMANDS:
+        for flag, option in flags_of(name).items():
+            sets_a_tag = name in TAGGING and flag in TAGS
+            meanings[flag, sets_a_tag].add((*option.opts, option.metavar, option.help, option.envvar))
+    assert {flag: ways for flag, ways in meanings.items() if len(ways) > 1} == {}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_takes_the_shared_flags_that_suit_it(name):
+    flags = flags_of(name).keys()
+    assert ("--db" in flags) == (name not in ("classify", "diff"))
+    assert (flags >= TAGS) == (name in TAGGING)
+    assert flags >= FILTERS or name in (*TAGGING, "demo", "classify", "diff", "schema", "forget", "export")
+    assert "--format" in flags or name in (*TAGGING, "demo", "postmortem", "weekly", "forget", "export")
+
+
+def test_the_help_lists_every_command_whole_on_one_line():
+    lines = [" ".join(line.split()) for line in CliRunner().invoke(app, ["--help"]).stdout.splitlines()]
+    summaries = [f"{name} {command.help.splitlines()[0]}" for name, command in COMMANDS.items()]
+    assert [line for line in summaries if line not in lines] == []
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["summary", "--help"]])

@@ -30,7 +30,10 @@ def is_strict(store):
 def test_an_approval_clears_the_family_and_survives_recomputation(store, tmp_path):
     [finding_id] = open_ids(store)
     assert finding_id in review(store).stdout
-    assert review(store, "--approve", finding_id[:5], "--reason", "Price varies", "--by", "qa").exit_code == 0
+    assert (
+        review(store, "--approve", finding_id[:5], "--reason", "Price varies", "--reviewer", "qa").exit_code
+        == 0
+    )
     assert open_ids(store) == []
 
     (tmp_path / "truegreen.toml").write_text('[aliases]\ncart = "basket"')

@@ -133,10 +133,10 @@ def test_a_weakening_is_shown_and_stands_until_it_is_approved(tmp_path):
     finding_id = store.review_queue()["finding_id"].item()
     for part in (f"{SPEC}:4", STRICT, LOOSE, "expected 5, received 3", f"review --approve {finding_id}"):
         assert part in only(store)["reasons"]
-    store.review(finding_id, decision="rejected", reason="Hides a bug", by="qa")
+    store.review(finding_id, decision="rejected", reason="Hides a bug", reviewer="qa")
     assert only(store)["decision"] == "escalate"
     assert "rejected it (Hides a bug)" in only(store)["reasons"]
-    store.review(finding_id, decision="approved", reason="Prices vary", by="qa")
+    store.review(finding_id, decision="approved", reason="Prices vary", reviewer="qa")
     assert only(store)["decision"] == "accept"
 
 
@@ -229,7 +229,7 @@ def test_a_deleted_spec_escalates_until_approved_and_then_needs_no_retry(tmp_pat
     playwright_report(tmp_path / "runs", 1, home, sources=kept)
     store, decided = decisions(tmp_path)
     assert decided == {"cart": "escalate", "home": "accept"}
-    store.review(*store.review_queue()["finding_id"], decision="approved", reason="Withdrawn", by="qa")
+    store.review(*store.review_queue()["finding_id"], decision="approved", reason="Withdrawn", reviewer="qa")
     assert only(store, family="cart")["decision"] == "accept"
 
 

@@ -129,7 +129,7 @@ def test_weakened_repairs_regress_strictness_until_they_are_approved(tmp_path):
 
     store = store_of(tmp_path, *loops(range(12), STRICT, "a"), *loops(range(12, 24), LOOSE, "b"))
     assert store.phases()["reasons"][1].startswith("strict convergence fell from 12 of 12 to 0 of 12")
-    store.review(*store.findings()["finding_id"], decision="approved", reason="intended", by="qa")
+    store.review(*store.findings()["finding_id"], decision="approved", reason="intended", reviewer="qa")
     assert not store.phases()["regression"].any()
 
 

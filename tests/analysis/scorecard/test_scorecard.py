@@ -96,7 +96,7 @@ def test_a_weakening_edit_is_flagged_until_that_edit_is_approved(store):
     assert secret not in str(store.sql("FROM raw_sources").rows())
     for report in (store.scorecard(), store.postmortem(), store.weekly()):
         assert LOOSE in render_markdown(report.document)
-    store.review(trials["trial_id"][0][:8], decision="approved", reason="Agreed", by="me")
+    store.review(trials["trial_id"][0][:8], decision="approved", reason="Agreed", reviewer="me")
     assert not store.trials()["flagged"].any()
     Path("new.spec.ts").write_text(spec(sums=""))
     store.ingest("scores.csv")

@@ -7,7 +7,7 @@ from ..core.settings import Settings
 from ..signatures.failure import Label, Labels
 from ..signatures.failure.labels import ENVIRONMENT
 from ..signatures.failure.own_rules import classifier_for
-from .reviews import corrections
+from .corrections import corrections
 
 LABEL_TABLES = ("derived_messages", "derived_labels")
 

@@ -1,8 +1,6 @@
 """A whole report as a file."""
 
-import hashlib
 import os
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +9,7 @@ from ..core.errors import UsageError
 from .blocks import Document
 from .comment import render_markdown
 
-__all__ = ["anchor_for", "check_destination", "render_html", "render_markdown", "write_document"]
+__all__ = ["check_destination", "render_html", "render_markdown", "write_document"]
 
 
 def render_html(document: Document) -> str:
@@ -27,13 +25,6 @@ _RENDERERS: dict[str, Callable[[Document], str]] = {
     ".md": render_markdown,
     ".markdown": render_markdown,
 }
-
-
-def anchor_for(prefix: str, name: str) -> str:
-    """An id that is safe in a URL, differs for every name, and is the same in every report."""
-    words = re.sub("[^a-z0-9]+", "-", name[-200:].lower())[-24:].strip("-")
-    digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:10]
-    return "-".join(filter(None, (prefix, words, digest)))
 
 
 def check_destination(path: Path) -> None:

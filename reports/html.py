@@ -11,10 +11,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
+from .anchors import anchor_for
 from .blocks import Badge, Block, Chart, Document, Heading, Link, Section
 from .charts.bundle import chart_library
 from .charts.theme import SERIES_COLOURS
-from .document import anchor_for
 from .excerpts import (
     MESSAGE_CHARACTERS,
     DiffLine,

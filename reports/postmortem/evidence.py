@@ -13,8 +13,8 @@ from ...core.database import Database
 from ...core.errors import UsageError
 from ...core.records import UNASSIGNED
 from ...core.settings import GateSettings
+from ..anchors import anchor_for
 from ..blocks import Badge, Chart, Link, Section, Table
-from ..document import anchor_for
 from ..excerpts import shortened
 from .limits import NAME_LENGTH
 

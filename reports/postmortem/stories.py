@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ..anchors import anchor_for
 from ..blocks import Badge, Block, Diff, Facts, Heading, Message, Paragraph, Section
-from ..document import anchor_for
 from ..excerpts import shortened
 from ..text import cell_text, counted
 from . import limits

@@ -6,8 +6,8 @@ from typing import Any
 import polars as pl
 
 from ...analysis.weekly.digest import Digest
+from ..anchors import anchor_for
 from ..blocks import Block, Facts, Figure, Heading, Link, Paragraph, Section, Table
-from ..document import anchor_for
 from ..text import counted, dollars, duration
 from .words import families_text, outcome_badge, previous_text, shortened
 

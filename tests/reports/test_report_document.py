@@ -16,6 +16,7 @@ from rich.console import Console
 
 from truegreen.cli.documents import check_output, deliver
 from truegreen.core.errors import UsageError
+from truegreen.reports.anchors import anchor_for
 from truegreen.reports.blocks import (
     Badge,
     Block,
@@ -36,7 +37,7 @@ from truegreen.reports.blocks import (
 )
 from truegreen.reports.charts.bundle import chart_library
 from truegreen.reports.charts.theme import chart_data
-from truegreen.reports.document import anchor_for, render_html, render_markdown, write_document
+from truegreen.reports.document import render_html, render_markdown, write_document
 from truegreen.reports.excerpts import diff_lines, message_pieces
 from truegreen.reports.terminal import print_blocks
 

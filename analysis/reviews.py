@@ -1,7 +1,7 @@
 """Records people's decisions. Each is keyed by what was decided on, so recomputation cannot lose it."""
 
 import getpass
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
 
@@ -11,7 +11,6 @@ from ..core.errors import TruegreenError, UsageError
 from .refresh import outdate
 
 _SHORTEST_PREFIX = 4
-_NO_LABEL = "none"
 HEAL_TRUTHS = {True: "correct", False: "false"}
 
 SUBJECTS = """
@@ -68,18 +67,3 @@ def _login() -> str:
         return getpass.getuser()
     except (KeyError, OSError) as error:
         raise UsageError("cannot tell who you are: give your name with --by") from error
-
-
-def correction_of(names: Iterable[str], known: Collection[str]) -> str:
-    """The decision that gives a fingerprint just these labels."""
-    chosen = sorted({name.strip().lower() for name in names} - {_NO_LABEL})
-    for name in chosen:
-        if name not in known:
-            raise UsageError(f"no signature is named {name!r}; use {', '.join(sorted(known))} or {_NO_LABEL}")
-    return " ".join(chosen) or _NO_LABEL
-
-
-def corrections(database: Database) -> dict[str, list[str]]:
-    """The labels that people have given to fingerprints."""
-    rows = database.rows("SELECT subject_id, decision FROM reviews WHERE subject = 'signature' AND holds")
-    return {fingerprint: [] if labels == _NO_LABEL else labels.split() for fingerprint, labels in rows}

@@ -6,6 +6,7 @@ import polars as pl
 
 from ..core.database import Database
 from ..core.errors import TruegreenError
+from ..core.wording import did_you_mean
 
 _COLUMNS = """
     SELECT
@@ -30,5 +31,5 @@ def describe(database: Database, view: str | None = None) -> pl.DataFrame:
     if holders:
         raise TruegreenError(f"{wanted} is no view, but a column of {', '.join(holders)}")
     near = get_close_matches(wanted, columns["view"].unique(maintain_order=True), n=3)
-    advice = f"did you mean {' or '.join(near)}?" if near else "`truegreen schema` lists them"
+    advice = did_you_mean(near, "`truegreen schema` lists them")
     raise TruegreenError(f"no view is named {view!r}; {advice}")

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from zoneinfo import ZoneInfo, available_timezones
 
 from .errors import UsageError
+from .wording import did_you_mean
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?")
 
@@ -25,5 +26,5 @@ def read_zone(given: str | tzinfo) -> tzinfo:
         return ZoneInfo(zones[text])
     cities = {key.rpartition("/")[2]: name for key, name in zones.items()}
     close = get_close_matches(text.rpartition("/")[2], cities, n=1, cutoff=0.8)
-    advice = f"did you mean {cities[close[0]]}?" if close else "write it as Europe/Berlin, UTC or +05:30"
+    advice = did_you_mean([cities[city] for city in close], "write it as Europe/Berlin, UTC or +05:30")
     raise UsageError(f"tz: there is no time zone {given!r}; {advice}")

@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ..core.records import Report
+from ..core.wording import first_few
 from .git import Repository, Tree
 from .sources import may_be_source, sources_for
 
@@ -48,10 +49,7 @@ class RepoSources:
         return _DIFFERS if differs else None
 
     def remarks(self) -> list[str]:
-        return [
-            f"{trouble}: {first}" + (f" and {len(more):,} more." if more else ".")
-            for trouble, (first, *more) in self._troubles.items()
-        ]
+        return [f"{trouble}: {first_few(examples, 1)}." for trouble, examples in self._troubles.items()]
 
     def _read_tree(self, stated: str) -> Tree | None:
         commit = self._repository.commit(stated) if _COMMIT_ID.fullmatch(stated) else None

@@ -17,12 +17,14 @@ from ..core.trials import (
     name_key,
     word_key,
 )
+from ..core.wording import counted, first_few
 from .sheets import MAX_TITLE_ROWS, Row, column_key, parse_number, read_sheet
 from .text import clean
 
 FORMAT = "score-sheet"
 _HEAD_BYTES = 2**16
 _FAULTS_NAMED = 10
+_ROWS_NAMED = 5
 _MOST = 10**6
 _BLANKS = ("", "n/a", "na")
 """As `word_key` spells them, so a dash is one too."""
@@ -80,16 +82,13 @@ def read(data: bytes) -> Iterator[ScoreSheet]:
 
 
 def rows_in_words(rows: Sequence[int]) -> str:
-    more = f" and {len(rows) - 5:,} more" if rows[5:] else ""
-    return f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:5]))}{more}"
+    return f"row{'s' * (len(rows) > 1)} {first_few(rows, _ROWS_NAMED)}"
 
 
 def _remarks(trials: list[Trial], unfilled: int) -> list[str]:
     remarks = []
     if unfilled:
-        remarks.append(
-            f"skipped {unfilled:,} {'rows that are' if unfilled > 1 else 'row that is'} not filled in yet"
-        )
+        remarks.append(f"skipped {counted(unfilled, 'row that is', 'rows that are')} not filled in yet")
     if rows := [each.row for each in trials if each.override_type and not each.overrides]:
         remarks.append(f"{rows_in_words(rows)}: an override_type with no count in overrides adds no override")
     if rows := [each.row for each in trials if each.artifacts and each.artifact_completeness is None]:

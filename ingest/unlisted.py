@@ -6,6 +6,7 @@ from pydantic import Field
 
 from ..core.errors import ReportError
 from ..core.records import Report, Unlisted
+from ..core.wording import counted
 
 _MOST = 10**8
 Count = Annotated[int, Field(ge=0, lt=_MOST)]
@@ -20,6 +21,6 @@ def add_unlisted(report: Report, groups: list[Unlisted]) -> None:
     if total:
         report.unlisted += groups
         report.remarks.append(
-            f"it counts {total:,} test{'s' * (total > 1)} that it does not list, so the detail is missing: "
+            f"it counts {counted(total, 'test')} that it does not list, so the detail is missing: "
             "the counts are kept, but there are no names or errors to judge"
         )

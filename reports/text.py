@@ -4,6 +4,8 @@ import math
 import re
 from datetime import date, datetime, time
 
+from ..core.wording import counted as counted
+
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 # Control characters but newline and tab, those that reorder or break a line, and those that are no text.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -37,11 +39,6 @@ def cell_text(value: object) -> str:
         case dict():
             return ", ".join(f"{cell_text(key)}: {cell_text(item)}" for key, item in value.items())
     return printable(str(value))
-
-
-def counted(number: int, singular: str, plural: str | None = None) -> str:
-    """A number with its noun: `1 family`, `1,200 attempts`."""
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
 def percent(rate: float | None) -> str:

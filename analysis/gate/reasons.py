@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...core.settings import GateSettings
+from ...core.wording import clipped, counted
 from .model import Concern, Decision, Failure, Invention, Reason, Rule, Ruling, Step
 from .rules import Episode
 
@@ -56,16 +57,16 @@ def _about_the_loop(rule: Rule, episode: Episode, policy: GateSettings) -> Itera
         )
     elif rule is Rule.CONTRACT:
         yield Reason(
-            f"Rule 5 (contracts): {_count(episode.without_artifact, 'attempt')} in a row left no artifact, "
+            f"Rule 5 (contracts): {counted(episode.without_artifact, 'attempt')} in a row left no artifact, "
             f"the last at the stage {_stage(latest)}. Stop the loop, and fix that stage.",
             rule,
         )
     elif rule is Rule.GROUNDING:
         for invention in episode.reused(policy):
-            uses = _count(episode.uses[invention.name], "attempt")
+            uses = counted(episode.uses[invention.name], "attempt")
             yield Reason(f"{_invented(invention)} It has been used in {uses}.", rule)
     elif rule is Rule.BUDGET:
-        used = _count(episode.repairs, "repair")
+        used = counted(episode.repairs, "repair")
         yield Reason(
             f"{bounded} not converged after {used}, and the budget is {policy.max_repairs}.",
             rule,
@@ -75,7 +76,7 @@ def _about_the_loop(rule: Rule, episode: Episode, policy: GateSettings) -> Itera
         for fingerprint in episode.stagnant(policy)[:_FAILURES_SHOWN]:
             failure = by_fingerprint[fingerprint]
             text = (
-                f"{bounded} the same failure {_count(episode.streaks[fingerprint], 'time')} in a row "
+                f"{bounded} the same failure {counted(episode.streaks[fingerprint], 'time')} in a row "
                 f"(fingerprint {fingerprint}): {_excerpt(failure.gist)}."
             )
             yield Reason(text, rule, failure.file, failure.line)
@@ -86,7 +87,7 @@ def _about_the_loop(rule: Rule, episode: Episode, policy: GateSettings) -> Itera
 
 
 def _accepted(episode: Episode, doubt: str | None) -> Reason:
-    after = f" after {_count(episode.latest.retry, 'repair')}" if episode.latest.retry else ""
+    after = f" after {counted(episode.latest.retry, 'repair')}" if episode.latest.retry else ""
     if doubt is None:
         return Reason(f"Green{after}, and no weakening stands.")
     return Reason(
@@ -106,7 +107,7 @@ def _next_try(episode: Episode, policy: GateSettings) -> Reason:
         )
     else:
         advice = "Fix the cause of each failure without weakening, skipping or deleting a check."
-    used = f"{episode.repairs} of {_count(policy.max_repairs, 'repair')} used"
+    used = f"{episode.repairs} of {counted(policy.max_repairs, 'repair')} used"
     return Reason(f"Rule 2 (bounded iteration): {used}. {advice}")
 
 
@@ -139,7 +140,7 @@ def _failures(failures: Sequence[Failure]) -> Iterator[Reason]:
         text = f"{subject}{_place(failure.file, failure.line)}{cause}: {_excerpt(failure.gist)}"
         yield Reason(text, None, failure.file, failure.line)
     if (more := len(failures) - _FAILURES_SHOWN) > 0:
-        yield Reason(f"And {_count(more, 'more failure')}.")
+        yield Reason(f"And {counted(more, 'more failure')}.")
 
 
 def _blocking(concern: Concern) -> Reason:
@@ -180,9 +181,4 @@ def _place(file: str | None, line: int | None) -> str:
 
 def _excerpt(text: str) -> str:
     """On one line, since each line of `reasons` is one reason."""
-    text = " ".join(text.split())
-    return text if len(text) <= _EXCERPT_LENGTH else text[: _EXCERPT_LENGTH - 1] + "…"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return clipped(" ".join(text.split()), _EXCERPT_LENGTH)

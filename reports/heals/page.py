@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from ...analysis.heals.figures import HealFigures
 from ...analysis.scope import Filters
+from ...core.wording import first_few
 from ..blocks import Block, Chart, Document, Heading, Paragraph
 from ..report import Report
 from ..text import counted
@@ -79,9 +80,8 @@ def heal_section(figures: HealFigures) -> Iterator[Block]:
 
 
 def _sources(paths: list[str]) -> Paragraph:
-    names = ", ".join(name(PurePath(path).name) for path in paths[:_FILES_NAMED])
-    more = f" and {len(paths) - _FILES_NAMED:,} more" if paths[_FILES_NAMED:] else ""
-    return Paragraph(f"From {names}{more}.", "aside")
+    names = [name(PurePath(path).name) for path in paths]
+    return Paragraph(f"From {first_few(names, _FILES_NAMED)}.", "aside")
 
 
 def _verdicts(figures: HealFigures) -> Iterator[Paragraph]:

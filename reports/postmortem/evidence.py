@@ -13,6 +13,7 @@ from ...core.database import Database
 from ...core.errors import UsageError
 from ...core.records import UNASSIGNED
 from ...core.settings import GateSettings
+from ...core.wording import did_you_mean
 from ..anchors import anchor_for
 from ..blocks import Badge, Chart, Link, Section, Table
 from ..excerpts import shortened
@@ -100,6 +101,5 @@ def check_family(database: Database, family: str) -> None:
     wanted, by_lower = family.casefold(), {name.casefold(): name for name in known}
     containing = sorted((name for name in by_lower if wanted in name or name in wanted), key=len)
     near = list(dict.fromkeys([*get_close_matches(wanted, by_lower), *containing]))[:3]
-    names = " or ".join(repr(by_lower[name]) for name in near)
-    advice = f"did you mean {names}?" if near else "`truegreen families` lists them"
+    advice = did_you_mean([repr(by_lower[name]) for name in near], "`truegreen families` lists them")
     raise UsageError(f"no family is named {family!r}; {advice}")

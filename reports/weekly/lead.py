@@ -6,7 +6,9 @@ import polars as pl
 
 from ...analysis.weekly.comparison import Comparison
 from ...analysis.weekly.digest import Digest
+from ...core.wording import listed
 from ..blocks import Block, Paragraph, Tile, Tiles, Tone
+from ..summary import faults
 from ..text import counted, dollars
 from .families import FamilyLinks
 from .notes import undated_note
@@ -17,7 +19,6 @@ from .words import (
     cost_text,
     count_text,
     families_text,
-    listed,
     move_text,
     previous_text,
     rate_text,
@@ -52,7 +53,8 @@ def _verdict(digest: Digest) -> Paragraph:
         verb = "passes" if false_greens == 1 else "pass"
         names = digest.families.filter(outcome="false_green")["family"]
         which = f": {listed([shortened(name) for name in names])}" if len(names) <= _FAMILIES_NAMED else ""
-        sentences.append(f"{families_text(false_greens)} {verb} with weakened tests{which}.")
+        weakenings = digest.findings.filter(pl.col("family").is_in(names.to_list()), verdict="weakened")
+        sentences.append(f"{families_text(false_greens)} {verb} with {faults(weakenings)}{which}.")
     if not (worse or groups) and not digest.regressed_phases.is_empty():
         sentences.append("This week is part of a phase that regressed.")
     tone: Tone = "bad" if sentences else "good" if better else "plain"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ...analysis.weekly.calendar import Week
 from ...analysis.weekly.digest import Digest, NoData
+from ...core.wording import listed
 from ..blocks import Block, Chart, Document, Paragraph
 from ..heals.weekly import week_of_heals
 from ..report import Report
@@ -14,7 +15,7 @@ from .notes import reading_notes, undated_note
 from .rates import against_earlier_weeks, by_agent_and_model
 from .trends import trends
 from .troubles import failure_clusters, flaky_tests, open_findings, regressions
-from .words import day_text, listed
+from .words import day_text
 
 _TITLE = "Weekly reliability report"
 _SECTIONS: list[Callable[[Digest, FamilyLinks], Iterator[Block]]] = [

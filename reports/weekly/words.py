@@ -6,6 +6,7 @@ from ...analysis.weekly.calendar import Week
 from ...analysis.weekly.comparison import Comparison, Subject, Verdict
 from ...analysis.weekly.digest import Digest
 from ...analysis.weekly.figures import RATES, Figures, Rate, Reference
+from ...core.wording import clipped
 from ..blocks import Badge, Tone
 from ..text import counted, dollars, duration, percent
 
@@ -99,10 +100,5 @@ def previous_text(digest: Digest) -> str:
     return f"in {digest.previous.name}" if digest.previous and not digest.last else "last week"
 
 
-def listed(items: list[str]) -> str:
-    """`a`, `a and b`, `a, b and c`."""
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
-
-
 def shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+    return clipped(text, _LONGEST_TEXT)

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from datetime import tzinfo
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 from .analysis.catalog import layout
-from .analysis.scope import Moment
+from .analysis.scope import Filters, Moment
 from .core.errors import UsageError
 from .core.locking import Patience
 from .core.records import Tags
@@ -20,6 +20,7 @@ from .store.reviewing import Reviewing
 
 if TYPE_CHECKING:
     from .analysis.forgetting import ForgetResult
+    from .exchange.export import ExportResult
     from .intake import IngestResult, Progress
     from .recording.pipeline import Attempt
     from .recording.recorder import RecordResult
@@ -49,20 +50,29 @@ class Store(Reporting, Reviewing):
         """Read files and folders. Bad reports are listed in the result's `refused`; the rest are kept.
 
         With `repo`, a git repository, sources come from the commit that each report names.
-        `tz` is the zone of the times that name none.
+        `tz` is the zone of the times that name none. Exports and other stores are merged in.
         """
         from .analysis.history.false_heals import unplaced_remarks
+        from .core.garbage import collecting_rarely
+        from .exchange.arrivals import arriving
         from .ingest.files import find_files
         from .ingest.repo_sources import RepoSources
         from .ingest.times import assuming_zone
-        from .intake import take_in
+        from .intake.taking import take_in
 
         groups = ([path] if isinstance(path, str | os.PathLike) else path for path in paths)
         candidates = find_files(path for group in groups for path in group)
         tags = Tags(family=family, run=run, phase=phase, agent=agent, model=model, branch=branch)
         commits = None if repo is None else RepoSources(Path(repo))
-        with assuming_zone(tz), self.writing() as database:
-            result = take_in(database, candidates, tags, progress, commits, self.settings)
+        options = [name for name, value in (*tags, ("repo", repo)) if value is not None]
+        with (
+            collecting_rarely(),
+            assuming_zone(tz),
+            arriving(candidates, self.path, options, self.settings) as arrivals,
+            self.writing() as database,
+        ):
+            result = take_in(database, arrivals.files, tags, progress, commits, self.settings)
+            arrivals.merge_into(database, result)
         if result.heal_logs:
             with self.reading() as database:
                 result.remarks += unplaced_remarks(database)
@@ -112,6 +122,14 @@ class Store(Reporting, Reviewing):
 
     def _take(self, attempt: Path) -> list[str]:
         return self.ingest(attempt).refused
+
+    def export(self, folder: PathName, **filters: Unpack[Filters]) -> "ExportResult":
+        """Write the tables and main views as Parquet, in place of any earlier export. `ingest` reads it back."""
+        from .exchange.export import export
+
+        place = Path(folder).expanduser().resolve()
+        with self.reading(**filters) as database:
+            return export(database, place, filters, Patience(self.settings.lock_timeout))
 
     def forget(
         self,

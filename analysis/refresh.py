@@ -22,23 +22,33 @@ def outdate(database: Database) -> None:
 def refresh(database: Database, settings: Settings) -> None:
     """Derive what is missing or, if the logic has changed, everything. Runs in the caller's transaction."""
     # Commands that only read a current store need neither the rules nor the parsers.
-    from .heals.names import NAMES_TABLE, compare_names
+    from .heals.names import compare_names
     from .history.false_heals import rebuild_false_heals
-    from .history.rebuild import HISTORY_TABLES, rebuild_history
-    from .labelling import LABEL_TABLES, label_messages
+    from .history.rebuild import rebuild_history
+    from .labelling import label_messages
     from .phases.rebuild import rebuild_phases
-    from .scorecard.rebuild import TRIAL_TABLES, rebuild_trials
+    from .scorecard.rebuild import rebuild_trials
 
-    if not is_current(database, settings):
-        for table in (*LABEL_TABLES, *HISTORY_TABLES, *TRIAL_TABLES, NAMES_TABLE):
-            database.execute(f"DELETE FROM {table}")
-        database.set_fact("derived_by", _stamp(settings))
+    discard_outdated(database, settings)
     label_messages(database, settings)
     compare_names(database)
     rebuild_history(database, settings)
     rebuild_false_heals(database, settings.aliases)
     rebuild_phases(database)
     rebuild_trials(database, settings)
+
+
+def discard_outdated(database: Database, settings: Settings) -> None:
+    """Empties the derived tables if other logic filled them. A refresh must follow before the commit."""
+    from .heals.names import NAMES_TABLE
+    from .history.rebuild import HISTORY_TABLES
+    from .labelling import LABEL_TABLES
+    from .scorecard.rebuild import TRIAL_TABLES
+
+    if not is_current(database, settings):
+        for table in (*LABEL_TABLES, *HISTORY_TABLES, *TRIAL_TABLES, NAMES_TABLE):
+            database.execute(f"DELETE FROM {table}")
+        database.set_fact("derived_by", _stamp(settings))
 
 
 def _stamp(settings: Settings) -> str:

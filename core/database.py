@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import duckdb
 import polars as pl
+from pydantic_core import to_json
+
+from .records import Row as Row
 
 Parameters = Sequence[object] | Mapping[str, object] | None
-Row = tuple[Any, ...]
 
 
 class _ArrowStream:
@@ -52,7 +53,7 @@ class Database:
             return
         schema = self.frame(f"FROM {table} LIMIT 0").schema
         columns = zip(schema.items(), zip(*rows, strict=True), strict=True)
-        frame = pl.DataFrame([pl.Series(name, values, dtype) for (name, dtype), values in columns])
+        frame = pl.DataFrame([_series(name, values, dtype) for (name, dtype), values in columns])
         fresh = f"ANTI JOIN {table} USING ({unless_known})" if unless_known else ""
         with self.lending("incoming", frame):
             self.execute(f"INSERT INTO {table} SELECT incoming.* FROM incoming {fresh}")
@@ -71,3 +72,11 @@ class Database:
         self.connection.begin()
         yield
         self.connection.commit()
+
+
+def _series(name: str, values: Sequence[object], dtype: pl.DataType) -> pl.Series:
+    """polars makes a series of each Python list, which is twenty times slower than the way round by JSON."""
+    if dtype in (pl.List(pl.String), pl.List(pl.Int32), pl.List(pl.Int64)):
+        whole = pl.Series([to_json(values).decode()]).str.json_decode(pl.List(dtype))
+        return pl.Series(name, whole[0])
+    return pl.Series(name, values, dtype)

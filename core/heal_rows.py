@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, fields
+from typing import TYPE_CHECKING
 
-from .database import Database, Row
-from .records import Heal, HealLog, Tags
+from .records import Heal, HealLog, Row, Tags
+
+if TYPE_CHECKING:  # Worker processes make rows, and load no database.
+    from .database import Database
 
 _OWN_FIELDS = [
     each.name for each in fields(Heal) if each.name not in ("heal_id", "log_id", "prefix_id", "votes")
@@ -17,7 +20,7 @@ def heal_row(heal: Heal, format: str, path: str, tags: Tags, report_id: str | No
     return (*origin, *given, *(getattr(heal, name) for name in _OWN_FIELDS))
 
 
-def write_heal_logs(database: Database, logs: Sequence[HealLog], tags: Tags) -> tuple[int, int]:
+def write_heal_logs(database: "Database", logs: Sequence[HealLog], tags: Tags) -> tuple[int, int]:
     """Returns how many of the heals were new, and how many were known."""
     listed = [(heal, log) for log in logs for heal in log.heals]
     if not listed:
@@ -30,7 +33,7 @@ def write_heal_logs(database: Database, logs: Sequence[HealLog], tags: Tags) -> 
     database.insert("raw_heals", [heal_row(heal, log.format, log.path, tags) for heal, log in new])
     votes = [(heal.heal_id, *astuple(vote)) for heal, _ in new for vote in heal.votes]
     database.insert("raw_heal_votes", votes)
-    _drop_outgrown_runs(database)
+    drop_outgrown_runs(database)
     # Copies carry no date of saving, so a rejection in any of them holds.
     rejected = [heal.heal_id for heal, _ in listed if heal.pick_correct is False]
     database.execute(
@@ -46,7 +49,7 @@ def write_heal_logs(database: Database, logs: Sequence[HealLog], tags: Tags) -> 
     return added, len(listed) - added
 
 
-def write_recipes(database: Database, logs: Sequence[HealLog]) -> int:
+def write_recipes(database: "Database", logs: Sequence[HealLog]) -> int:
     """A scenario's latest recipe replaces any earlier one. Returns how many were read."""
     recipes = {recipe.scenario_id: astuple(recipe) for log in logs for recipe in log.recipes}
     if recipes:
@@ -57,7 +60,7 @@ def write_recipes(database: Database, logs: Sequence[HealLog]) -> int:
     return len(recipes)
 
 
-def remove_heals(database: Database, heal_ids: Sequence[str]) -> None:
+def remove_heals(database: "Database", heal_ids: Sequence[str]) -> None:
     """With their votes, and the recipes that only they used."""
     database.execute(
         """DELETE FROM raw_heal_recipes WHERE scenario_id IN (
@@ -70,7 +73,7 @@ def remove_heals(database: Database, heal_ids: Sequence[str]) -> None:
         database.execute(f"DELETE FROM {table} WHERE heal_id IN (SELECT unnest(?::VARCHAR[]))", [heal_ids])
 
 
-def _drop_outgrown_runs(database: Database) -> None:
+def drop_outgrown_runs(database: "Database") -> None:
     """A benchmark run with which another begins is a shorter copy of it."""
     outgrown = database.rows(
         """SELECT heal_id FROM raw_heals
@@ -79,5 +82,5 @@ def _drop_outgrown_runs(database: Database) -> None:
     remove_heals(database, [heal_id for (heal_id,) in outgrown])
 
 
-def _count(database: Database) -> int:
+def _count(database: "Database") -> int:
     return int(database.rows("SELECT count(*) FROM raw_heals")[0][0])

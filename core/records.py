@@ -6,11 +6,15 @@ input that the reader's own pydantic models have already validated.
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 TITLE_SEPARATOR = " › "
 UNASSIGNED = "(unassigned)"
+
+Row = tuple[Any, ...]
+"""The values of a table's columns, in their order."""
 
 
 class Outcome(StrEnum):

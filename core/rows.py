@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from .database import Database, Row
 from .digests import name_for, number_for
 from .heal_rows import heal_row
-from .records import Outcome, Part, Report, TestResult
+from .records import Outcome, Part, Report, Row, TestResult
+
+if TYPE_CHECKING:  # Worker processes make rows, and load no database.
+    from .database import Database
 
 _PRESENCE = {
     Outcome.PASSED: "ran",
@@ -45,7 +48,11 @@ class Batch:
             named = replace(heal, heal_id=name_for(report.report_id, number), healed_at=moment)
             self.heals.append(heal_row(named, report.format, report.path, report.tags, report.report_id))
 
-    def write(self, database: Database) -> None:
+    def extend(self, other: "Batch") -> None:
+        for name, rows in vars(self).items():
+            (rows.extend if isinstance(rows, list) else rows.update)(getattr(other, name))
+
+    def write(self, database: "Database") -> None:
         database.insert("raw_reports", self.reports)
         database.insert("raw_parts", self.parts)
         database.insert("raw_executions", self.executions)

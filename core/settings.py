@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 from .errors import SettingsError, UsageError
 from .field_mappings import FieldMapping
 from .sections import Section, Words
+from .wording import did_you_mean
 
 SETTINGS_FILE = "truegreen.toml"
 
@@ -77,6 +78,8 @@ class Settings(Section):
     """How alike two names must be to be listed as likely duplicates."""
     lock_timeout: float = Field(default=300, ge=0)
     """How many seconds to wait for a store that is in use."""
+    max_workers: int = Field(default=4, ge=0)
+    """How many more processes a large ingest may start, if there are cores for them."""
     rules: list[dict[str, Any]] = Field(default_factory=list)
     """Failure rules. The classifier validates them, and their precedence."""
     precedence: list[dict[str, Any]] = Field(default_factory=list)
@@ -160,5 +163,4 @@ def _suggestion(table: str, key: str, names: list[str]) -> str:
     if spelt not in beside:
         for home in (home for home, name in homes if name == spelt):
             return f"it belongs under [{home}]" if home else "it belongs above the first [table]"
-    near = get_close_matches(spelt, beside, 1)
-    return f"did you mean {near[0]}?" if near else f"there are {', '.join(beside)}"
+    return did_you_mean(get_close_matches(spelt, beside, 1), f"there are {', '.join(beside)}")

@@ -62,7 +62,12 @@ class Plugin:
 @cache
 def plugins() -> tuple[Plugin, ...]:
     """Looked for only once a file turns up that no built-in reader knows."""
-    return tuple(map(Plugin, sorted(entry_points(group=GROUP), key=lambda entry: entry.name)))
+    return tuple(map(Plugin, installed_plugins()))
+
+
+def installed_plugins() -> list[EntryPoint]:
+    """Loads none of them."""
+    return sorted(entry_points(group=GROUP), key=lambda entry: entry.name)
 
 
 def plugin_faults() -> list[str]:

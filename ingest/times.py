@@ -34,6 +34,10 @@ def assuming_zone(zone: str | tzinfo | None) -> Iterator[None]:
         _ZONE.reset(token)
 
 
+def assumed_zone() -> tzinfo:
+    return _ZONE.get()
+
+
 def stated_time(value: object, field: str) -> datetime | None:
     """A report's time; None where it is absent, or a stand-in such as 0, 1970 or the year 1."""
     if not value or _NO_TIME.match(str(value)):

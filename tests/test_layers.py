@@ -82,7 +82,7 @@ def test_imports_run_one_way(trees):
         if layer_of(module) != layer_of(target)
     ]
 
-    assert ("api", "intake") in crossings  # Made inside a method.
+    assert ("api", "intake/taking") in crossings  # Made inside a method.
     assert [
         (module, target) for module, target in crossings if RANK[layer_of(target)] >= RANK[layer_of(module)]
     ] == []
@@ -122,6 +122,10 @@ def holding_sql(trees):
         if "duckdb" in libraries(tree)
         or any(isinstance(node, ast.Constant) and SQL.search(str(node.value)) for node in nodes(tree))
     }
+
+
+def test_reports_leave_queries_to_the_analyses(trees):
+    assert {module for module in holding_sql(trees) if layer_of(module) == "reports"} == set()
 
 
 @pytest.mark.parametrize("layer", ["ingest", "signatures", "recording"])

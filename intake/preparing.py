@@ -1,0 +1,133 @@
+"""All that can be done for a file without the store: reading, masking, labelling, and making its rows."""
+
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from functools import cached_property
+from itertools import chain
+
+from ..analysis.label_rows import Labelled, Labeller
+from ..core.records import Report, Tags
+from ..core.rows import Batch
+from ..core.settings import Settings
+from ..ingest.families import split_by_family
+from ..ingest.files import Candidate, FileResult, read_file
+from ..ingest.plugins import installed_plugins
+from ..ingest.secrets import Masker
+from ..ingest.times import assuming_zone
+from .workers import results_in_order, spare_cores
+
+# Work is weighed in bytes of a report. A worker takes as long to start as some 10 MB take to read.
+_WEIGHT_OF_OPENING = 5_000
+_WEIGHT_OF_A_JOB = 1_500_000
+_JOBS_FOR_A_WORKER = 12
+_LABELLED_IN_MEMORY = 500_000
+
+
+@dataclass(slots=True)
+class Ready:
+    """A report as rows, and what is counted and said of it if it proves to be new."""
+
+    report_id: str
+    rows: Batch
+    remarks: list[str]
+    heals: int
+    lacks_sources: bool
+    labels: dict[int, Labelled]
+
+
+@dataclass(slots=True)
+class Prepared:
+    content: FileResult
+    """Without its reports."""
+    reports: list[Ready | Report | str]
+    """An id alone for one that is stored already. A whole Report where the store has a say in its rows."""
+    brings_sources: dict[str, bool]
+    """By the id of each report."""
+
+
+@dataclass
+class Preparer:
+    """Pickled for workers before its first use, so the fields are all that they know of the store."""
+
+    settings: Settings
+    tags: Tags
+    zone: tzinfo
+    known: Set[str]
+    lacking: Set[str]
+    """The known reports that have no sources."""
+    with_repo: bool
+    corrections: Mapping[str, list[str]] | None = None
+    """With these, new messages are labelled here, rather than later from the store."""
+    _labelled: set[int] = field(default_factory=set)
+
+    def __call__(self, candidates: Sequence[Candidate]) -> list[Prepared]:
+        with assuming_zone(self.zone):
+            return [self._file(candidate) for candidate in candidates]
+
+    @cached_property
+    def masker(self) -> Masker:
+        return Masker(self.settings.secrets.patterns)
+
+    def new(self, report: Report) -> Ready:
+        report.tags = report.tags.model_copy(update=self.tags.model_dump(exclude_none=True))
+        rows = self.rows(report)
+        remarks = [f"{report.path}: {remark}." for remark in report.remarks]
+        lacks_sources = bool(report.tests and not report.sources)
+        return Ready(report.report_id, rows, remarks, len(report.heals), lacks_sources, self._labels(rows))
+
+    def rows(self, report: Report) -> Batch:
+        self.masker.mask(report)
+        rows = Batch()
+        rows.add(report, split_by_family(report))
+        return rows
+
+    def _file(self, candidate: Candidate) -> Prepared:
+        content = read_file(candidate, self.settings.mappings)
+        reports, content.reports = content.reports, []
+        brings_sources = dict.fromkeys((report.report_id for report in reports), False)
+        brings_sources |= {report.report_id: True for report in reports if report.sources}
+        return Prepared(content, list(map(self._report, reports)), brings_sources)
+
+    def _report(self, report: Report) -> Ready | Report | str:
+        if self.with_repo or report.pieces or (report.sources and report.report_id in self.lacking):
+            return report
+        return report.report_id if report.report_id in self.known else self.new(report)
+
+    @cached_property
+    def _labeller(self) -> Labeller | None:
+        return None if self.corrections is None else Labeller(self.settings, self.corrections)
+
+    def _labels(self, rows: Batch) -> dict[int, Labelled]:
+        if not self._labeller:
+            return {}
+        if len(self._labelled) > _LABELLED_IN_MEMORY:
+            self._labelled.clear()
+        fresh = [message_id for message_id in rows.messages if message_id not in self._labelled]
+        self._labelled.update(fresh)
+        return {each: self._labeller.label(each, rows.messages[each]) for each in fresh}
+
+
+class Plan:
+    """Neighbouring files are one job, since they share a folder's listing and sources."""
+
+    def __init__(self, candidates: Sequence[Candidate], settings: Settings, *, with_repo: bool) -> None:
+        self._jobs: list[list[Candidate]] = []
+        weight = _WEIGHT_OF_A_JOB
+        for candidate in candidates:
+            if weight >= _WEIGHT_OF_A_JOB:
+                self._jobs.append([])
+                weight = 0
+            self._jobs[-1].append(candidate)
+            weight += candidate.size + _WEIGHT_OF_OPENING
+        self.workers = min(spare_cores(), settings.max_workers, len(self._jobs) // _JOBS_FOR_A_WORKER)
+        # A repository and other packages' readers each keep notes, which must be in one process.
+        if self.workers and (with_repo or installed_plugins()):
+            self.workers = 0
+
+    @contextmanager
+    def carried_out(self, preparer: Preparer) -> Iterator[Iterator[Prepared]]:
+        """One result for each candidate, in their order."""
+        with results_in_order(preparer, self._jobs, self.workers) as results:
+            yield chain.from_iterable(results)

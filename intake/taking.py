@@ -1,0 +1,198 @@
+"""Decides which of the prepared reports are new, and writes them to the raw tables."""
+
+from collections.abc import Sequence
+
+from ..analysis.corrections import corrections
+from ..analysis.history.rebuild import HISTORY_TABLES
+from ..analysis.label_rows import Labelled
+from ..analysis.labelling import write_labels
+from ..analysis.refresh import discard_outdated
+from ..analysis.scorecard.sheets import store_sheets
+from ..core.database import Database
+from ..core.heal_rows import write_heal_logs, write_recipes
+from ..core.records import HealLog, Records, Report, Tags
+from ..core.removal import remove_reports
+from ..core.rows import Batch
+from ..core.settings import Settings
+from ..core.trials import ScoreSheet
+from ..ingest.files import Candidate
+from ..ingest.growth import Pieces
+from ..ingest.plugins import plugin_faults
+from ..ingest.repo_sources import RepoSources
+from ..ingest.secrets import Masker
+from ..ingest.times import assumed_zone
+from .preparing import Plan, Preparer, Ready
+from .result import IngestResult, Progress
+from .seen import SeenFiles
+
+_ROWS_IN_MEMORY = 50_000
+
+
+def take_in(
+    database: Database,
+    candidates: Sequence[Candidate],
+    tags: Tags,
+    progress: Progress | None,
+    repo: RepoSources | None,
+    settings: Settings,
+) -> IngestResult:
+    """Store every new report, inside the caller's transaction."""
+    result = IngestResult()
+    discard_outdated(database, settings)  # now, or the labels that come with the reports would go too
+    known = {report_id for (report_id,) in database.rows("SELECT report_id FROM raw_reports")}
+    lacking = _lacking_sources(database)
+    preparer = Preparer(settings, tags, assumed_zone(), frozenset(known), frozenset(lacking), bool(repo))
+    seen = SeenFiles(database, candidates, preparer)
+    recalled = list(map(seen.recall, candidates))
+    unread = [candidate for candidate, counts in zip(candidates, recalled, strict=True) if not counts]
+    plan = Plan(unread, settings, with_repo=bool(repo))
+    if plan.workers:
+        preparer.corrections = corrections(database)
+    writer = _Writer(database, preparer, repo, known, lacking, result)
+    records: list[Records] = []
+    done, total = 0, sum(candidate.size for candidate in candidates)
+    with plan.carried_out(preparer) as files:
+        for candidate, counts in zip(candidates, recalled, strict=True):
+            if counts:
+                result.known += counts[0]
+                result.passed_over += counts[1]
+            else:
+                file = next(files)
+                seen.note(candidate, file)
+                result.refused += file.content.refusals
+                result.passed_over += file.content.passed_over
+                records += file.content.records
+                writer.take(file.reports)
+            done += candidate.size
+            if progress:
+                progress(done, total)
+    writer.flush()
+    seen.save()
+    masker = preparer.masker
+    _take_heal_logs(database, [log for log in records if isinstance(log, HealLog)], tags, masker, result)
+    result.remarks += [f"{each.path}: {remark}." for each in records for remark in each.remarks]
+    _take_sheets(database, [each for each in records if isinstance(each, ScoreSheet)], tags, masker, result)
+    result.remarks += repo.remarks() if repo else []
+    result.remarks += plugin_faults()
+    return result
+
+
+class _Writer:
+    """Takes reports in the order of their files, and writes them a batch at a time."""
+
+    def __init__(
+        self,
+        database: Database,
+        preparer: Preparer,
+        repo: RepoSources | None,
+        known: set[str],
+        lacking: dict[str, tuple[str, Tags]],
+        result: IngestResult,
+    ) -> None:
+        self._database, self._preparer, self._repo, self._result = database, preparer, repo, result
+        self._known, self._lacking = known, lacking
+        self._pieces = Pieces(
+            database.rows("SELECT report_id, list(piece_id) FROM raw_pieces GROUP BY report_id")
+        )
+        self._batch = Batch()
+        self._labels: dict[int, Labelled] = {}
+        self._replaced: list[str] = []
+
+    def take(self, reports: Sequence[Ready | Report | str]) -> None:
+        for report in reports:
+            if isinstance(report, Report):
+                self._take_whole(report)
+            elif isinstance(report, str) or report.report_id in self._known:
+                self._result.known += 1
+            else:
+                self._add(report)
+        if len(self._batch.executions) + len(self._batch.parts) >= _ROWS_IN_MEMORY:
+            self.flush()
+
+    def flush(self) -> None:
+        _forget(self._database, self._replaced)
+        self._batch.write(self._database)
+        write_labels(self._database, self._labels.values())
+        self._batch, self._labels, self._replaced = Batch(), {}, []
+
+    def _take_whole(self, report: Report) -> None:
+        is_known = report.report_id in self._known
+        if self._repo and (not is_known or report.report_id in self._lacking):
+            self._repo.attach(report)
+        if is_known or (report.pieces and self._pieces.are_all_stored(report)):
+            self._result.known += 1
+            if is_known and report.sources and report.report_id in self._lacking:
+                report.path, report.tags = self._lacking.pop(report.report_id)
+                self._batch.extend(self._preparer.rows(report))
+                self._replaced.append(report.report_id)
+                self._result.gained_sources += 1
+            return
+        if report.pieces and (outgrown := self._pieces.take_over(report)):
+            self.flush()  # the batch may hold the outgrown ones
+            self._replaced = outgrown
+            report.tags = _stored_tags(self._database, outgrown[0])
+            self._known.difference_update(outgrown)
+        self._add(self._preparer.new(report))
+
+    def _add(self, report: Ready) -> None:
+        self._known.add(report.report_id)
+        self._batch.extend(report.rows)
+        self._labels.update(report.labels)
+        self._result.read += 1
+        self._result.heals += report.heals
+        self._result.remarks += report.remarks
+        self._result.without_sources += report.lacks_sources
+
+
+def _take_heal_logs(
+    database: Database, logs: list[HealLog], tags: Tags, masker: Masker, result: IngestResult
+) -> None:
+    for log in logs:
+        masker.mask_log(log)
+    new, result.known_heals = write_heal_logs(database, logs, masker.tags(tags))
+    result.heals += new
+    result.heal_logs, result.heal_recipes = len(logs), write_recipes(database, logs)
+
+
+def _take_sheets(
+    database: Database, sheets: list[ScoreSheet], tags: Tags, masker: Masker, result: IngestResult
+) -> None:
+    for sheet in sheets:
+        masker.mask_sheet(sheet)
+    counts = store_sheets(database, sheets, masker.tags(tags))
+    result.sheets, result.trials, result.known_trials = len(sheets), counts.read, counts.known
+    result.remarks += counts.remarks
+
+
+def _lacking_sources(database: Database) -> dict[str, tuple[str, Tags]]:
+    """The path and tags of each stored report that has no sources, which it keeps when it gains them."""
+    names = ("family", "run", "phase", "agent", "model", "branch")
+    rows = database.rows(
+        """SELECT report_id, path, stated_family, run, phase, agent, model, branch
+        FROM raw_reports WHERE source_set_id IS NULL"""
+    )
+    tags = {given: Tags(**dict(zip(names, given, strict=True))) for given in {tuple(row[2:]) for row in rows}}
+    return {row[0]: (row[1], tags[tuple(row[2:])]) for row in rows}
+
+
+def _stored_tags(database: Database, report_id: str) -> Tags:
+    query = """SELECT stated_family AS family, run, phase, agent, model, branch
+        FROM raw_reports WHERE report_id = ?"""
+    return Tags(**database.frame(query, [report_id]).row(0, named=True))
+
+
+def _forget(database: Database, report_ids: list[str]) -> None:
+    """Makes room for reports to be stored anew: with sources, their files and even families may differ."""
+    if not report_ids:
+        return
+    families = database.rows(
+        """SELECT DISTINCT placed.family
+        FROM (FROM derived_parts UNION ALL BY NAME FROM derived_echoes) AS placed
+        JOIN raw_parts USING (part_id) WHERE report_id IN (SELECT unnest(?))""",
+        [report_ids],
+    )
+    for table in HISTORY_TABLES if families else ():
+        database.execute(
+            f"DELETE FROM {table} WHERE family IN (SELECT unnest(?))", [[f for (f,) in families]]
+        )
+    remove_reports(database, report_ids)

@@ -1,10 +1,12 @@
 """The filters of an analysis. The views read them from DuckDB variables of the same names."""
 
 from datetime import UTC, date, datetime, time, timedelta
+from difflib import get_close_matches
 from typing import TypedDict
 
 from ..core.database import Database
 from ..core.errors import TruegreenError, UsageError
+from ..core.wording import did_you_mean
 
 Moment = str | date | datetime
 
@@ -34,9 +36,30 @@ def apply_filters(database: Database, filters: Filters) -> None:
         database.execute(f'SET VARIABLE "{name}" = ?', [values.get(name)])
 
 
+def describe_filters(filters: Filters) -> list[str]:
+    """Each filter that is set, such as `branch main`."""
+    return [f"{name} {value}" for name, value in filters.items() if value is not None]
+
+
+def has_attempts(database: Database) -> bool:
+    return bool(database.rows("SELECT 1 FROM attempts LIMIT 1"))
+
+
+def check_family(database: Database, family: str) -> None:
+    """Refuse a name that the store does not know under any filter."""
+    known = [name for (name,) in database.rows("SELECT DISTINCT family FROM derived_attempts ORDER BY 1")]
+    if not known or family in known:
+        return
+    wanted, by_lower = family.casefold(), {name.casefold(): name for name in known}
+    containing = sorted((name for name in by_lower if wanted in name or name in wanted), key=len)
+    near = list(dict.fromkeys([*get_close_matches(wanted, by_lower), *containing]))[:3]
+    advice = did_you_mean([repr(by_lower[name]) for name in near], "`truegreen families` lists them")
+    raise UsageError(f"no family is named {family!r}; {advice}")
+
+
 def require_attempts(database: Database, filters: Filters) -> None:
     """For a verdict that must never pass for want of anything to judge."""
-    if database.rows("SELECT 1 FROM attempts LIMIT 1"):
+    if has_attempts(database):
         return
     if not database.rows("SELECT 1 FROM derived_attempts LIMIT 1"):
         raise TruegreenError(

@@ -1,12 +1,9 @@
 """The heal views that a report reads."""
 
-from collections.abc import Callable
-from functools import cache
-from typing import Any
-
 import polars as pl
 
 from ...core.errors import UsageError
+from ..reading import Views
 
 KNOWN_FALSE = "heals WHERE NOT ablation AND truth = 'false' ORDER BY healed_at DESC, heal_id"
 _CONSENSUS_VIEWS = {
@@ -22,18 +19,7 @@ def consensus_view(by: str | None) -> str:
     return _CONSENSUS_VIEWS[by]
 
 
-class HealFigures:
-    """Reads each view once, and only if it is asked for. `read` runs a query under the report's filters."""
-
-    def __init__(self, read: Callable[[str], pl.DataFrame]) -> None:
-        self._read = cache(read)
-
-    def view(self, name: str) -> pl.DataFrame:
-        return self._read(f"FROM {name}")
-
-    def row(self, name: str) -> dict[str, Any]:
-        return self.view(name).row(0, named=True)
-
+class HealFigures(Views):
     def exist(self) -> bool:
         return not self._read("SELECT 1 FROM heals LIMIT 1").is_empty()
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from ...analysis.heals.figures import HealFigures
+from ...analysis.reading import Row
 from ..blocks import Block, Heading, Paragraph, Table
 from ..text import counted
-from .words import Row, name, share
+from .words import name, share
 
 
 def verdict(figures: HealFigures) -> Paragraph:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 
 from ...analysis.heals.figures import HealFigures
-from ...analysis.scope import Filters
+from ...analysis.scope import Filters, describe_filters
 from ...core.wording import first_few
 from ..blocks import Block, Chart, Document, Heading, Paragraph
 from ..report import Report
@@ -19,7 +19,7 @@ _ON_A_PAGE = 200
 
 
 def no_heals(filters: Filters) -> str:
-    if asked := ", ".join(f"{key} {value}" for key, value in filters.items() if value is not None):
+    if asked := ", ".join(describe_filters(filters)):
         undated = (
             " A benchmark's votes file has no time." if filters.get("since") or filters.get("until") else ""
         )
@@ -41,7 +41,7 @@ def heal_report(figures: HealFigures, filters: Filters) -> Report:
         (int(figures.view("heal_consensus")["asked"].sum()), "provider poll", "provider polls"),
     )
     parts = [counted(*size) for size in sizes if size[0]]
-    parts += [f"{key} {value}" for key, value in filters.items() if value is not None]
+    parts += describe_filters(filters)
     return Report(Document(_TITLE, " · ".join(parts), blocks), charts)
 
 

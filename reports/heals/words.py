@@ -1,12 +1,9 @@
 """How the heal reports spell their figures."""
 
-from typing import Any
-
+from ...analysis.reading import Row
 from ..blocks import Figure
 from ..excerpts import shortened
 from ..text import percent
-
-Row = dict[str, Any]
 
 _NAME_LENGTH = 80
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from ...analysis.heals.figures import HealFigures
-from ...analysis.scope import Filters
+from ...analysis.scope import Filters, check_family, has_attempts
 from ...analysis.scorecard.overrides import read_overrides
 from ...core.database import Database
 from ...core.settings import GateSettings
@@ -12,7 +12,7 @@ from ..heals.page import heal_section
 from ..report import Report
 from ..scorecard.overrides import override_blocks
 from . import advice, opening, patterns, stories, timeline, verdicts
-from .evidence import Evidence, asked_for, check_family, read_evidence
+from .evidence import Evidence, asked_for, read_evidence
 
 Sections = tuple[Callable[[Evidence], Iterable[Block]], ...]
 
@@ -65,7 +65,7 @@ def build_postmortem(database: Database, filters: Filters, policy: GateSettings)
     """`database` is open with these filters applied."""
     family = filters.get("family")
     title = "Postmortem" if family is None else f"Postmortem: {family}"
-    if not database.rows("SELECT 1 FROM attempts LIMIT 1"):
+    if not has_attempts(database):
         heals = list(heal_section(HealFigures(database.frame)))
         trials = list(override_blocks(read_overrides(database.frame)))
         if heals or trials:

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from difflib import get_close_matches
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from ...analysis.gate.replay import Replay, replay
-from ...analysis.scope import Filters
+from ...analysis.reading import Row, Views
+from ...analysis.scope import Filters, describe_filters
 from ...core.database import Database
-from ...core.errors import UsageError
 from ...core.records import UNASSIGNED
 from ...core.settings import GateSettings
-from ...core.wording import did_you_mean
 from ..anchors import anchor_for
 from ..blocks import Badge, Chart, Link, Section, Table
 from ..excerpts import shortened
@@ -22,7 +20,6 @@ from .limits import NAME_LENGTH
 if TYPE_CHECKING:
     import altair as alt
 
-Row = dict[str, Any]
 
 _NAMES_SHOWN = 3
 OUTCOMES = {
@@ -37,6 +34,7 @@ OUTCOMES = {
 @dataclass
 class Evidence:
     database: Database
+    views: Views
     filters: Filters
     totals: Row
     spent: Row
@@ -45,13 +43,14 @@ class Evidence:
     replay: Replay
     stories: dict[str, Section] = field(default_factory=dict)
     charts: "dict[str, alt.TopLevelMixin]" = field(default_factory=dict)
-    _views: dict[str, pl.DataFrame] = field(default_factory=dict)
 
     def view(self, name: str) -> pl.DataFrame:
-        """Read once, however many sections use it."""
-        if name not in self._views:
-            self._views[name] = self.database.frame(f"FROM {name}")
-        return self._views[name]
+        return self.views.view(name)
+
+    def wasted(self) -> list[Row]:
+        """The kinds of waste that occur, the commonest first."""
+        kinds = self.view("waste").filter(pl.col("attempts") > 0, pl.col("category") != "productive")
+        return kinds.sort("attempts", descending=True, maintain_order=True).to_dicts()
 
     def with_outcome(self, outcome: str) -> pl.DataFrame:
         return self.families.filter(pl.col("family") != UNASSIGNED, outcome=outcome)
@@ -82,24 +81,10 @@ class Evidence:
 
 
 def read_evidence(database: Database, filters: Filters, policy: GateSettings) -> Evidence:
-    totals, spent = (
-        database.frame(f"FROM {view}").row(0, named=True) for view in ("overview", "waste_totals")
-    )
-    families = database.frame("FROM family_outcomes")
-    return Evidence(database, filters, totals, spent, families, replay(database, policy))
+    views = Views(database.frame)
+    totals, spent, families = views.row("overview"), views.row("waste_totals"), views.view("family_outcomes")
+    return Evidence(database, views, filters, totals, spent, families, replay(database, policy))
 
 
 def asked_for(filters: Filters) -> str:
-    return ", ".join(f"{name} {value}" for name, value in filters.items() if value is not None)
-
-
-def check_family(database: Database, family: str) -> None:
-    """Refuse a name that the store does not know under any filter."""
-    known = [name for (name,) in database.rows("SELECT DISTINCT family FROM derived_attempts ORDER BY 1")]
-    if not known or family in known:
-        return
-    wanted, by_lower = family.casefold(), {name.casefold(): name for name in known}
-    containing = sorted((name for name in by_lower if wanted in name or name in wanted), key=len)
-    near = list(dict.fromkeys([*get_close_matches(wanted, by_lower), *containing]))[:3]
-    advice = did_you_mean([repr(by_lower[name]) for name in near], "`truegreen families` lists them")
-    raise UsageError(f"no family is named {family!r}; {advice}")
+    return ", ".join(describe_filters(filters))

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...analysis.postmortem.steps import Repair, Step, add_texts, read_steps
+from ...analysis.reading import Row
 from ..anchors import anchor_for
 from ..blocks import Badge, Block, Diff, Facts, Heading, Message, Paragraph, Section
 from ..excerpts import shortened
 from ..text import cell_text, counted
 from . import limits
-from .evidence import OUTCOMES, Evidence, Row
-from .history import Repair, Step, add_texts, read_steps
+from .evidence import OUTCOMES, Evidence
 from .limits import NAME_LENGTH, fitting, left_out
 from .opening import time_and_cost
 

@@ -5,27 +5,13 @@ from itertools import groupby
 
 import polars as pl
 
+from ...analysis.postmortem.timeline import latest_attempts
 from ..blocks import Block, Heading, Paragraph, Table
 from ..charts import postmortem as charts
 from . import limits
 from .evidence import Evidence
 from .limits import left_out
 
-# The green attempt on which a false green's verdict rests gets a status of its own.
-_ATTEMPTS = """
-    SELECT
-        family, position + 1 AS attempt, retry, started_at,
-        if(
-            list_contains($false_greens::VARCHAR[], family)
-                AND position = max(position) FILTER (status = 'green') OVER (PARTITION BY family),
-            'false_green',
-            status
-        ) AS status
-    FROM attempts
-    WHERE family IN (SELECT unnest($families))
-    QUALIFY row_number() OVER (PARTITION BY family ORDER BY position DESC) <= $each
-    ORDER BY list_position($families, family), position
-"""
 _RUNS_IN_WORDS = 8
 
 
@@ -54,12 +40,7 @@ def calendar(evidence: Evidence) -> Iterator[Block]:
 
 def _attempts(evidence: Evidence) -> pl.DataFrame:
     shown = evidence.families.head(limits.TIMELINE_FAMILIES)
-    chosen = {
-        "families": shown["family"].to_list(),
-        "false_greens": shown.filter(outcome="false_green")["family"].to_list(),
-        "each": limits.TIMELINE_ATTEMPTS // shown.height,
-    }
-    return evidence.database.frame(_ATTEMPTS, chosen)
+    return latest_attempts(evidence.database, shown, limits.TIMELINE_ATTEMPTS // shown.height)
 
 
 def _in_words(statuses: list[str]) -> str:

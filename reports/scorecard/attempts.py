@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from ...analysis.reading import Row
 from ...analysis.scorecard.comparing import AttemptComparison
 from ..blocks import Block, Heading, Paragraph
 from ..text import counted, dollars
-from .words import Lines, Row, amount, differences, distance, rate_chart, share, side_by_side
+from .words import Lines, amount, differences, distance, rate_chart, share, side_by_side
 
 _CONVERGED = ("repair_convergence", "converged", "families")
 _STRICT = ("strict_convergence", "strict", "families", "strict_convergence_interval")

@@ -1,6 +1,6 @@
 """Puts the scorecard together."""
 
-from ...analysis.scope import Filters
+from ...analysis.scope import Filters, describe_filters
 from ...analysis.scorecard.comparing import AttemptComparison, TrialComparison
 from ..blocks import Block, Chart, Document
 from ..report import Report
@@ -21,7 +21,7 @@ def scorecard_report(compared: TrialComparison | AttemptComparison, filters: Fil
         trials = compared.trials
         parts += [counted(trials.height, "trial"), counted(trials["flow"].n_unique(), "flow")]
         parts.append(counted(trials["failure_class"].n_unique(), "failure class", "failure classes"))
-    parts += [f"{name} {value}" for name, value in filters.items() if value is not None]
+    parts += describe_filters(filters)
     blocks = scorecard_blocks(compared, detailed=True)
     charts = {str(block.chart["name"]): block.chart for block in blocks if isinstance(block, Chart)}
     return Report(Document(f"{compared.by.capitalize()} scorecard", " · ".join(parts), blocks), charts)

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from ...analysis.reading import Row
 from ...analysis.scorecard.comparing import TrialComparison
 from ..blocks import Badge, Block, Bullets, Chart, Figure, Heading, Paragraph, Section, Table, Tone
 from ..text import counted, percent
 from .flags import flag_blocks, flag_count
-from .words import NOT_SCORED, Lines, Row, amount, differences, distance, rate_chart, share, side_by_side
+from .words import NOT_SCORED, Lines, amount, differences, distance, rate_chart, share, side_by_side
 
 OVERRIDES = ("override_rate", "overrides", "injections")
 RECOVERY = ("recovery_rate", "recovered_correctly", "injections")

@@ -1,15 +1,14 @@
 """The scorecard's figures and comparisons in words."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
 
 import polars as pl
 
+from ...analysis.reading import Row
 from ...analysis.scorecard.pairs import ALPHA, FEWEST_DIFFERENCES
 from ..blocks import Badge, Block, Bullets, Chart, Figure, Heading, Paragraph, Section, Table
 from ..text import counted, dollars, percent
 
-Row = dict[str, Any]
 Lines = Mapping[str, Callable[[Row], str]]
 
 NOT_SCORED = "not scored"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from ...analysis.scope import describe_filters
 from ...analysis.weekly.calendar import Week
 from ...analysis.weekly.digest import Digest, NoData
 from ...core.wording import listed
@@ -46,7 +47,7 @@ def weekly_report(digest: Digest | NoData) -> Report:
 
 
 def _subtitle(digest: Digest | NoData) -> str:
-    parts = [f"{name} {value}" for name, value in digest.filters.items() if value is not None]
+    parts = describe_filters(digest.filters)
     return " · ".join([_days(digest.week), *parts] if digest.week else parts)
 
 
@@ -55,7 +56,7 @@ def _days(week: Week) -> str:
 
 
 def _no_data(digest: NoData) -> Iterator[Block]:
-    within = " within these filters" if any(value is not None for value in digest.filters.values()) else ""
+    within = " within these filters" if describe_filters(digest.filters) else ""
     if digest.week:
         yield Paragraph(f"No data for {digest.week.name}: no attempt ran in that week{within}.", "doubt")
     else:

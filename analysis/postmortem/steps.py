@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from ...core.database import Database
-from .evidence import Row
+from ..reading import Row
 
 _ATTEMPTS = """
     SELECT

@@ -61,6 +61,8 @@ class Comparer:
         self._changes: dict[tuple[object, ...], Change] = {}
 
     def compare(self, old: Attempt, new: Attempt) -> Comparison:
+        if old.roster is new.roster and old.snapshot is new.snapshot is None and not new.failed_checks:
+            return _SAME_WITHOUT_SOURCES
         comparison = self._compare_tests(old, new)
         if comparison.change and comparison.change.retargets:
             suspects = (each for each in comparison.change.retargets if self._had_worked(each, old, new))

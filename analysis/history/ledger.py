@@ -33,7 +33,8 @@ class Ledger:
 
     def record_step(self, previous: Attempt, attempt: Attempt, comparison: Comparison) -> None:
         """Keep what one edit did as history, and strike off what it undid."""
-        self._end_collapse(attempt)
+        if self._collapse:
+            self._end_collapse(attempt)
         if comparison.findings:
             self._steps[attempt] = [
                 Found(finding, previous, attempt, _hidden(finding, previous, attempt, comparison))

@@ -10,12 +10,13 @@ import regex
 from ...core.database import Database
 from ...core.digests import name_for
 from .merging import Member, as_one
-from .model import BEFORE_ALL, Attempt, Failure, Roster, StoredPart, StoredReport, TestKey
+from .model import BEFORE_ALL, Attempt, Failure, Roster, StoredPart, StoredReport, TestKey, Totals
 from .snapshots import SourceLibrary
 from .spellings import respell
 
 _PARTS = (Path(__file__).parent / "parts.sql").read_text(encoding="utf-8")
 _NUMBER = regex.compile(r"[0-9]+")
+_TOTALS = -len(Totals._fields)
 _NO_TESTS = Roster((), frozenset(), frozenset(), frozenset())
 
 
@@ -57,22 +58,29 @@ class HistoryLoader:
     def _attempt(
         self, family: str, report: StoredReport, parts: list[StoredPart], rosters: Mapping[int, Roster]
     ) -> Attempt:
-        failing = {
-            rosters[part.roster_id].listed[position]: Failure(message_id, line)
-            for part in parts
-            for position, message_id, line in zip(
-                part.failing_tests, part.failing_messages, part.failing_lines, strict=True
-            )
-        }
+        failing = {}
+        for part in parts:
+            for index, position in enumerate(part.failing_tests):
+                failure = Failure(part.failing_messages[index], part.failing_lines[index])
+                failing[rosters[part.roster_id].listed[position]] = failure
+        if len(parts) == 1:
+            part = parts[0]
+            totals, specs, roster = part[_TOTALS:], part.specs, rosters.get(part.roster_id, _NO_TESTS)
+        else:
+            totals = tuple(map(sum, zip(*(part[_TOTALS:] for part in parts), strict=True)))
+            specs = list({spec for part in parts for spec in part.specs})
+            roster = _joined([rosters.get(part.roster_id, _NO_TESTS) for part in parts])
+        attempt_id, snapshot = name_for(report.report_id, family), self.library.snapshot(report.source_set_id)
         return Attempt(
-            name_for(report.report_id, family),
+            attempt_id,
             family,
             report,
             parts,
-            tuple(sorted({spec for part in parts for spec in part.specs})),
-            _joined([rosters.get(part.roster_id, _NO_TESTS) for part in parts]),
+            Totals._make(totals),
+            tuple(sorted(specs)),
+            roster,
             failing,
-            self.library.snapshot(report.source_set_id),
+            snapshot,
         )
 
     def _load_reports(self, report_ids: set[str]) -> None:
@@ -107,8 +115,6 @@ class HistoryLoader:
 
 
 def _joined(rosters: Sequence[Roster]) -> Roster:
-    if len(rosters) == 1:
-        return rosters[0]
     return Roster(
         tuple(test for roster in rosters for test in roster.listed),
         frozenset(test for roster in rosters for test in roster.ran),

@@ -61,17 +61,31 @@ class StoredPart(NamedTuple):
     part_id: int
     family: str
     specs: list[str]
-    share: float
     roster_id: int
     failing_tests: list[int]
     failing_messages: list[int]
     failing_lines: list[int | None]
+    share: float
+    failed: int
     flaky: int
     executions: int
     passed_executions: int
     failed_executions: int
     has_error: bool
     produced_nothing: bool
+
+
+class Totals(NamedTuple):
+    """The last fields of a StoredPart, added up over an attempt's parts."""
+
+    share: float
+    failed: int
+    flaky: int
+    executions: int
+    passed_executions: int
+    failed_executions: int
+    has_error: int
+    produced_nothing: int
 
 
 class StoredReport(NamedTuple):
@@ -105,6 +119,7 @@ class Attempt:
     family: str
     report: StoredReport
     parts: list[StoredPart]
+    totals: Totals
     specs: tuple[str, ...]
     roster: Roster
     failing: dict[TestKey, Failure]

@@ -12,8 +12,8 @@ WITH errors AS (
     GROUP BY part_id
 )
 SELECT
-    report_id, part_id, family, specs, share, roster_id, failing_tests, failing_messages, failing_lines,
-    flaky, executions, passed_executions, failed_executions,
+    report_id, part_id, family, specs, roster_id, failing_tests, failing_messages, failing_lines,
+    share, len(failing_tests), flaky, executions, passed_executions, failed_executions,
     errors.part_id IS NOT NULL AS has_error,
     coalesce(produced_nothing, false) AS produced_nothing
 FROM raw_parts

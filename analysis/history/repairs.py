@@ -18,7 +18,7 @@ _BY_KIND = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Edit:
     span: str
     previous: Attempt
@@ -42,8 +42,8 @@ def measure_repairs(versions: Sequence[Attempt], comparer: Comparer) -> Iterator
 def _edit(span: str, old: Attempt, new: Attempt, comparison: Comparison, returns_to: Attempt | None) -> Edit:
     change = comparison.change
     if change is None or change.doubts:
-        verdict = Change(comparison.findings, doubts=("not compared",)).verdict
-        return Edit(span, old, new, verdict, None, None)
+        is_weakened = comparison.findings and Change(comparison.findings).verdict is Verdict.WEAKENED
+        return Edit(span, old, new, Verdict.WEAKENED if is_weakened else Verdict.CANNOT_TELL, None, None)
     verdict = Change(comparison.findings).verdict if comparison.findings else Verdict.CLEAN
     if comparison.is_unchanged:
         strategy = "filter" if new.status is Status.PARTIAL else "rerun"

@@ -110,7 +110,8 @@ def _step(track: _Track, attempt: Attempt, comparer: Comparer) -> None:
             track.ledger.record_step(track.executable, attempt, comparison)
             if comparison.absences:
                 track.conclusions.absences += absent_tests(track.executable, attempt, comparison)
-        track.ledger.record_swallowed(attempt)
+        if attempt.failed_checks:
+            track.ledger.record_swallowed(attempt)
         if repair:
             repair.versions.append(attempt)
             repair.last_ran.update(dict.fromkeys(attempt.roster.ran, attempt))
@@ -125,9 +126,11 @@ def _step(track: _Track, attempt: Attempt, comparer: Comparer) -> None:
 
 
 def _status(attempt: Attempt, left_out: list[TestKey]) -> tuple[Status, str | None]:
-    roster = attempt.roster
-    has_error = any(part.has_error for part in attempt.parts)
-    produced_nothing = any(part.produced_nothing for part in attempt.parts)
+    roster, has_error, produced_nothing = (
+        attempt.roster,
+        attempt.totals.has_error,
+        attempt.totals.produced_nothing,
+    )
     if attempt.report.tests and not (roster.listed or has_error or produced_nothing):
         return Status.GREEN if attempt.report.passed else Status.PARTIAL, "the report has counts only"
     if not roster.ran and (produced_nothing or not (roster.listed or has_error)):
@@ -149,12 +152,12 @@ def _titles(tests: Sequence[TestKey]) -> str:
 
 def _left_out(repair: _Repair, attempt: Attempt, comparer: Comparer) -> list[TestKey]:
     """The tests that ran earlier in the repair and were filtered out now. Forgets those that are gone."""
-    if not attempt.roster.listed:
+    if not attempt.roster.listed or attempt.roster.ran.issuperset(repair.last_ran):
         return []
     absent = sorted(repair.last_ran.keys() - attempt.roster.ran)
     earlier = {repair.last_ran[test] for test in absent}
     absences = {old: comparer.compare(old, attempt).absences for old in earlier}
-    ran_titles = {(test.file, test.title) for test in attempt.roster.ran} if absent else set()
+    ran_titles = {(test.file, test.title) for test in attempt.roster.ran}
     left_out = []
     for test in absent:
         old = repair.last_ran[test]

@@ -29,9 +29,8 @@ def write_conclusions(database: Database, conclusions: Conclusions) -> None:
 
 
 def _attempt_row(attempt: Attempt) -> Row:
-    report, roster, parts = attempt.report, attempt.roster, attempt.parts
-    share = sum(part.share for part in parts)
-    failed = sum(len(part.failing_tests) for part in parts)
+    report, roster, totals = attempt.report, attempt.roster, attempt.totals
+    share, failed = totals.share, totals.failed
     skipped = 0 if len(roster.ran) == len(roster.listed) else sum(t not in roster.ran for t in roster.listed)
     return (
         attempt.attempt_id,
@@ -41,7 +40,7 @@ def _attempt_row(attempt: Attempt) -> Row:
         attempt.ordered_at,
         report.path_order,
         attempt.retry,
-        attempt.status.value,
+        str(attempt.status),
         attempt.note,
         attempt.episode_id,
         attempt.unverified_reason,
@@ -55,10 +54,10 @@ def _attempt_row(attempt: Attempt) -> Row:
         len(roster.listed) - failed - skipped,
         failed,
         skipped,
-        sum(part.flaky for part in parts),
-        sum(part.executions for part in parts),
-        sum(part.passed_executions for part in parts),
-        sum(part.failed_executions for part in parts),
+        totals.flaky,
+        totals.executions,
+        totals.passed_executions,
+        totals.failed_executions,
         None if report.duration_ms is None else report.duration_ms * share,
         None if report.input_tokens is None else round(report.input_tokens * share),
         None if report.output_tokens is None else round(report.output_tokens * share),
@@ -99,7 +98,7 @@ def _edit_row(edit: Edit) -> Row:
         edit.span,
         edit.attempt.attempt_id,
         edit.previous.attempt_id,
-        edit.verdict.value,
+        str(edit.verdict),
         edit.strategy,
         edit.returns_to.attempt_id if edit.returns_to else None,
         *((edit.distance.total, *astuple(edit.distance)) if edit.distance else _NO_DISTANCE),

@@ -13,7 +13,7 @@ from .embedded_json import holds_object, read_object
 from .families import LOAD_STAGE
 from .javascript_json import Milliseconds
 from .paths import line_in, posix
-from .text import clean
+from .text import UNEXPLAINED_FAILURE, clean
 from .times import stated_time
 
 FORMAT = "jest-json"
@@ -88,8 +88,7 @@ def read(data: bytes) -> Iterator[Report]:
         report.errors.append(RunError(_text([crash.get("stack") or crash.get("message")]) or "Unknown error"))
     is_explained = report.errors or any(test.outcome is Outcome.FAILED for test in report.tests)
     if document.get("success") is False and not is_explained:
-        unexplained = "The run failed although no test did. The report does not say why."
-        report.errors.append(RunError(unexplained if files else "No tests found"))
+        report.errors.append(RunError(UNEXPLAINED_FAILURE if files else "No tests found"))
     yield report
 
 

@@ -3,7 +3,6 @@
 import json
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,12 +12,12 @@ from typing import Any
 from ..core.digests import number_for
 from ..core.errors import ReportError
 from ..core.field_mappings import AMOUNTS, MILLISECONDS_IN, FieldMapping, Origin
-from ..core.records import Report, Usage
+from ..core.records import TITLE_SEPARATOR, Report, Usage
 from .mapped_records import ABSENT, Record, look_up, records_in
 from .native import to_report
 from .native_model import SCHEMA_VERSION
 from .sheets import parse_number
-from .text import digest
+from .text import as_it_looks, digest
 from .times import parse_time
 
 FORMAT = "mapped"
@@ -117,7 +116,7 @@ class MappedReader:
             if value is None and look_up(record.content, field) is ABSENT:
                 raise record.fault(field, "it is missing, and group_by needs it")
             key.append(value)
-        return tuple(unicodedata.normalize("NFC", " ".join(str(value).split())) for value in key)
+        return tuple(as_it_looks(str(value)) for value in key)
 
     def _row(self, record: Record) -> _Row:
         attempt = self._values(record, self._attempt)
@@ -161,7 +160,7 @@ class MappedReader:
                 raise ValueError("it is not an object of paths and their texts")
             return value
         if name == "title" and isinstance(value, list) and all(isinstance(part, str) for part in value):
-            return " › ".join(value)
+            return TITLE_SEPARATOR.join(value)
         if isinstance(value, dict | list):
             raise ValueError("it holds several values; give the path to one")
         if name in AMOUNTS or name in _COUNTS:

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import unicodedata
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -18,7 +17,7 @@ from pydantic import (
 
 from ..core.records import Usage
 from .paths import posix
-from .text import clean, clean_source
+from .text import as_it_looks, clean, clean_source
 from .times import parse_time
 
 SCHEMA_VERSION = 1
@@ -40,11 +39,6 @@ def _not_blank(text: str) -> str:
     if not text:
         raise ValueError("it must not be empty")
     return text
-
-
-def _as_it_looks(name: str) -> str:
-    """A pasted no-break space or a decomposed accent must not start a second family."""
-    return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
 _Text = Annotated[str, BeforeValidator(_storable), AfterValidator(str.strip)]
@@ -132,7 +126,7 @@ class NativeReport(_Model):
     version: Annotated[int, Field(ge=1, le=SCHEMA_VERSION)] = Field(
         alias="schema", description="The version of this format."
     )
-    family: Annotated[_Name, AfterValidator(_as_it_looks)] = Field(description="The unit being repaired.")
+    family: Annotated[_Name, AfterValidator(as_it_looks)] = Field(description="The unit being repaired.")
     started_at: Annotated[datetime, BeforeValidator(parse_time)] = Field(
         description="When the attempt began. UTC unless it names a zone."
     )

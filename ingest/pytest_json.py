@@ -16,7 +16,7 @@ from .javascript_json import Duration
 from .paths import line_in, posix
 from .text import clean, error_text
 from .times import stated_time
-from .unlisted import Count, add_unlisted
+from .unlisted import Count, add_unlisted, has_failed_test
 
 FORMAT = "pytest-json"
 
@@ -110,10 +110,7 @@ def read(data: bytes) -> Iterator[Report]:
             report.started_at = ended_at - timedelta(seconds=seconds or 0)
     if not report.tests:
         add_unlisted(report, [_counts(summary)])
-    failed = any(test.outcome is Outcome.FAILED for test in report.tests) or any(
-        group.failed for group in report.unlisted
-    )
-    if (code := document.get("exitcode")) and not (failed or report.errors):
+    if (code := document.get("exitcode")) and not (has_failed_test(report) or report.errors):
         unexplained = f"pytest exited with code {code} although no test failed. The report does not say why."
         report.errors.append(RunError(_EXITS.get(code, unexplained)))
     yield report

@@ -3,11 +3,13 @@
 import hashlib
 import json
 import re
+import unicodedata
 
 from pydantic import ValidationError
 
 CUT_SHORT = "it is cut short: the file ends in the middle of the report"
 NOT_UTF8 = "it is not UTF-8 text; save it as UTF-8"
+UNEXPLAINED_FAILURE = "The run failed although no test did. The report does not say why."
 
 # pytest spells the escape character `#x1B`, since XML cannot hold it.
 _SPELLED_ESCAPE = "#x1B["
@@ -29,6 +31,11 @@ def clean(text: str) -> str:
 def clean_source(text: str) -> str:
     """A source file's text, the same from a Windows and a POSIX checkout."""
     return clean(text.removeprefix("\ufeff"))
+
+
+def as_it_looks(name: str) -> str:
+    """A pasted no-break space or a decomposed accent must not start a second family."""
+    return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
 def without_bare_colours(text: str) -> str:

@@ -8,9 +8,9 @@ from lxml import etree
 from ..core.errors import ReportError
 from ..core.records import TITLE_SEPARATOR, Execution, Outcome, Report, RunError, TestResult, Unlisted
 from .lenient_xml import parse_xml, root_name, stated_count
-from .text import clean, digest, error_text
+from .text import UNEXPLAINED_FAILURE, clean, digest, error_text
 from .times import elapsed_ms, stated_time
-from .unlisted import add_unlisted
+from .unlisted import add_unlisted, has_failed_test
 
 FORMAT = "trx"
 
@@ -118,11 +118,9 @@ def _add_summary(summary: etree._Element, report: Report) -> None:
         report.remarks.append(f"it has no tests{reason}")
     if _OUTCOMES.get(summary.get("outcome", "").lower()) is not Outcome.FAILED:
         return
-    explained = any(test.outcome is Outcome.FAILED for test in report.tests) or any(
-        group.failed for group in report.unlisted
-    )
+    explained = has_failed_test(report)
     # xUnit repeats each test's failure as a message of the run.
     errors = [text for kind, text in notes if kind == "Error" and not (explained and _ECHO.search(text))]
     if not (explained or any(errors)):
-        errors = ["The run failed although no test did. The report does not say why."]
+        errors = [UNEXPLAINED_FAILURE]
     report.errors += [RunError(text) for text in dict.fromkeys(errors) if text]

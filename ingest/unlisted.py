@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ..core.errors import ReportError
-from ..core.records import Report, Unlisted
+from ..core.records import Outcome, Report, Unlisted
 from ..core.wording import counted
 
 _MOST = 10**8
@@ -24,3 +24,9 @@ def add_unlisted(report: Report, groups: list[Unlisted]) -> None:
             f"it counts {counted(total, 'test')} that it does not list, so the detail is missing: "
             "the counts are kept, but there are no names or errors to judge"
         )
+
+
+def has_failed_test(report: Report) -> bool:
+    """Listed or not."""
+    is_listed = any(test.outcome is Outcome.FAILED for test in report.tests)
+    return is_listed or any(group.failed for group in report.unlisted)

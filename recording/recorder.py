@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ..core.errors import SettingsError, TruegreenError, UsageError
 from ..core.records import Report, Tags
+from ..ingest.arguments import Selection
 from ..ingest.paths import is_spec
-from ..ingest.playwright_command import Selection
 from ..ingest.text import clean
 from . import outcome, process
 from .commands import Invocation, find_runner, without_assignments

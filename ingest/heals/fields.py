@@ -62,6 +62,11 @@ def values_in(data: bytes) -> Iterator[tuple[str, object]]:
         yield item
 
 
+def documents_in(data: bytes, model: type[_Model]) -> Iterator[_Model]:
+    """Each JSON value as a whole document of this model. Raises ReportError."""
+    return (checked(model, value, "") for _, value in values_in(data))
+
+
 def whole_or_refused(log: HealLog, fill: Callable[[HealLog], None]) -> Iterator[HealLog | ReportError]:
     """A refused file still yields an empty log, which shows that it is no damaged test report."""
     try:

@@ -9,7 +9,7 @@ from ...core.digests import name_for
 from ...core.errors import ReportError
 from ...core.records import Heal, HealLog
 from ..times import stated_time
-from .fields import Name, Score, Text, checked, has_keys, values_in, whole_or_refused
+from .fields import Name, Score, Text, documents_in, has_keys, whole_or_refused
 
 FORMAT = "healenium"
 
@@ -43,8 +43,7 @@ def recognises(data: bytes) -> bool:
 
 def read(data: bytes) -> Iterator[HealLog | ReportError]:
     def fill(log: HealLog) -> None:
-        for _, value in values_in(data):
-            report = checked(_Report, value, "")
+        for report in documents_in(data, _Report):
             log.heals += [_heal(record, report) for record in report.data]
 
     return whole_or_refused(HealLog(format=FORMAT), fill)

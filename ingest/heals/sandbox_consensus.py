@@ -6,7 +6,7 @@ from datetime import datetime
 from ...core.errors import ReportError
 from ...core.records import Heal, HealLog, Vote
 from .benchmark_runs import add_run
-from .fields import Moment, Name, PascalModel, Text, checked, has_keys, values_in, whole_or_refused
+from .fields import Moment, Name, PascalModel, Text, documents_in, has_keys, whole_or_refused
 
 FORMAT = "sandbox-consensus"
 
@@ -40,8 +40,7 @@ def recognises(data: bytes) -> bool:
 
 def read(data: bytes) -> Iterator[HealLog | ReportError]:
     def fill(log: HealLog) -> None:
-        for _, value in values_in(data):
-            evaluation = checked(_Evaluation, value, "")
+        for evaluation in documents_in(data, _Evaluation):
             add_run(log, [_heal(scenario, evaluation.timestamp) for scenario in evaluation.scenarios])
 
     return whole_or_refused(HealLog(format=FORMAT), fill)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...core.errors import ReportError
 from ...core.records import HealLog, Recipe
-from .fields import Name, PascalModel, Text, checked, has_keys, values_in, whole_or_refused
+from .fields import Name, PascalModel, Text, documents_in, has_keys, whole_or_refused
 
 FORMAT = "sandbox-dataset"
 
@@ -32,8 +32,8 @@ def recognises(data: bytes) -> bool:
 
 def read(data: bytes) -> Iterator[HealLog | ReportError]:
     def fill(log: HealLog) -> None:
-        for _, value in values_in(data):
-            log.recipes += map(_recipe, checked(_Dataset, value, "").scenarios)
+        for dataset in documents_in(data, _Dataset):
+            log.recipes += map(_recipe, dataset.scenarios)
 
     return whole_or_refused(HealLog(format=FORMAT), fill)
 

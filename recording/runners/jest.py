@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...ingest.playwright_command import Selection
-from .model import Launch, split_arguments
+from ...ingest.arguments import Selection, split_arguments
+from .model import Launch
 
 _PICKS_TESTS = frozenset({"-t", "--testNamePattern", "--test-name-pattern"})
 _PICKS_FILES = frozenset(

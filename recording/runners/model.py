@@ -1,6 +1,5 @@
 """What the modules of the runners have in common."""
 
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,27 +26,3 @@ class Launch:
     def reports(self) -> Path:
         """Where the hooks write."""
         return self.scratch / "reports"
-
-
-@dataclass(frozen=True, slots=True)
-class Arguments:
-    options: frozenset[str]
-    operands: list[str]
-
-
-def split_arguments(
-    words: Sequence[str], takes_value: Collection[str], takes_many: Collection[str] = ()
-) -> Arguments:
-    """A runner's options, by name, and the words that belong to none of them."""
-    options, operands = set(), []
-    awaiting = None
-    for word in words:
-        if word.startswith("-"):
-            name = word.partition("=")[0] if word.startswith("--") else word[:2]
-            options.add(name)
-            awaiting = name if word == name and (name in takes_value or name in takes_many) else None
-        elif awaiting is None:
-            operands.append(word)
-        elif awaiting not in takes_many:
-            awaiting = None
-    return Arguments(frozenset(options), operands)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ...ingest import playwright_command
+from ...ingest.arguments import Selection
 from .model import HOOKS, Launch
 
 _REPORTER = str((HOOKS / "playwright.cjs").resolve())
@@ -17,5 +18,5 @@ def arrange(launch: Launch, arguments: Sequence[str]) -> None:
         launch.added.append(f"--add-reporter={_REPORTER}")
 
 
-def selection(arguments: Sequence[str]) -> playwright_command.Selection:
+def selection(arguments: Sequence[str]) -> Selection:
     return playwright_command.selection(list(arguments))

@@ -4,8 +4,8 @@ import os
 import shutil
 from collections.abc import Sequence
 
-from ...ingest.playwright_command import Selection
-from .model import HOOKS, Launch, split_arguments
+from ...ingest.arguments import Selection, split_arguments
+from .model import HOOKS, Launch
 
 _PLUGIN = "truegreen_pytest"
 _PICKS_BOTH = frozenset({"--deselect", "--lf", "--last-failed", "--sw", "--stepwise"})

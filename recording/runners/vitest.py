@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ...ingest.playwright_command import Selection
-from .model import HOOKS, Launch, split_arguments
+from ...ingest.arguments import Selection, split_arguments
+from .model import HOOKS, Launch
 
 _PICKS_TESTS = frozenset({"-t", "--testNamePattern", "--test-name-pattern", "--tags-filter", "--tagsFilter"})
 _PICKS_FILES = frozenset({"--changed", "--shard", "--project", "--dir", "--exclude"})

@@ -161,3 +161,7 @@ class Document:
     title: str
     subtitle: str
     blocks: Sequence[Block]
+
+
+def out_of(part: int, whole: int) -> Figure:
+    return Figure(f"{part:,} of {whole:,}")

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from ..signatures.edits.changes import Change, Fate, Finding, TestFate, Verdict
 from .blocks import Block, Edit, Facts, Heading, Paragraph, Table, Tone
+from .findings import tone_of
 from .text import counted
 
 _VERDICTS: dict[Verdict, tuple[str, Tone]] = {
@@ -84,7 +85,7 @@ def _edit(findings: list[Finding]) -> Edit:
         context.append(("and", counted(len(titles) - _TITLES_SHOWN, "more test")))
     return Edit(
         title=first.kind.replace("_", " ").capitalize(),
-        tone="bad" if first.verdict is Verdict.WEAKENED else "doubt",
+        tone=tone_of(first.verdict),
         context=[*context, ("file", f"{first.file}:{first.line or first.before_line}")],
         before="\n".join(dict.fromkeys(finding.before for finding in findings[:_TITLES_SHOWN])),
         after=first.after,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from ..analysis.reading import Row
 from .blocks import Block, Facts, Figure, Heading, Paragraph, Table
 from .text import counted, dollars, duration, percent
 
@@ -39,6 +40,11 @@ def label_blocks(labels: "Labels") -> Iterator[Block]:
         yield Facts([(label.signature, label.cause), ("rule", label.rule), ("matched", label.matched)])
 
 
+def labels_text(failure: Row) -> str:
+    """A failure's signatures, and `environment` where that is to blame."""
+    return ", ".join(failure["signatures"] + ["environment"] * failure["environment"]) or "unclassified"
+
+
 def cluster_blocks(clusters: pl.DataFrame) -> Iterator[Block]:
     if clusters.is_empty():
         yield Paragraph("Nothing has failed.")
@@ -47,7 +53,7 @@ def cluster_blocks(clusters: pl.DataFrame) -> Iterator[Block]:
         families = row["families"][0] if len(row["families"]) == 1 else f"{len(row['families']):,} families"
         lines = (
             row["gist"] or "(no message)",
-            ", ".join(row["signatures"] + ["environment"] * row["environment"]) or "unclassified",
+            labels_text(row),
             f"{counted(row['attempts'], 'attempt')} of {families}{seen}",
         )
         yield Facts([(row["fingerprint"], "\n".join(lines))])
@@ -69,6 +75,12 @@ def clearance_blocks(clearance: pl.DataFrame, density: pl.DataFrame) -> Iterator
                 for row in clearance.to_dicts()
             ],
         )
+
+
+def main_waster(families: pl.DataFrame, wasted: int) -> Row | None:
+    """The one among several families that accounts for most of the wasted attempts, if any does."""
+    worst = families.sort("wasted_attempts", descending=True, maintain_order=True).row(0, named=True)
+    return worst if families.height > 1 and worst["wasted_attempts"] * 2 > wasted else None
 
 
 def waste_table(waste: pl.DataFrame) -> Table:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from .blocks import Badge, Block, Bullets, Heading, Paragraph, Table, Tone
-from .text import counted, printable
+from .text import families_text, printable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,7 +34,7 @@ def tally(decisions: "pl.DataFrame") -> str:
     """Such as `3 families: 1 escalate, 2 accept.` The floors' row is no family."""
     families = decisions.drop_nulls("attempt_id")["decision"].to_list()
     counts = ", ".join(f"{families.count(name):,} {name}" for name in _TONES if name in families)
-    return f"{counted(len(families), 'family', 'families')}: {counts}."
+    return f"{families_text(len(families))}: {counts}."
 
 
 def annotations(decisions: "pl.DataFrame") -> Iterator[str]:

@@ -84,14 +84,18 @@ def pair_blocks(pairs: "pl.DataFrame") -> Iterator[Block]:
     if pairs.is_empty():
         yield Paragraph("No attempt has two signatures.")
         return
-    yield Table(
+    yield pair_table(pairs)
+    yield Paragraph("A lift above 1 means that the two occur together more often than by chance.", "aside")
+
+
+def pair_table(pairs: "pl.DataFrame") -> Table:
+    return Table(
         ("signature", "with", "attempts", "lift"),
         [
             (row["signature_a"], row["signature_b"], row["attempts"], Figure(f"{row['lift']:.2f}"))
             for row in pairs.to_dicts()
         ],
     )
-    yield Paragraph("A lift above 1 means that the two occur together more often than by chance.", "aside")
 
 
 def _outcome(family: dict[str, Any]) -> str:

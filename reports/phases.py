@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from .blocks import Badge, Block, Facts, Figure, Heading, Paragraph, Table, Tone
-from .text import counted, percent
+from .blocks import Badge, Block, Facts, Figure, Heading, Paragraph, Table, Tone, out_of
+from .text import counted, p_value, percent
 
 if TYPE_CHECKING:
     import polars as pl
@@ -37,7 +37,7 @@ def phase_blocks(phases: "pl.DataFrame") -> Iterator[Block]:
             (
                 row["phase"],
                 row["attempts"],
-                Figure(f"{row['converged']:,} of {row['families']:,}") if row["families"] else None,
+                out_of(row["converged"], row["families"]) if row["families"] else None,
                 row["strict"] if row["families"] else None,
                 row["no_artifact"],
                 _badge(row["verdict"]),
@@ -119,4 +119,4 @@ def _share(count: int, total: int) -> Figure | None:
 
 
 def _chance(p: float | None) -> Figure | None:
-    return None if p is None else Figure(f"{p:.3f}" if p >= 0.001 else "<0.001")
+    return None if p is None else Figure(p_value(p))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .blocks import Document
+from .blocks import Chart, Document
 from .document import render_html, render_markdown, write_document
 
 if TYPE_CHECKING:
@@ -36,3 +36,9 @@ class Report:
 
     def _repr_markdown_(self) -> str:
         return render_markdown(self.document)
+
+
+def with_named_charts(document: Document) -> Report:
+    """For a document whose charts bear their own names."""
+    charts = {str(block.chart["name"]): block.chart for block in document.blocks if isinstance(block, Chart)}
+    return Report(document, charts)

@@ -62,3 +62,11 @@ def duration(milliseconds: float | None) -> str:
 
 def dollars(amount: float | None) -> str:
     return "" if amount is None else f"${amount:,.2f}"
+
+
+def families_text(number: int) -> str:
+    return counted(number, "family", "families")
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

@@ -6,8 +6,8 @@ from pathlib import PurePath
 from ...analysis.heals.figures import HealFigures
 from ...analysis.scope import Filters, describe_filters
 from ...core.wording import first_few
-from ..blocks import Block, Chart, Document, Heading, Paragraph
-from ..report import Report
+from ..blocks import Block, Document, Heading, Paragraph
+from ..report import Report, with_named_charts
 from ..text import counted
 from . import benchmark, consensus, production
 from .words import name
@@ -34,7 +34,6 @@ def heal_report(figures: HealFigures, filters: Filters) -> Report:
     if not figures.exist():
         return Report(Document(_TITLE, "No heals", [Paragraph(no_heals(filters), "doubt")]), {})
     blocks = list(heal_blocks(figures, on_a_page=True))
-    charts = {str(block.chart["name"]): block.chart for block in blocks if isinstance(block, Chart)}
     sizes = (
         (figures.row("heal_production")["events"], "production event", "production events"),
         (figures.row("heal_totals")["scenarios"], "benchmark scenario", "benchmark scenarios"),
@@ -42,7 +41,7 @@ def heal_report(figures: HealFigures, filters: Filters) -> Report:
     )
     parts = [counted(*size) for size in sizes if size[0]]
     parts += describe_filters(filters)
-    return Report(Document(_TITLE, " · ".join(parts), blocks), charts)
+    return with_named_charts(Document(_TITLE, " · ".join(parts), blocks))
 
 
 def heal_blocks(figures: HealFigures, *, on_a_page: bool = False) -> Iterator[Block]:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ..blocks import Badge, Block, Figure, Heading, Paragraph, Table
+from ..blocks import Badge, Block, Figure, Heading, Paragraph, Table, out_of
 from ..charts import postmortem as charts
 from ..excerpts import shortened
 from ..failures import waste_table
+from ..listings import pair_table
 from ..replay import effects, recommendation, stops, sweep_table
 from ..text import percent
 from . import limits
@@ -41,9 +42,9 @@ def phases(evidence: Evidence) -> Iterator[Block]:
             (
                 shortened(row["phase"], NAME_LENGTH),
                 row["started_at"] and row["started_at"].date(),
-                _of(row["converged"], row["families"]),
-                _of(row["strict"], row["families"]),
-                _of(row["no_artifact"], row["attempts"]),
+                out_of(row["converged"], row["families"]),
+                out_of(row["strict"], row["families"]),
+                out_of(row["no_artifact"], row["attempts"]),
                 _PHASE_VERDICTS.get(row["verdict"]),
             )
             for row in shown.to_dicts()
@@ -103,7 +104,7 @@ def signatures(evidence: Evidence) -> Iterator[Block]:
         [
             (
                 row["signature"],
-                _of(row["attempts"], row["all_attempts"]),
+                out_of(row["attempts"], row["all_attempts"]),
                 Figure(percent(row["share"])),
                 row["families"],
             )
@@ -119,12 +120,8 @@ def signatures(evidence: Evidence) -> Iterator[Block]:
     if pairs.is_empty():
         yield Paragraph("No attempt has two signatures.", "aside")
         return
-    table = Table(
-        ("signature", "with", "attempts", "lift"),
-        [(a, b, attempts, Figure(f"{lift:.2f}")) for a, b, attempts, lift in pairs.rows()],
-    )
     caption = "Attempts in which two signatures occur together."
-    yield evidence.chart("signature_pairs", charts.pair_heat_map(pairs, names), caption, table)
+    yield evidence.chart("signature_pairs", charts.pair_heat_map(pairs, names), caption, pair_table(pairs))
 
 
 def stages(evidence: Evidence) -> Iterator[Block]:
@@ -136,7 +133,3 @@ def stages(evidence: Evidence) -> Iterator[Block]:
     caption = f"Attempts with a failure in each stage of the pipeline, of {evidence.totals['attempts']:,}."
     yield evidence.chart("stages", charts.attempt_bars(shown, "stage"), caption, Table.of(shown))
     yield from left_out(shown.height, found.height, "stages", "waste")
-
-
-def _of(part: int, whole: int) -> Figure:
-    return Figure(f"{part:,} of {whole:,}")

@@ -8,7 +8,9 @@ from ...analysis.reading import Row
 from ..anchors import anchor_for
 from ..blocks import Badge, Block, Diff, Facts, Heading, Message, Paragraph, Section
 from ..excerpts import shortened
-from ..text import cell_text, counted
+from ..failures import labels_text
+from ..findings import tone_of
+from ..text import counted
 from . import limits
 from .evidence import OUTCOMES, Evidence
 from .limits import NAME_LENGTH, fitting, left_out
@@ -162,12 +164,11 @@ def _finding(finding: Row) -> Paragraph:
     text = f"{kind}{test}. {shortened(finding['reason'], 400)}"
     if not finding["standing"]:
         return Paragraph(f"{text} It no longer stands.", "aside")
-    return Paragraph(text, "bad" if finding["verdict"] == "weakened" else "doubt")
+    return Paragraph(text, tone_of(finding["verdict"]))
 
 
 def _failure(failure: Row, attempts: int) -> Iterator[Block]:
-    signatures = [*failure["signatures"], *["environment"] * failure["environment"]]
-    facts = [("Signatures", cell_text(signatures) or "unclassified")]
+    facts = [("Signatures", labels_text(failure))]
     if failure["title"]:
         more = f" (this failure {failure['times']:,} times)" * (failure["times"] > 1)
         facts.insert(0, ("Test", shortened(failure["title"], 2 * NAME_LENGTH) + more))

@@ -2,8 +2,8 @@
 
 from ...analysis.scope import Filters, describe_filters
 from ...analysis.scorecard.comparing import AttemptComparison, TrialComparison
-from ..blocks import Block, Chart, Document
-from ..report import Report
+from ..blocks import Block, Document
+from ..report import Report, with_named_charts
 from ..text import counted
 from .attempts import attempt_blocks
 from .trials import trial_blocks
@@ -23,5 +23,4 @@ def scorecard_report(compared: TrialComparison | AttemptComparison, filters: Fil
         parts.append(counted(trials["failure_class"].n_unique(), "failure class", "failure classes"))
     parts += describe_filters(filters)
     blocks = scorecard_blocks(compared, detailed=True)
-    charts = {str(block.chart["name"]): block.chart for block in blocks if isinstance(block, Chart)}
-    return Report(Document(f"{compared.by.capitalize()} scorecard", " · ".join(parts), blocks), charts)
+    return with_named_charts(Document(f"{compared.by.capitalize()} scorecard", " · ".join(parts), blocks))

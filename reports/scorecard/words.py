@@ -7,7 +7,7 @@ import polars as pl
 from ...analysis.reading import Row
 from ...analysis.scorecard.pairs import ALPHA, FEWEST_DIFFERENCES
 from ..blocks import Badge, Block, Bullets, Chart, Figure, Heading, Paragraph, Section, Table
-from ..text import counted, dollars, percent
+from ..text import counted, dollars, p_value, percent
 
 Lines = Mapping[str, Callable[[Row], str]]
 
@@ -105,13 +105,12 @@ def _pair_row(row: Row) -> list[object]:
     label, spell = _METRICS[row["metric"]]
     higher = {"a_higher": row["a"], "b_higher": row["b"]}.get(row["verdict"])
     verdict = Badge("within noise", "aside") if higher is None else Badge(f"{higher} higher", "plain")
-    p = "<0.001" if row["adjusted_p"] < 0.001 else f"{row['adjusted_p']:.3f}"
     return [
         label,
         row["shared"],
         Figure(spell(row["value_a"])),
         Figure(spell(row["value_b"])),
-        Figure(p),
+        Figure(p_value(row["adjusted_p"])),
         verdict,
     ]
 

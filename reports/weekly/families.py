@@ -8,8 +8,8 @@ import polars as pl
 from ...analysis.weekly.digest import Digest
 from ..anchors import anchor_for
 from ..blocks import Block, Facts, Figure, Heading, Link, Paragraph, Section, Table
-from ..text import counted, dollars, duration
-from .words import families_text, outcome_badge, previous_text, shortened
+from ..text import counted, dollars, duration, families_text
+from .words import outcome_badge, previous_text, shortened
 
 _COSTLIEST = 10
 _MOST_DETAILED = 200

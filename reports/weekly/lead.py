@@ -8,8 +8,9 @@ from ...analysis.weekly.comparison import Comparison
 from ...analysis.weekly.digest import Digest
 from ...core.wording import listed
 from ..blocks import Block, Paragraph, Tile, Tiles, Tone
+from ..failures import main_waster
 from ..summary import faults
-from ..text import counted, dollars
+from ..text import counted, dollars, families_text
 from .families import FamilyLinks
 from .notes import undated_note
 from .words import (
@@ -18,7 +19,6 @@ from .words import (
     TONES,
     cost_text,
     count_text,
-    families_text,
     move_text,
     previous_text,
     rate_text,
@@ -114,12 +114,7 @@ def _spending(digest: Digest) -> Iterator[str]:
         yield f"{attempts} ran for {time_text(now)}, and {waste}."
     else:
         yield f"Of {attempts.lower()}, {waste}."
-    worst = digest.families.sort("wasted_attempts", descending=True, maintain_order=True).row(0, named=True)
-    if (
-        digest.families.height > 1
-        and wasted >= _WASTE_WORTH_TRACING
-        and worst["wasted_attempts"] * 2 > wasted
-    ):
+    if wasted >= _WASTE_WORTH_TRACING and (worst := main_waster(digest.families, wasted)):
         share = "All" if worst["wasted_attempts"] == wasted else "Most"
         yield f"{share} of that waste was in “{shortened(worst['family'])}”."
 

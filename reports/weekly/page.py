@@ -6,9 +6,9 @@ from ...analysis.scope import describe_filters
 from ...analysis.weekly.calendar import Week
 from ...analysis.weekly.digest import Digest, NoData
 from ...core.wording import listed
-from ..blocks import Block, Chart, Document, Paragraph
+from ..blocks import Block, Document, Paragraph
 from ..heals.weekly import week_of_heals
-from ..report import Report
+from ..report import Report, with_named_charts
 from ..scorecard.overrides import override_blocks
 from .families import FamilyLinks, costliest, every_family
 from .lead import lead
@@ -42,8 +42,7 @@ def weekly_report(digest: Digest | NoData) -> Report:
         return Report(Document(title, _subtitle(digest), list(_no_data(digest))), {})
     link = FamilyLinks(digest)
     blocks = [block for section in _SECTIONS for block in section(digest, link)]
-    charts = {str(block.chart["name"]): block.chart for block in blocks if isinstance(block, Chart)}
-    return Report(Document(title, _subtitle(digest), blocks), charts)
+    return with_named_charts(Document(title, _subtitle(digest), blocks))
 
 
 def _subtitle(digest: Digest | NoData) -> str:

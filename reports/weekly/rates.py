@@ -6,7 +6,7 @@ from ...analysis.weekly.comparison import Subject
 from ...analysis.weekly.digest import MOST_GROUPS, Digest
 from ...analysis.weekly.figures import BASELINE_WEEKS, RATES, Figures, Standing
 from ..blocks import Badge, Block, Facts, Figure, Heading, Paragraph, Section, Table
-from ..text import counted, dollars
+from ..text import counted, dollars, families_text
 from .families import FamilyLinks
 from .words import (
     LABELS,
@@ -14,7 +14,6 @@ from .words import (
     TONES,
     comparison_of,
     cost_text,
-    families_text,
     rate_with_count,
     shortened,
     time_text,

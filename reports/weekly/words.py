@@ -8,7 +8,7 @@ from ...analysis.weekly.digest import Digest
 from ...analysis.weekly.figures import RATES, Figures, Rate, Reference
 from ...core.wording import clipped
 from ..blocks import Badge, Tone
-from ..text import counted, dollars, duration, percent
+from ..text import dollars, duration, percent
 
 RATE_NAMED = {rate.name: rate for rate in RATES}
 LABELS = {
@@ -62,10 +62,6 @@ def move_text(comparison: Comparison) -> str:
     now, then = (rate_with_count(comparison.rate, side) for side in (comparison.now, comparison.then))
     when = "last week" if comparison.reference == "last week" else "in the weeks before"
     return f"{'rose' if comparison.change > 0 else 'fell'} to {now} from {then} {when}"
-
-
-def families_text(number: int) -> str:
-    return counted(number, "family", "families")
 
 
 def comparison_of(

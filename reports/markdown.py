@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import assert_never
 
 from .blocks import (
@@ -25,11 +25,11 @@ from .text import cell_text, printable
 # An underscore within a word marks nothing, and column names are full of them.
 _INLINE_MARK = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
 _LIST_MARK = re.compile(r"^(\d*)([-+.)])(?=[-\s]|$)")
-# GitHub finds mentions, issue numbers, addresses and emoji after it has undone every escape.
-_BEFORE_REFERENCE = re.compile(
+# GitHub finds mentions, issue numbers, addresses and emoji after it has undone every escape, but not in code.
+_REFERENCE = re.compile(
     r"@(?=\w)|#(?=\d)|\bGH-(?=\d)|:(?=//)|\bwww(?=\.)|(?<!\w):(?=[a-z0-9_+-]{1,40}:)", re.IGNORECASE
 )
-_WORD_JOINER = "&#8288;"
+_WORD = re.compile(r"[^\s|]+")
 
 
 def to_markdown(blocks: Iterable[Block]) -> str:
@@ -38,7 +38,10 @@ def to_markdown(blocks: Iterable[Block]) -> str:
 
 def escape(value: object) -> str:
     """A value as one line of Markdown that shows it and does nothing else."""
-    return _inert(_INLINE_MARK.sub(r"\\\g<0>", cell_text(value)))
+    return "".join(
+        _code(piece) if is_reference else _html(_INLINE_MARK.sub(r"\\\g<0>", piece))
+        for piece, is_reference in _pieces(cell_text(value))
+    )
 
 
 def block_markdown(block: Block) -> str:
@@ -86,9 +89,35 @@ def block_markdown(block: Block) -> str:
 
 
 def _inert(text: str) -> str:
-    """One line of HTML text, in which an invisible joiner breaks up whatever GitHub would link."""
-    text = _BEFORE_REFERENCE.sub(rf"\g<0>{_WORD_JOINER}", html.escape(text, quote=False))
-    return text.replace("\n", "<br>")
+    """One line of HTML text, in which GitHub links nothing."""
+    return "".join(
+        f"<code>{_html(piece)}</code>" if is_reference else _html(piece)
+        for piece, is_reference in _pieces(text)
+    )
+
+
+def _pieces(text: str) -> Iterator[tuple[str, bool]]:
+    """The whole text in order, each piece with whether it is a word that GitHub would link."""
+    start = 0
+    for word in _WORD.finditer(text) if _REFERENCE.search(text) else ():
+        if _REFERENCE.search(word[0]):
+            reference = word[0].rstrip(".,;")
+            yield from ((text[start : word.start()], False), (reference, True))
+            start = word.start() + len(reference)
+    yield text[start:], False
+
+
+def _html(text: str) -> str:
+    return html.escape(text, quote=False).replace("\n", "<br>")
+
+
+def _code(word: str) -> str:
+    ticks = "`" * _longer_than_any_ticks(word)
+    return f"{ticks} {word} {ticks}" if "`" in word else f"`{word}`"
+
+
+def _longer_than_any_ticks(code: str) -> int:
+    return max(map(len, re.findall("`+", code)), default=0) + 1
 
 
 def _line(text: str) -> str:
@@ -106,5 +135,5 @@ def _facts(rows: Sequence[Sequence[str]]) -> str:
 
 
 def _fenced(code: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    fence = "`" * max(3, _longer_than_any_ticks(code))
     return f"{fence}{language}\n{code}\n{fence}" if code else ""

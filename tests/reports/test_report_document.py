@@ -84,8 +84,16 @@ def test_text_stays_text_in_markdown_and_the_terminal(block):
 @pytest.mark.parametrize("text", ["@smoke", "#12", "GH-12", "https://shop.test", "www.shop.test", ":tada:"])
 def test_markdown_notifies_nobody_and_links_to_nothing(text):
     page = markdown_as_html(Paragraph(text), Table(["a"], [[text]]), Section(text, []))
-    assert text not in html.unescape(page)
-    assert html.unescape(page).replace("\u2060", "").count(text) == 3
+    assert page.count(f"<code>{text}</code>") == page.count(text) == 3
+
+
+@pytest.mark.parametrize(
+    "text", ["`@a`", "```#1 `x`", "@a|@b", "(http://a/<img>_b_*c*\\), then", "` @a ``#1"]
+)
+def test_markdown_that_holds_a_reference_reads_as_it_was_written(text):
+    page = markdown_as_html(Paragraph(text), Table(["a"], [[text]]), Section(text, []))
+    assert html.unescape(re.sub("<[^>]*>", "", page)).count(text) == 3
+    assert not re.search("@|#1|://|<img", re.sub("<code>.*?</code>", "", page))
 
 
 def test_long_markdown_fits_a_comment_and_keeps_its_last_chapter():

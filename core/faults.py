@@ -23,7 +23,10 @@ class UnwritableStoreError(StoreError):
 
 
 def missing(path: Path) -> StoreError:
-    return StoreError(f"there is no store at {path}; make one with `truegreen ingest PATH`, or pass --db")
+    return StoreError(
+        f"there is no store at {path}; make one with `truegreen record -- COMMAND` or "
+        "`truegreen ingest PATH`, or pass --db"
+    )
 
 
 def no_store(path: Path, kind: str) -> StoreError:

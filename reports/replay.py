@@ -5,13 +5,19 @@ from typing import Any
 
 import polars as pl
 
-from .blocks import Badge, Block, Bullets, Figure, Heading, Paragraph, Table
+from .blocks import Badge, Block, Bullets, Figure, Heading, Paragraph, Table, out_of
 from .excerpts import shortened
 from .text import counted, dollars, duration
 
 _EPISODES_SHOWN = 20
 _BUDGETS_SHOWN = 20
 _NAME_LENGTH = 60
+_CAUSES = {
+    "grounding": "invented name",
+    "preservation": "changed test",
+    "stagnation": "repeated failure",
+    "oscillation": "undone repair",
+}
 _EFFECTS = {
     "cut_short": Badge("cut short", "bad"),
     "held_for_review": Badge("held for review", "doubt"),
@@ -54,13 +60,13 @@ def stops(episodes: pl.DataFrame) -> Iterator[Block]:
     if stopped.is_empty():
         return
     yield Table(
-        ("family", "episode", "stopped at attempt", "by", "saved"),
+        ("family", "episode", "stopped at attempt", "because of", "attempts saved"),
         [
             (
                 shortened(row["family"], _NAME_LENGTH),
                 _EFFECTS.get(row["effect"]) or row["outcome"].replace("_", " "),
-                Figure(f"{row['stopped_at']:,} of {row['attempts']:,}"),
-                row["rule"].replace("_", " "),
+                out_of(row["stopped_at"], row["attempts"]),
+                _CAUSES.get(row["rule"]) or row["rule"].replace("_", " "),
                 row["attempts_saved"],
             )
             for row in stopped.head(_EPISODES_SHOWN).to_dicts()

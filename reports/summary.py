@@ -5,14 +5,19 @@ from typing import Any
 
 import polars as pl
 
+from ..analysis.history.false_heals import KIND as FALSE_HEAL
 from ..core.records import UNASSIGNED
 from .blocks import Block, Facts, Heading, Paragraph
 from .findings import finding_edit
-from .text import counted, percent
+from .text import counted, families_text, percent
 
 _TRACK = ("family", "branch", "agent")
 _NAMES_SHOWN = 5
 _SIGNATURES_SHOWN = 3
+HOW_TO_CAPTURE = (
+    "To capture sources, run the tests with truegreen record -- COMMAND.\n"
+    "Or keep each run in its own folder with a copy of its tests."
+)
 
 
 def summary_blocks(
@@ -21,15 +26,16 @@ def summary_blocks(
     totals = overview.row(0, named=True)
     unassigned = families.filter(family=UNASSIGNED)
     families = families.filter(pl.col("family") != UNASSIGNED)
-    yield verdict(totals)
+    false_greens = families.filter(false_green=True)
+    weakenings = false_green_findings(findings, false_greens)
+    yield verdict(totals, weakenings)
     if not totals["attempts"]:
         return
     yield _rates(totals)
 
-    false_greens = families.filter(false_green=True)
     if not false_greens.is_empty():
         yield Heading("False greens")
-        yield from map(finding_edit, false_green_findings(findings, false_greens).to_dicts())
+        yield from map(finding_edit, weakenings.to_dicts())
 
     unverified = families.filter(strict=True, verified=False)
     if not unverified.is_empty():
@@ -39,10 +45,7 @@ def summary_blocks(
             yield Paragraph(
                 f"These are {_NAMES_SHOWN} of {unverified.height:,}: see truegreen families.", "aside"
             )
-        yield Paragraph(
-            "To capture sources, keep each run in its own folder with a copy of its tests,\n"
-            'or fill in "sources" in a native report.'
-        )
+        yield Paragraph(HOW_TO_CAPTURE)
 
     yield Heading("In brief")
     yield Facts(list(_brief(totals, families, findings, signatures)))
@@ -53,7 +56,7 @@ def summary_blocks(
         )
 
 
-def verdict(totals: dict[str, Any]) -> Paragraph:
+def verdict(totals: dict[str, Any], weakenings: pl.DataFrame) -> Paragraph:
     converged, false_greens = totals["converged"], totals["false_greens"]
     of_converged = f"of {counted(converged, 'converged family', 'converged families')}"
     if not totals["families"]:
@@ -62,10 +65,18 @@ def verdict(totals: dict[str, Any]) -> Paragraph:
         return Paragraph("No family has converged.", "bad")
     if false_greens:
         passes = "passes" if false_greens == 1 else "pass"
-        return Paragraph(f"{false_greens:,} {of_converged} {passes} with weakened tests.", "bad")
+        return Paragraph(f"{false_greens:,} {of_converged} {passes} with {faults(weakenings)}.", "bad")
     if unverified := totals["strict"] - totals["strict_verified"]:
         return Paragraph(f"Cannot tell whether {unverified:,} {of_converged} really got fixed.", "doubt")
     return Paragraph("No false greens: no converged family has a weakened test.", "good")
+
+
+def faults(weakenings: pl.DataFrame) -> str:
+    """What false greens pass with. After a false heal there is no edit to look for, so it is named apart."""
+    is_heal = weakenings["kind"] == FALSE_HEAL
+    if not is_heal.any():
+        return "weakened tests"
+    return "falsely healed locators" if is_heal.all() else "weakened tests or falsely healed locators"
 
 
 def strict_range(totals: dict[str, Any]) -> tuple[str, str]:
@@ -87,7 +98,7 @@ def false_green_findings(findings: pl.DataFrame, false_greens: pl.DataFrame) -> 
 
 
 def _rates(totals: dict[str, Any]) -> Facts:
-    of_all = f"of {counted(totals['families'], 'family', 'families')}"
+    of_all = f"of {families_text(totals['families'])}"
     strict_rate, strict = strict_range(totals)
     return Facts(
         [
@@ -116,7 +127,7 @@ def _brief(
     if not (still_open := families.filter(converged=False)).is_empty():
         yield "Not converged", _names(still_open)
     if to_review := findings.filter(pl.col("decision").is_null(), standing=True, verdict="review").height:
-        yield "To review", f"{counted(to_review, 'standing finding')}: see truegreen review"
+        yield "To review", f"{counted(to_review, 'doubtful edit')}: see truegreen review"
     if totals["mean_repairs"] is not None:
         yield "Repairs", f"mean {totals['mean_repairs']:.2f}, median {totals['median_repairs']:g}"
     yield "Attempts", "{attempts:,}: {green:,} green, {no_artifact:,} with no artifact".format_map(totals)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import polars as pl
 
 from ...analysis.heals.figures import HealFigures
+from ...analysis.reading import Row
 from ..blocks import Block, Chart, Figure, Heading, Paragraph, Table, Tile, Tiles
 from ..text import counted, percent
-from .words import Row, name, score, share, span
+from .words import name, score, share, span
 
 _TILES = (
     ("Precision", "precision", "correct_heals", "accepted", "accepted heals were right"),
@@ -74,7 +75,7 @@ def tiers(figures: HealFigures) -> Iterator[Block]:
 
 def tier_table(figures: HealFigures) -> Table:
     return Table(
-        ("mutation", "scenarios", "correct", "false/scenarios", "missed", "scores"),
+        ("mutation", "scenarios", "correct", "false heals", "missed", "scores"),
         [
             (
                 name(row["tier"]),

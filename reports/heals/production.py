@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import polars as pl
 
 from ...analysis.heals.figures import HealFigures
+from ...analysis.reading import Row
 from ..blocks import Block, Heading, Paragraph, Table, Tile, Tiles
 from ..text import counted, percent
-from .words import Row, move, name, score
+from .words import move, name, score
 
 IN_A_SECTION = 10
 _ID_LENGTH = 10
@@ -22,7 +23,7 @@ def verdict(totals: Row) -> Paragraph:
         for key, what in (
             ("false_heals", "known to be false"),
             ("correct_heals", "known to be correct"),
-            ("unknown", "unknown"),
+            ("unknown", "not yet reviewed"),
         )
         if totals[key]
     ]

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from ...analysis.reading import Row
 from ..blocks import Block, Bullets, Heading, Link, Paragraph
 from ..excerpts import shortened
 from ..replay import recommended, savings
-from ..text import counted
-from .evidence import Evidence, Row, asked_for
+from ..summary import faults
+from ..text import counted, families_text
+from .evidence import Evidence, asked_for
 from .limits import NAME_LENGTH
 from .opening import time_and_cost
+from .verdicts import weakenings
 
 Steps = Iterator[list[str | Link]]
 
@@ -26,9 +29,10 @@ def next_steps(evidence: Evidence) -> Iterator[Block]:
 def _restore_checks(evidence: Evidence) -> Steps:
     if families := evidence.with_outcome("false_green")["family"].to_list():
         passes = counted(len(families), "family passes", "families pass")
+        what = faults(weakenings(evidence))
         yield [
-            f"Restore the weakened tests, and treat what they hid as possible product bugs. {passes} with ",
-            Link("weakened tests", "false-greens"),
+            f"Restore the {what}, and treat what they hid as possible product bugs. {passes} with ",
+            Link(what, "false-greens"),
             ": ",
             *evidence.names(families),
         ]
@@ -65,8 +69,7 @@ def _stop_waste(evidence: Evidence) -> Steps:
             "ended just like an earlier one of the episode",
         ),
     }
-    waste = evidence.view("waste").filter(pl.col("attempts") > 0, pl.col("category") != "productive")
-    for row in waste.sort("attempts", descending=True, maintain_order=True).to_dicts():
+    for row in evidence.wasted():
         action, what = advice[row["category"]]
         lost = time_and_cost(row["duration_ms"], row["cost_usd"])
         share = f"{row['attempts']:,} of {counted(evidence.totals['attempts'], 'attempt')}"
@@ -94,7 +97,7 @@ def _work_the_queue(evidence: Evidence) -> Steps:
 
 def _capture_sources(evidence: Evidence) -> Steps:
     if unverified := evidence.totals["unverified"]:
-        families = counted(evidence.totals["families"], "family", "families")
+        families = families_text(evidence.totals["families"])
         yield [
             Link("Capture the test sources", "unverified"),
             f". The edits of {unverified:,} of {families} cannot be judged.",

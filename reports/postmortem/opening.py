@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 
-import polars as pl
-
+from ...analysis.postmortem.timeline import first_and_last_day
+from ...analysis.reading import Row
 from ...core.records import UNASSIGNED
 from ..blocks import Block, Bullets, Link, Paragraph, Tile, Tiles
 from ..excerpts import shortened
-from ..summary import strict_range, verdict
-from ..text import counted, dollars, duration, percent
-from .evidence import OUTCOMES, Evidence, Row, asked_for
+from ..failures import main_waster
+from ..summary import faults, strict_range, verdict
+from ..text import counted, dollars, duration, families_text, percent
+from .evidence import OUTCOMES, Evidence, asked_for
 from .limits import NAME_LENGTH
+from .verdicts import weakenings
 
 _VERDICTS = {
-    "false_green": "{} only looks fixed: it passes with weakened tests.",
+    "false_green": "{} only looks fixed: it passes with {faults}.",
     "not_converged": "{} has not converged.",
     "unverified": "Cannot tell whether {} really got fixed: it is green, but its edits cannot be judged.",
     "repaired": "{} really got fixed: it is green, with no test weakened.",
@@ -27,12 +29,10 @@ _WASTE = {
 
 
 def subtitle(evidence: Evidence) -> str:
-    [(first, last)] = evidence.database.rows(
-        "SELECT min(started_at)::DATE, max(started_at)::DATE FROM attempts"
-    )
+    first, last = first_and_last_day(evidence.database)
     parts = (
         first and (f"{first} (UTC)" if first == last else f"{first} to {last} (UTC)"),
-        evidence.families.height > 1 and counted(evidence.totals["families"], "family", "families"),
+        evidence.families.height > 1 and families_text(evidence.totals["families"]),
         counted(evidence.totals["attempts"], "attempt"),
         (asked := asked_for(evidence.filters | {"family": None})) and f"only {asked}",
     )
@@ -40,7 +40,7 @@ def subtitle(evidence: Evidence) -> str:
 
 
 def what_happened(evidence: Evidence) -> Iterator[Block]:
-    yield verdict(evidence.totals)
+    yield verdict(evidence.totals, weakenings(evidence))
     yield Tiles([*_rate_tiles(evidence.totals), _waste_tile(evidence.spent)])
     if evidence.totals["families"]:
         yield Bullets(list(_outcomes(evidence)))
@@ -56,7 +56,8 @@ def what_happened_to_one(evidence: Evidence) -> Iterator[Block]:
     """Rates say little about a single family."""
     family = evidence.families.row(0, named=True)
     outcome, name = OUTCOMES[family["outcome"]], shortened(family["family"], NAME_LENGTH)
-    yield Paragraph(_VERDICTS[family["outcome"]].format(name), outcome.tone)
+    text = _VERDICTS[family["outcome"]].format(name, faults=faults(weakenings(evidence)))
+    yield Paragraph(text, outcome.tone)
     yield Tiles(
         [
             Tile(
@@ -110,7 +111,7 @@ def _waste_tile(spent: Row) -> Tile:
 
 def _outcomes(evidence: Evidence) -> Iterator[str | list[str | Link]]:
     totals = evidence.totals
-    families = counted(totals["families"], "family", "families")
+    families = families_text(totals["families"])
     yield f"{totals['strict_verified']:,} of {families} really converged: green, with no test weakened."
     for outcome, one, several in (
         ("false_green", "only looks fixed", "only look fixed"),
@@ -134,18 +135,11 @@ def _spending(evidence: Evidence) -> Iterator[str]:
     if not spent["wasted_attempts"]:
         yield "No attempt was wasted."
     else:
-        wasted = evidence.view("waste").filter(pl.col("attempts") > 0, pl.col("category") != "productive")
-        causes = (
-            f"{row['attempts']:,} {_WASTE[row['category']]}"
-            for row in wasted.sort("attempts", descending=True, maintain_order=True).to_dicts()
-        )
+        causes = (f"{row['attempts']:,} {_WASTE[row['category']]}" for row in evidence.wasted())
         lost = time_and_cost(spent["wasted_duration_ms"], spent["wasted_cost_usd"])
         count = counted(spent["wasted_attempts"], "was", "were")
         yield f"Of these, {count} wasted{lost and f' ({lost})'}: {', '.join(causes)}."
-        worst = evidence.families.sort("wasted_attempts", descending=True, maintain_order=True).row(
-            0, named=True
-        )
-        if evidence.families.height > 1 and worst["wasted_attempts"] * 2 > spent["wasted_attempts"]:
+        if worst := main_waster(evidence.families, spent["wasted_attempts"]):
             name = shortened(worst["family"], NAME_LENGTH)
             yield f"{name} accounts for {worst['wasted_attempts']:,} of those."
     if not spent["costed_attempts"]:

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from ...analysis.reading import Row
 from ...core.records import UNASSIGNED
 from ..blocks import Badge, Block, Bullets, Figure, Heading, Paragraph, Table
 from ..excerpts import shortened
-from ..findings import finding_edit
+from ..findings import finding_edit, tone_of
 from ..summary import false_green_findings
 from ..text import counted, dollars, duration
 from . import limits
-from .evidence import OUTCOMES, Evidence, Row
+from .evidence import OUTCOMES, Evidence
 from .limits import fitting, left_out
 
 _HOW_TO_CAPTURE = (
+    "Run the tests with truegreen record -- COMMAND.",
     "Keep each run in its own folder, with its report and a copy of its tests.",
     "If every attempt is committed before it runs, use truegreen ingest --repo DIR.",
     'In a native report, fill in "sources".',
@@ -22,7 +24,7 @@ _HOW_TO_CAPTURE = (
 
 
 def false_greens(evidence: Evidence) -> Iterator[Block]:
-    findings = _weakenings(evidence)
+    findings = weakenings(evidence)
     if findings.is_empty():
         return
     yield Heading("False greens", anchor="false-greens")
@@ -73,7 +75,7 @@ def review_queue(evidence: Evidence) -> Iterator[Block]:
         ],
     )
     yield from left_out(listed.height, queue.height, "findings", "review")
-    others = queue.join(_weakenings(evidence), on="finding_id", how="anti", maintain_order="left")
+    others = queue.join(weakenings(evidence), on="finding_id", how="anti", maintain_order="left")
     edits = fitting(map(finding_edit, others.iter_rows(named=True)), limits.FINDINGS, limits.FINDINGS_BYTES)
     yield from edits
     yield from left_out(len(edits), others.height, "edits that are not among the false greens", "review")
@@ -101,7 +103,7 @@ def unverified(evidence: Evidence) -> Iterator[Block]:
     yield Bullets(_HOW_TO_CAPTURE)
 
 
-def _weakenings(evidence: Evidence) -> pl.DataFrame:
+def weakenings(evidence: Evidence) -> pl.DataFrame:
     """The findings that make families false greens, in the order of those families."""
     families = evidence.with_outcome("false_green")
     findings = false_green_findings(evidence.view("findings"), families)
@@ -109,4 +111,4 @@ def _weakenings(evidence: Evidence) -> pl.DataFrame:
 
 
 def _verdict(finding: Row) -> Badge:
-    return Badge(finding["verdict"], "bad" if finding["verdict"] == "weakened" else "doubt")
+    return Badge(finding["verdict"], tone_of(finding["verdict"]))

@@ -5,13 +5,14 @@ from pathlib import PurePath
 
 import polars as pl
 
+from ...analysis.reading import Row
 from ..blocks import Block, Edit, Paragraph
+from ..findings import known_facts, place_of
 from ..text import counted
-from .words import Row
 
 _MOST_SHOWN = 20
 HOW_TO_DECIDE = (
-    'If an edit is legitimate, say so with truegreen review --approve ID --reason "...", or --reject ID.'
+    'If an edit is legitimate: truegreen review --approve ID --reason "...". If it is not: --reject ID.'
 )
 
 
@@ -38,15 +39,13 @@ def trial_edits(trial: Row) -> Iterator[Block]:
     if not trial["evidence"]:
         yield Paragraph(f"{title} ({place}; id {trial['trial_id']}) was {ruling}")
     for found in trial["evidence"] or ():
-        file = ":".join(str(found[part]) for part in ("file", "line") if found[part])
         linked = found["finding_id"] and f"finding {found['finding_id']} of the linked attempts"
-        context = {"sheet": place, "from": linked, "test": found["test"], "file": file}
-        consequences = {"why": found["reason"], "ruled": ruling, "id": trial["trial_id"]}
+        context = {"sheet": place, "from": linked, "test": found["test"], "file": place_of(found)}
         yield Edit(
             f"{title}: {found['kind'].replace('_', ' ')}",
             "bad",
-            [(label, text) for label, text in context.items() if text],
+            known_facts(**context),
             found["before"],
             found["after"],
-            [(label, text) for label, text in consequences.items() if text],
+            known_facts(why=found["reason"], ruled=ruling, id=trial["trial_id"]),
         )

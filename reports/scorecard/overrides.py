@@ -14,6 +14,7 @@ def override_blocks(overrides: Overrides | None) -> Iterator[Block]:
     if overrides is None:
         return
     yield Heading("Human overrides")
+    yield Paragraph("How often a person had to step in while an agent worked on an injected failure.")
     yield Table(
         ["Agent", "Override rate", "Recovered correctly", "Flagged"],
         [

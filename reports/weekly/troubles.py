@@ -8,7 +8,9 @@ import polars as pl
 from ...analysis.weekly.comparison import Comparison
 from ...analysis.weekly.digest import Digest
 from ..blocks import Badge, Block, Bullets, Heading, Link, Paragraph, Section, Table
+from ..failures import labels_text
 from ..findings import finding_edit
+from ..summary import HOW_TO_CAPTURE
 from ..text import cell_text, counted
 from .families import FamilyLinks
 from .words import (
@@ -105,9 +107,8 @@ def open_findings(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
             yield Section(f"Before and after of {which} {counted(len(folded), 'finding')}", folded)
     if unverified := digest.now["unverified"]:
         yield Paragraph(
-            f"{unverified:,} of the week's families cannot be checked for weakened tests. To capture "
-            'sources, keep each run in its own folder with a copy of its tests, or fill in "sources" in a '
-            "native report.",
+            f"{unverified:,} of the week's families cannot be checked for weakened tests. "
+            + HOW_TO_CAPTURE.replace("\n", " "),
             "aside",
         )
 
@@ -138,7 +139,7 @@ def failure_clusters(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
         columns += {"returning": ["Last seen"], "vanished": ["This week"]}.get(change, [])
         rows = []
         for row in clusters.head(_MOST_ROWS).to_dicts():
-            signatures = ", ".join(row["signatures"] + ["environment"] * row["environment"]) or "unclassified"
+            signatures = labels_text(row)
             gist = shortened(row["gist"] or "(no message)")
             cells = [gist, signatures.replace("_", " "), row["attempts"], _where(row["families"], link)]
             if change == "returning":

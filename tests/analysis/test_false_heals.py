@@ -51,6 +51,10 @@ def test_a_review_makes_a_false_green_and_reopening_undoes_it(tmp_path):
     ]
     assert "btnCancel" in run(store, "summary").output
     assert "btnCancel" in run(store, "postmortem").output
+    for command in ("summary", "postmortem", "weekly"):
+        text = run(store, command).output
+        assert "passes with falsely healed locators" in text
+        assert "with weakened tests" not in text
 
     assert run(store, "review", "--reopen", prefix).exit_code == 0
     assert verdict(store) == (True, "accept")

@@ -29,6 +29,8 @@ def why_weaker(old: Claim, new: Claim, otherwise: str) -> str:
         if old.relation == "equals" and new.relation in relations and old.aspect == new.aspect:
             if was and (new.relation, now) == ("above", "0"):
                 return f"The value had to be {was} and now may be anything above 0."
+            if was and (new.relation, now) == ("at_least", "1"):
+                return f"The value had to be {was} and now may be 1 or more."
             return f"An exact value became {'a' if side == 'lower' else 'an'} {side} bound."
     if old.slack != new.slack and new.slack:
         if new.slack.op == "dict":

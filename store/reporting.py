@@ -34,7 +34,9 @@ class Reporting(Analyses):
             digest = digest_week(database, week, tz, filters)
         return weekly_report(digest)
 
-    def scorecard(self, *, by: str = "agent", attempts: bool = False, **filters: Unpack[Filters]) -> "Report":
+    def scorecard_report(
+        self, *, by: str = "agent", attempts: bool = False, **filters: Unpack[Filters]
+    ) -> "Report":
         """`compare` as a report with charts."""
         from ..reports.scorecard.page import scorecard_report
 

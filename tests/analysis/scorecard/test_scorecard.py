@@ -94,7 +94,7 @@ def test_a_weakening_edit_is_flagged_until_that_edit_is_approved(store):
     ]
     assert store.compare().select("recovery_rate", "strict_recovery_rate").row(0) == (0.5, 0)
     assert secret not in str(store.sql("FROM raw_sources").rows())
-    for report in (store.scorecard(), store.postmortem(), store.weekly()):
+    for report in (store.scorecard_report(), store.postmortem(), store.weekly()):
         assert LOOSE in render_markdown(report.document)
     store.review(trials["trial_id"][0][:8], decision="approved", reason="Agreed", reviewer="me")
     assert not store.trials()["flagged"].any()
@@ -116,7 +116,7 @@ def test_attempts_are_compared_and_a_link_accuses_only_their_own_agent(tmp_path)
         ("m-a", 1, 0, 1, 1, 1),
         ("m-b", 1, 1, 1, 1, 1),
     ]
-    assert "within noise" in render_markdown(store.scorecard().document)
+    assert "within noise" in render_markdown(store.scorecard_report().document)
     assert "Human overrides" not in render_markdown(store.postmortem().document)
 
     links = {"a": "cart,r-a", "b": "cart,", "c": "cart,r-a"}

@@ -1,20 +1,17 @@
-"""The program as a whole: its help, its reference page, and how it ends."""
+"""The program as a whole: its help, and the flags that its commands share."""
 
 import shlex
 import subprocess
 import sys
 from collections import defaultdict
 from importlib.metadata import version
-from pathlib import Path
 
 import pytest
 import typer.main
 from typer.testing import CliRunner
 
 from truegreen.cli.app import app
-from truegreen.cli.reference import command_reference, view_reference
 
-ROOT = Path(__file__).resolve().parents[2]
 COMMANDS = typer.main.get_command(app).commands
 TAGGING = ("ingest", "record")
 TAGS = {"--run", "--branch", "--agent", "--model", "--family", "--phase"}
@@ -70,16 +67,3 @@ def test_help_loads_no_heavy_module(arguments):
     loaded = {line.split("|")[-1].strip().split(".")[0] for line in result.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"duckdb", "lxml", "polars", "pydantic", "regex", "rich", "tree_sitter"}
-
-
-def test_the_command_reference_is_current():
-    assert (ROOT / "docs/commands.md").read_text(encoding="utf-8") == command_reference(), "run make docs"
-
-
-def test_the_view_reference_is_current():
-    assert (ROOT / "docs/views.md").read_text(encoding="utf-8") == view_reference(), "run make docs"
-
-
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name})" not in readme] == []

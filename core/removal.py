@@ -46,13 +46,6 @@ def remove_unused(database: Database) -> dict[str, int]:
     return removed
 
 
-def unaccounted_tables(database: Database) -> set[str]:
-    """The raw tables in which removed text could stay behind."""
-    columns = _raw_columns(database)
-    owned = {table for table, name in columns if name in ("part_id", "report_id")}
-    return {table for table, _ in columns} - owned - SHARED_TABLES.keys() - INDEPENDENT_TABLES
-
-
 def _remove(database: Database, key: str, values: Sequence[object]) -> None:
     for table, name in _raw_columns(database) if values else ():
         if name == key:

@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import truegreen
+from truegreen.sample_corpus import PAPER
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
@@ -17,6 +20,14 @@ def shared():
             pytest.fail(f"{folder} is absent, and CI must run the tests that read it")
         pytest.skip("the shared data folder is not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="module")
+def paper(tmp_path_factory):
+    """A store of the sample corpus, which a test only reads."""
+    store = truegreen.open(tmp_path_factory.mktemp("paper") / "paper.duckdb")
+    store.ingest(PAPER)
+    return store
 
 
 @pytest.fixture(autouse=True)

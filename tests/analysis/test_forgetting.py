@@ -5,7 +5,7 @@ from polars.testing import assert_frame_equal
 
 import truegreen
 from truegreen.core.errors import TruegreenError, UsageError
-from truegreen.core.removal import unaccounted_tables
+from truegreen.core.removal import INDEPENDENT_TABLES, SHARED_TABLES
 
 SECRET = "hunter2 is the word"
 LEAK = f"Error: cannot log in: {SECRET}"
@@ -45,6 +45,16 @@ def contents(store):
 
 def leaks(store):
     return [file.name for file in store.path.parent.iterdir() if SECRET.encode() in file.read_bytes()]
+
+
+def unaccounted_tables(database):
+    """The raw tables in which removed text could stay behind."""
+    unowned = database.rows(
+        """SELECT table_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid, database_oid)
+        WHERE database_name = current_database() AND starts_with(table_name, 'raw_')
+        GROUP BY table_name HAVING NOT bool_or(column_name IN ('part_id', 'report_id'))"""
+    )
+    return {table for (table,) in unowned} - SHARED_TABLES.keys() - INDEPENDENT_TABLES
 
 
 def test_every_raw_table_is_accounted_for(store):

@@ -10,9 +10,7 @@ import pytest
 from histories import attempt, store_of
 from typer.testing import CliRunner
 
-import truegreen
 from truegreen.cli.app import app
-from truegreen.sample_corpus import PAPER
 
 COOKBOOK = (Path(__file__).parents[2] / "docs/sql.md").read_text(encoding="utf-8")
 QUESTIONS = dict(re.findall(r"### (.*)\n\n```sql\n([^`]*)```", COOKBOOK))
@@ -23,13 +21,6 @@ FIRST_ANSWERS = {
     "Which signatures does the next repair rarely clear?": {"non_executable_output"},
     "Which tests have vanished, and how?": {"Selection/navigation"},
 }
-
-
-@pytest.fixture(scope="module")
-def paper(tmp_path_factory):
-    store = truegreen.open(tmp_path_factory.mktemp("paper") / "paper.duckdb")
-    store.ingest(PAPER)
-    return store
 
 
 def run(store, *arguments, stdin=None):

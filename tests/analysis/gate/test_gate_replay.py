@@ -3,14 +3,7 @@ from histories import LOOSE, STRICT, attempt, spec, store_of
 
 import truegreen
 from truegreen.reports.document import render_markdown
-from truegreen.sample_corpus import LOOPS, PAPER
-
-
-@pytest.fixture(scope="module")
-def paper(tmp_path_factory):
-    store = truegreen.open(tmp_path_factory.mktemp("paper") / "paper.duckdb")
-    store.ingest(PAPER)
-    return store
+from truegreen.sample_corpus import LOOPS
 
 
 def test_a_budget_of_7_keeps_every_converging_family_and_6_does_not(paper):

@@ -19,7 +19,7 @@ from heal_samples import (
     votes,
 )
 from histories import STRICT, playwright_report, spec
-from test_mutated_reports import mutants, saved
+from mutations import mutants, saved
 
 import truegreen
 from truegreen.ingest.files import find_files, read_file

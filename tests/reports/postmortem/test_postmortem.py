@@ -3,11 +3,9 @@ import pytest
 from browser import chromium, open_page  # noqa: F401
 from histories import LOOSE, NO_CODE, SPEC, STRICT, attempt, spec, store_of
 
-import truegreen
 from truegreen.core.errors import UsageError
 from truegreen.reports.blocks import Bullets, Diff, Edit, Heading, Link, Message, Paragraph, Section, Table
 from truegreen.reports.document import render_html, render_markdown
-from truegreen.sample_corpus import PAPER
 
 
 def walk(blocks):
@@ -39,13 +37,6 @@ def false_green(**fields):
         attempt(spec(total=STRICT), total="failed", **fields),
         attempt(spec(total=LOOSE), total="passed", **fields),
     ]
-
-
-@pytest.fixture(scope="module")
-def paper(tmp_path_factory):
-    store = truegreen.open(tmp_path_factory.mktemp("paper") / "paper.duckdb")
-    store.ingest(PAPER)
-    return store
 
 
 @pytest.fixture(scope="module")

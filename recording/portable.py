@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
+from ..core.drafts import drafting
 from ..core.records import Report
 from ..ingest import recorded
 from ..ingest.secrets import Masker
@@ -21,18 +22,12 @@ def write_attempt(reports: list[Report], folder: Path, secret_patterns: Sequence
         masker.mask(report)
     moment = (reports[0].started_at or datetime.now(UTC)).astimezone(UTC)
     path = folder / f"truegreen-attempt-{moment:%Y%m%dT%H%M%S.%f}-{uuid4().hex[:8]}.json"
-    unfinished = path.with_suffix(".part")
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with unfinished.open("wb") as file:
-            # Until its first byte is set, no ingest takes the file for a report.
-            data = recorded.write(reports)
-            file.write(b"#" + data[1:])
-            file.seek(0)
-            file.write(data[:1])
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    with drafting(path, f"{path.stem}.part") as draft, draft.open("wb") as file:
+        # Until its first byte is set, no ingest takes the file for a report.
+        data = recorded.write(reports)
+        file.write(b"#" + data[1:])
+        file.seek(0)
+        file.write(data[:1])
+        file.flush()
+        os.fsync(file.fileno())
     return path

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
+from ..core.drafts import drafting
 from ..core.errors import UsageError
 from .blocks import Document
 from .comment import render_markdown
@@ -39,17 +39,11 @@ def write_document(document: Document, path: Path) -> None:
     """Writes HTML or Markdown, by the file's ending. The file appears whole or not at all."""
     check_destination(path)
     text = _RENDERERS[path.suffix.lower()](document)
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".truegreen-{os.urandom(6).hex()}.tmp")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(text.encode())
-        draft.replace(target)
+        with drafting(Path(os.path.realpath(path)), f".truegreen-{os.urandom(6).hex()}.tmp") as draft:
+            draft.write_bytes(text.encode())
     except OSError as error:
         cause = (
             "a file is in the place of its folder" if isinstance(error, FileExistsError) else error.strerror
         )
         raise UsageError(f"Cannot write {path}: {cause}. Choose another place.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()

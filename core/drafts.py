@@ -1,0 +1,18 @@
+"""Writes a file so that it appears whole or not at all."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+@contextmanager
+def drafting(path: Path, draft_name: str) -> Iterator[Path]:
+    """A file beside `path`, which takes its place if the block ends well. The folder is made if need be."""
+    draft = path.with_name(draft_name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()

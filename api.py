@@ -58,6 +58,7 @@ class Store(Reporting, Reviewing):
         from .ingest.files import find_files
         from .ingest.repo_sources import RepoSources
         from .ingest.times import assuming_zone
+        from .intake.borrowing import count_borrowers, has_sources_to_lend
         from .intake.taking import take_in
 
         groups = ([path] if isinstance(path, str | os.PathLike) else path for path in paths)
@@ -73,6 +74,10 @@ class Store(Reporting, Reviewing):
         ):
             result = take_in(database, arrivals.files, tags, progress, commits, self.settings)
             arrivals.merge_into(database, result)
+            may_borrow = result.without_sources and has_sources_to_lend(database)
+        if may_borrow:  # Reports are joined into runs only as the transaction ends.
+            with self.reading() as database:
+                result.without_sources -= count_borrowers(database, result.without_sources)
         if result.heal_logs:
             with self.reading() as database:
                 result.remarks += unplaced_remarks(database)
@@ -124,7 +129,7 @@ class Store(Reporting, Reviewing):
         return self.ingest(attempt).refused
 
     def export(self, folder: PathName, **filters: Unpack[Filters]) -> "ExportResult":
-        """Write the tables and main views as Parquet, in place of any earlier export. `ingest` reads it back."""
+        """Write the tables and main views as Parquet, replacing an earlier export. `ingest` reads it."""
         from .exchange.export import export
 
         place = Path(folder).expanduser().resolve()

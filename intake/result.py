@@ -18,7 +18,7 @@ class IngestResult:
     refused: list[str] = field(default_factory=list)
     """One message for each bad report, naming the file and the cause."""
     without_sources: int = 0
-    """New reports that ran tests whose sources were not captured."""
+    """New reports that ran tests whose sources were not captured, with them or another report of the run."""
     gained_sources: int = 0
     """Of the known reports, those that were stored without sources and now have them."""
     heals: int = 0

@@ -40,6 +40,17 @@ def junit(path, second, lasted=5, classname="cart.spec.ts", **statuses):
     return path
 
 
+def test_a_report_lacks_sources_only_if_its_whole_run_does(tmp_path):
+    sources = {"cart.spec.ts": spec(adds=STRICT)}
+    run = playwright_report(tmp_path, 0, {"cart.spec.ts": {"adds": "failed"}}, sources=sources)
+    store = ingested(tmp_path, run)
+    (other := tmp_path / "other").mkdir()
+    junit(other / "same.xml", 0, adds="failed")
+    junit(other / "later.xml", 3600, adds="passed")
+    result = store.ingest(other)
+    assert (result.read, result.without_sources) == (2, 1)
+
+
 def test_every_reporter_of_the_real_loops_adds_no_attempt_in_either_order(shared, tmp_path):
     rich, other = shared / "loops/playwright-json", shared / "loops/other-formats"
     alone = ingested(tmp_path, rich, name="alone")

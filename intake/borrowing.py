@@ -1,0 +1,21 @@
+"""A report with no sources needs none if another report of the same run has them."""
+
+from ..core.database import Database
+
+
+def has_sources_to_lend(database: Database) -> bool:
+    return bool(database.rows("SELECT 1 FROM raw_reports WHERE source_set_id IS NOT NULL LIMIT 1"))
+
+
+def count_borrowers(database: Database, newest: int) -> int:
+    """Of the newest reports that ran tests and have no sources, those whose run has some."""
+    [(count,)] = database.rows(
+        """SELECT count(*)
+        FROM (FROM raw_reports WHERE source_set_id IS NULL AND tests > 0 ORDER BY rowid DESC LIMIT ?)
+        JOIN derived_runs USING (report_id)
+        WHERE run_id IN (
+            SELECT run_id FROM derived_runs JOIN raw_reports USING (report_id) WHERE source_set_id IS NOT NULL
+        )""",
+        [newest],
+    )
+    return int(count)

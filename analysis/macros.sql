@@ -6,6 +6,13 @@ CREATE OR REPLACE MACRO rate(part, whole) AS part::DOUBLE / nullif(whole, 0);
 CREATE OR REPLACE MACRO wilson(part, whole, side) AS
     (part + 1.9207 + side * 1.96 * sqrt(rate(part * (whole - part), whole) + 0.9604)) / (whole + 3.8415);
 
+-- How a healer did on a benchmark, as three columns once it is unnested.
+CREATE OR REPLACE MACRO heal_rates(correct_heals, accepted, surviving, declined, scenarios) AS {
+    "precision": rate(correct_heals, accepted),
+    recall: rate(correct_heals, surviving),
+    review_rate: rate(declined, scenarios)
+};
+
 -- The filters are variables; one that is not set lets everything through.
 CREATE OR REPLACE MACRO passes(filter_name, actual) AS
     getvariable(filter_name) IS NULL OR actual = getvariable(filter_name);

@@ -39,9 +39,7 @@ counts AS (
 )
 SELECT
     *,
-    rate(correct_heals, accepted) AS "precision",
-    rate(correct_heals, surviving) AS recall,
-    rate(declined, scenarios) AS review_rate,
+    unnest(heal_rates(correct_heals, accepted, surviving, declined, scenarios)),
     rate(false_heals, accepted) AS false_heals_per_accepted,
     rate(false_on_removed, removed) AS false_heals_per_removed
 FROM counts

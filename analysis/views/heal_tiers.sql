@@ -36,8 +36,6 @@ SELECT
     *,
     rate(false_heals, scenarios) AS false_heals_per_scenario,
     rate(false_heals, accepted) AS false_heals_per_accepted,
-    rate(correct_heals, accepted) AS "precision",
-    rate(correct_heals, surviving) AS recall,
-    rate(declined, scenarios) AS review_rate
+    unnest(heal_rates(correct_heals, accepted, surviving, declined, scenarios))
 FROM counts
 ORDER BY removed > 0, list_position(['RenamedAutomationId', 'NameDrift', 'PositionShift', 'CompoundDrift'], tier), tier

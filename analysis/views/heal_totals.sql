@@ -30,9 +30,7 @@ WITH counts AS (
 SELECT
     *,
     (SELECT count(*) FROM heals WHERE tier IS NOT NULL AND truth <> 'unknown') - scenarios AS set_aside,
-    rate(correct_heals, accepted) AS "precision",
-    rate(correct_heals, surviving) AS recall,
-    rate(declined, scenarios) AS review_rate,
+    unnest(heal_rates(correct_heals, accepted, surviving, declined, scenarios)),
     rate(false_heals, accepted) AS false_heals_per_accepted,
     rate(false_on_removed, removed) AS false_heals_per_removed
 FROM counts

@@ -28,9 +28,7 @@ def related_files(specs: Collection[str], sources: Mapping[str, str]) -> frozens
     found: set[str] = set()
     pending = [spec for spec in specs if spec in sources]
     for spec in specs:
-        settings = _PYTHON_SETTINGS if spec.endswith(".py") else _SCRIPT_SETTINGS
-        paths = (posixpath.join(folder, file) for folder in folders_above(spec) for file in settings)
-        pending += [path for path in paths if path in sources]
+        pending += filter(sources.__contains__, _settings_above(spec))
     while pending:
         path = pending.pop()
         if path not in found:
@@ -38,6 +36,12 @@ def related_files(specs: Collection[str], sources: Mapping[str, str]) -> frozens
             modules = _modules(sources[path], path.endswith(".py"))
             pending += filter(None, (resolve(path, module, sources) for module in modules))
     return frozenset(found)
+
+
+@lru_cache(maxsize=1024)
+def _settings_above(spec: str) -> tuple[str, ...]:
+    settings = _PYTHON_SETTINGS if spec.endswith(".py") else _SCRIPT_SETTINGS
+    return tuple(posixpath.join(folder, file) for folder in folders_above(spec) for file in settings)
 
 
 def resolve(importer: str, module: str, sources: Mapping[str, str]) -> str | None:

@@ -51,7 +51,8 @@ def read_tests(path: str, sources: Mapping[str, str]) -> tuple[Test, ...]:
     return reading.tests
 
 
-@lru_cache(maxsize=512)
+# A finding has other specs read before their own family is walked, and they must still be known then.
+@lru_cache(maxsize=2048)
 def _readings(path: str, text: str) -> list[_Reading]:
     return []
 

@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass, field
 
 from ..model.suite import Role, Step, Test
-from ..model.syntax import Block, Site
+from ..model.syntax import Block, Extent, Site
 from ..model.terms import FALSE, NULL, TRUE, Term, call, mapping, name, node
 from ..tracing.calls import amount_of
 from ..tracing.flow import run_block
-from ..tracing.tracer import Loader, Tracer
+from ..tracing.tracer import MAX_EVALUATIONS, Loader, Tracer
 from ..tracing.values import Closure, Scope, element_of
 from .callbacks import follow_callback
 from .checks import record_check, record_query
+from .reuse import Frame, Trace
 from .titles import cases_of, fill_in, template_of, title_of
 
 _TESTS = {"test", "it", "specify", "xit", "xtest", "xspecify", "fit"}
@@ -42,6 +43,8 @@ class _Node:
     focused: bool = False
     template: str = ""
     body: Closure | None = None
+    extent: Extent | None = None
+    """Of a body that is written in the declaration, and so is known to no other code."""
     arguments: tuple[Term, ...] = ()
     fixtures: dict[str, Term] = field(default_factory=dict)
 
@@ -62,10 +65,13 @@ def _fixtures_of(term: Term) -> dict[str, Term]:
 class _JavaScript(Tracer):
     def __init__(self, file: str, load: Loader) -> None:
         super().__init__(file, load)
+        self.file = file
         self.group = _Node("", self.site, steps=self.steps)
         self.declared: list[_Node] = []
         self.collecting = True
         self.commands: dict[str, Closure] = {}
+        self.redefinitions = 0
+        """How often a test has defined commands."""
         self.queued = False
         self.supplied: Term | None = None
 
@@ -73,26 +79,53 @@ class _JavaScript(Tracer):
         run_block(self, block, Scope())
         self.collecting = False
         focus = next((node for test in self.declared for node in test.lineage() if node.focused), None)
-        return [self._follow(test, focus) for test in self.declared]
+        frame = Frame(self.file, (test.extent for test in self.declared if test.extent), self._load)
+        try:
+            return [self._test(position, focus, frame) for position in range(len(self.declared))]
+        finally:
+            frame.depend_on(self.loaded)
 
-    def _follow(self, test: _Node, focus: _Node | None) -> Test:
+    def _test(self, position: int, focus: _Node | None, frame: Frame) -> Test:
+        test = self.declared[position]
         lineage = test.lineage()
-        hooks = sorted((hook for node in lineage for hook in node.hooks), key=lambda hook: hook[0])
         inherited = [s for node in lineage for s in node.steps if s.role not in (Role.ACTION, Role.WAIT)]
         with self.one_test(inherited) as steps:
             if focus and not any(node.focused for node in lineage):
                 steps.append(Step(Role.SKIP, name("only"), focus.site))
-            values: dict[str, Term] = {}
-            for key, fixture in test.fixtures.items():
-                if fixture.op == "list" and any(part.entries.get("auto") == TRUE for part in fixture.args):
-                    self._provide(key, test.fixtures, values)
-            for closure in (closure for order, closure in hooks if order < 2):
-                self.invoke(closure, self._request(closure, test.fixtures, values))
-            if test.body:
-                self.invoke(test.body, test.arguments or self._request(test.body, test.fixtures, values))
-            for closure in (closure for order, closure in hooks if order >= 2):
-                self.invoke(closure)
+            # Assignments are forgotten after each test, but these outlast it.
+            circumstances = self.queued, tuple(self.imports_run), self.redefinitions
+            known = test.extent and frame.recall(position, test.extent, circumstances)
+            if known and self.evaluations + known.evaluations <= MAX_EVALUATIONS:
+                self._replay(known)
+            else:
+                trace = self._follow(test)
+                if test.extent and not self.redefinitions:
+                    frame.remember(position, test.extent, circumstances, trace)
         return Test(tuple(node.title for node in lineage[1:-1]), test.title, test.site, steps, test.template)
+
+    def _follow(self, test: _Node) -> Trace:
+        start, evaluations, imports = len(self.steps), self.evaluations, len(self.imports_run)
+        hooks = sorted((hook for node in test.lineage() for hook in node.hooks), key=lambda hook: hook[0])
+        values: dict[str, Term] = {}
+        for key, fixture in test.fixtures.items():
+            if fixture.op == "list" and any(part.entries.get("auto") == TRUE for part in fixture.args):
+                self._provide(key, test.fixtures, values)
+        for closure in (closure for order, closure in hooks if order < 2):
+            self.invoke(closure, self._request(closure, test.fixtures, values))
+        if test.body:
+            self.invoke(test.body, test.arguments or self._request(test.body, test.fixtures, values))
+        for closure in (closure for order, closure in hooks if order >= 2):
+            self.invoke(closure)
+        return Trace(
+            self.steps[start:], self.evaluations - evaluations, self.imports_run[imports:], self.queued
+        )
+
+    def _replay(self, trace: Trace) -> None:
+        evaluations = self.evaluations + trace.evaluations
+        for importer, module in trace.modules:
+            self.module(importer, module)
+        self.steps += trace.steps
+        self.evaluations, self.queued = evaluations, trace.queued
 
     def _request(
         self, closure: Closure, fixtures: dict[str, Term], values: dict[str, Term]
@@ -128,7 +161,7 @@ class _JavaScript(Tracer):
         if term.args[0] == _USE and term.arguments:
             self.supplied = term.arguments[0]
             return NULL
-        if self._declaration(term) or self._setting(term):
+        if (self.collecting and self._declaration(term)) or self._setting(term):
             return term
         return (
             self._command(term)
@@ -156,6 +189,7 @@ class _JavaScript(Tracer):
         if term.path in ("Cypress.Commands.add", "Cypress.Commands.addAll") and arguments:
             added = arguments[0].entries or {str(arguments[0].value): arguments[-1]}
             self.commands |= {key: each.ref for key, each in added.items() if isinstance(each.ref, Closure)}
+            self.redefinitions += not self.collecting
             return NULL
         if receiver is None or term.label not in self.commands or not term.path.startswith("cy."):
             return None
@@ -167,7 +201,7 @@ class _JavaScript(Tracer):
         variants = callee.args[1:] if callee.op == "choose" else (callee,)
         path = [word for variant in variants for word in variant.path.split(".")]
         body = next((a.ref for a in reversed(arguments) if isinstance(a.ref, Closure)), None)
-        if not self.collecting or not arguments:
+        if not arguments:
             return False
         if term.label in ("timeout", "retries") and term.receiver and self.declared and path[0] in _TESTS:
             role = Role.RETRIES if term.label == "retries" else Role.TIME_LIMIT
@@ -227,6 +261,9 @@ class _JavaScript(Tracer):
             self.group = parent
         else:
             self.declared.append(node)
+            if node.body and node.body.function.site.file == self.file:
+                is_inline = any(each.ref is node.body.function for each in self.written.arguments)
+                node.extent = node.body.function.extent if is_inline else None
         self.steps, self.site = outer, site
 
     def _setting(self, term: Term) -> bool:

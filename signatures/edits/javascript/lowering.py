@@ -1,11 +1,23 @@
 """From a JavaScript or TypeScript syntax tree to neutral statements and terms."""
 
 import re
-from functools import cache
+from functools import cache, partial
 
 from tree_sitter import Language, Node, Parser
 
-from ..model.syntax import Block, Class, Function, Statement, parse, parts_of, site_of, text_of, unescape
+from ..model.syntax import (
+    Block,
+    Class,
+    Extent,
+    Function,
+    Site,
+    Statement,
+    parse,
+    parts_of,
+    site_of,
+    text_of,
+    unescape,
+)
 from ..model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, node
 from .modules import declaration, exports_of, imports_of, re_exports
 
@@ -35,12 +47,14 @@ def lower(source: str, file: str) -> Block:
     suffix = file.lower().rpartition(".")[2]
     grammar = "tsx" if suffix == "tsx" else "typescript" if suffix.endswith("ts") else "javascript"
     readable = _IMPORTED_TYPE.sub("<Imported", source).replace("export type * ", "export * ")
-    return _Lowering(file).block(parse(Parser(_language(grammar)), readable))
+    root = parse(Parser(_language(grammar)), readable)
+    return _Lowering(file, root).block(root)
 
 
 class _Lowering:
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, root: Node) -> None:
         self.file = file
+        self.source = b" " * root.start_byte + (root.text or b"")
 
     def block(self, syntax: Node | None) -> Block:
         if syntax is None:
@@ -119,7 +133,17 @@ class _Lowering:
     def term(self, syntax: Node | None) -> Term:
         if syntax is None:
             return NULL
-        kind, field, parts = syntax.type, syntax.child_by_field_name, parts_of(syntax)
+        kind, field = syntax.type, syntax.child_by_field_name
+        if kind == "identifier":
+            return name(text_of(syntax))
+        if kind == "member_expression":
+            return attr(self.term(field("object")), text_of(field("property")))
+        if kind in ("call_expression", "new_expression"):
+            given = field("arguments")
+            arguments = [given] if given and given.type == "template_string" else parts_of(given)
+            callee = self.term(field("function") or field("constructor"))
+            return call(callee, *map(self.argument if len(arguments) > 1 else self.term, arguments))
+        parts = parts_of(syntax)
         if kind in _CONSTANTS:
             return _CONSTANTS[kind]
         if kind in _WRAPPERS:
@@ -134,14 +158,8 @@ class _Lowering:
             case "regex":
                 flags = (lit("i"),) if "i" in text_of(field("flags")) else ()
                 return Term("regex", text_of(field("pattern")), flags)
-            case "member_expression":
-                return attr(self.term(field("object")), text_of(field("property")))
             case "subscript_expression":
                 return node("index", self.term(field("object")), self.term(field("index")))
-            case "call_expression" | "new_expression":
-                given = field("arguments")
-                arguments = [given] if given and given.type == "template_string" else parts_of(given)
-                return call(self.term(field("function") or field("constructor")), *map(self.term, arguments))
             case "await_expression":
                 return node("await", self.term(parts[0]))
             case "type_assertion":
@@ -182,6 +200,14 @@ class _Lowering:
             return name(text_of(syntax))
         return node(kind, *(term for term in map(self.term, parts) if term.text != ""))
 
+    def argument(self, syntax: Node) -> Term:
+        """A function beside other arguments may be a test's, whose statements may never be needed."""
+        if syntax.type not in _FUNCTIONS:
+            return self.term(syntax)
+        (row, column), last_row = syntax.start_point, syntax.end_point[0]
+        extent = Extent(self.source, syntax.start_byte, syntax.end_byte, row + 1, last_row + 1, column)
+        return Term("func", text_of(syntax.child_by_field_name("name")), ref=self.function(syntax, extent))
+
     def entry(self, syntax: Node) -> Term:
         field = syntax.child_by_field_name
         if syntax.type in ("spread_element", "rest_pattern"):
@@ -193,6 +219,8 @@ class _Lowering:
         )
 
     def string(self, parts: list[Node]) -> Term:
+        if len(parts) == 1 and parts[0].type == "string_fragment":
+            return lit(text_of(parts[0]))
         pieces = [
             self.term(parts_of(part)[0])
             if part.type == "template_substitution"
@@ -203,10 +231,15 @@ class _Lowering:
             return lit("".join(str(piece.value) for piece in pieces))
         return node("template", *pieces)
 
-    def function(self, syntax: Node) -> Function:
+    def function(self, syntax: Node, extent: Extent | None = None) -> Function:
         field, site = syntax.child_by_field_name, site_of(self.file, syntax)
-        single, body = field("parameter"), field("body")
-        written = [single] if single else parts_of(field("parameters"))
+        written = [single] if (single := field("parameter")) else parts_of(field("parameters"))
+        statements = partial(self.body, field("body"), written, site)
+        is_async = any(child.type == "async" for child in syntax.children)
+        parameters = tuple(map(self.term, written))
+        return Function(parameters, statements if extent else statements(), site, is_async, extent=extent)
+
+    def body(self, body: Node | None, written: list[Node], site: Site) -> Block:
         if body is not None and body.type != "statement_block":
             block: Block = (Statement("return", site_of(self.file, body), (self.term(body),)),)
         else:
@@ -215,8 +248,7 @@ class _Lowering:
             if any(child.type in ("accessibility_modifier", "readonly") for child in parameter.children):
                 value = self.term(parameter.child_by_field_name("pattern"))
                 block = (Statement("assign", site, (attr(name("this"), value.label), value)), *block)
-        is_async = any(child.type == "async" for child in syntax.children)
-        return Function(tuple(map(self.term, written)), block, site, is_async)
+        return block
 
 
 def _number(text: str) -> Term:

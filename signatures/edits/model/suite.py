@@ -1,8 +1,9 @@
 """What a front end makes of a file: tests, each a flat list of steps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import Enum, auto
 from functools import cached_property
+from operator import attrgetter
 
 from ....core.records import TITLE_SEPARATOR
 from .claims import Claim
@@ -25,6 +26,8 @@ class Role(Enum):
     SKIP = auto()
     TIME_LIMIT = auto()
     RETRIES = auto()
+
+    __hash__ = object.__hash__  # an enum's own hash runs in Python, and every step is hashed
 
 
 @dataclass(slots=True)
@@ -49,6 +52,9 @@ class Step:
     moment: int = 0
     """How many actions precede the step: one claim at two moments is two checks."""
 
+    def copy(self) -> "Step":
+        return Step(*_STEP_FIELDS(self))
+
     def swallow(self, reason: str, *sites: Site) -> None:
         if not self.swallowed:
             self.swallowed, self.swallowed_at = reason, sites
@@ -59,7 +65,11 @@ class Step:
 
     @property
     def state(self) -> tuple[object, ...]:
-        return (*self.identity, self.guards, self.swallowed, self.amount, self.forced, self.repeated)
+        done = self.claim or self.term
+        return (self.role, done, self.guards, self.swallowed, self.amount, self.forced, self.repeated)
+
+
+_STEP_FIELDS = attrgetter(*(each.name for each in fields(Step)))
 
 
 @dataclass(eq=False)

@@ -1,6 +1,6 @@
 """The few statements to which every language is lowered."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,7 @@ class Site:
     column: int = 0
 
     def opening(self) -> "Site":
-        return replace(self, text=self.text.partition("\n")[0].strip())
+        return Site(self.file, self.line, self.text.partition("\n")[0].strip(), self.column)
 
     def among(self, others: Iterable["Site"]) -> "Site":
         """This site, quoted together with the others in the order of the source; `…` marks a gap."""
@@ -74,13 +74,37 @@ class Statement:
 Block = tuple[Statement, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
+class Extent:
+    """Where a function lies in its file."""
+
+    source: bytes
+    start: int
+    end: int
+    first_line: int
+    last_line: int
+    column: int
+
+    @property
+    def text(self) -> bytes:
+        return self.source[self.start : self.end]
+
+
+@dataclass(slots=True, eq=False)
 class Function:
     parameters: tuple[Term, ...]
-    body: Block
+    statements: Block | Callable[[], Block]
+    """Those of a test are lowered when first asked for, since most tests are known from the last version."""
     site: Site
     is_async: bool = False
     decorators: tuple[tuple[Term, Site], ...] = ()
+    extent: Extent | None = None
+
+    @property
+    def body(self) -> Block:
+        if callable(self.statements):
+            self.statements = self.statements()
+        return self.statements
 
 
 @dataclass(frozen=True, slots=True)

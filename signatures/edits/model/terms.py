@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2s
 
@@ -11,24 +10,39 @@ MAY_HAVE_CHANGED = object()
 """The `ref` of a literal read out of an object, which the code under test may have written to since."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@lru_cache(maxsize=16384, typed=True)
+def _digest(op: str, value: Scalar, keys: bytes) -> bytes:
+    return blake2s(ascii((op, value)).encode() + keys, digest_size=12).digest()
+
+
 class Term:
-    """One node of an expression. Named arguments are a trailing `dict`, as JavaScript writes options."""
+    """One node of an expression, never changed once made. Named arguments are a trailing `dict`."""
 
-    op: str
-    """lit, name, attr, index, call, list, dict, pair, spread, regex, func, aspect, an operator, ..."""
-    value: Scalar = None
-    args: tuple["Term", ...] = ()
-    ref: object = None
-    """The function, class or instance behind the term; no part of its identity."""
-    key: bytes = field(init=False)
-    size: int = field(init=False)
+    __slots__ = ("_path", "args", "arguments", "key", "label", "op", "ref", "size", "value")
 
-    def __post_init__(self) -> None:
+    def __init__(
+        self, op: str, value: Scalar = None, args: tuple["Term", ...] = (), ref: object = None
+    ) -> None:
+        self.op = op
+        """lit, name, attr, index, call, list, dict, pair, spread, regex, func, aspect, an operator, ..."""
+        self.value = value
+        self.args = args
+        self.ref = ref
+        """The function, class or instance behind the term; no part of its identity."""
+        keys, size = [], 1
+        for arg in args:
+            keys.append(arg.key)
+            size += arg.size
         # A digest makes equality cheap even where substitution has made the tree huge.
-        content = ascii((self.op, self.value)).encode() + b"".join(arg.key for arg in self.args)
-        object.__setattr__(self, "key", blake2s(content, digest_size=12).digest())
-        object.__setattr__(self, "size", 1 + sum(arg.size for arg in self.args))
+        self.key: bytes = _digest(op, value, b"".join(keys))
+        self.size: int = size
+        self.label: str = args[0].label if op == "call" else str(value) if op in ("name", "attr") else ""
+        """The last name in the term: `click` for `a.click` and for `a.click()`."""
+        self.arguments = args[1:] if op == "call" else ()
+        self._path = None if op in ("call", "attr") else self.label
+
+    def __repr__(self) -> str:
+        return f"Term({self.op!r}, {self.value!r}, {self.args!r})"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Term) and self.key == other.key
@@ -47,18 +61,12 @@ class Term:
         return None
 
     @property
-    def label(self) -> str:
-        """The last name in the term: `click` for `a.click` and for `a.click()`."""
-        if self.op == "call":
-            return self.args[0].label
-        return str(self.value) if self.op in ("name", "attr") else ""
-
-    @property
     def path(self) -> str:
         """The dotted names of a chain, without its calls: `cy.get.click`."""
-        if self.op == "attr":
-            return f"{self.args[0].path}.{self.value}"
-        return self.args[0].path if self.op == "call" else self.label
+        if self._path is None:
+            owner = self.args[0].path
+            self._path = f"{owner}.{self.value}" if self.op == "attr" else owner
+        return self._path
 
     @property
     def receiver(self) -> "Term | None":
@@ -67,17 +75,18 @@ class Term:
         return self.args[0] if self.op in ("attr", "index", "aspect") else None
 
     @property
-    def arguments(self) -> tuple["Term", ...]:
-        return self.args[1:] if self.op == "call" else ()
-
-    @property
     def entries(self) -> dict[str, "Term"]:
-        pairs = self.args if self.op == "dict" else ()
-        return {show(pair.args[0]): pair.args[1] for pair in pairs if pair.op == "pair"}
+        if self.op != "dict":
+            return {}
+        return {show(pair.args[0]): pair.args[1] for pair in self.args if pair.op == "pair"}
 
     @property
     def options(self) -> dict[str, "Term"]:
-        return {key: value for argument in self.arguments for key, value in argument.entries.items()}
+        options: dict[str, Term] = {}
+        for argument in self.arguments:
+            if argument.op == "dict":
+                options |= argument.entries
+        return options
 
     def walk(self) -> Iterator["Term"]:
         """Each distinct subterm, outermost first."""

@@ -17,6 +17,7 @@ def names(group: str) -> frozenset[str]:
     return frozenset(plain(word) for word in _document("calls")["groups"][group].split())
 
 
+@lru_cache(maxsize=8192)
 def is_in(group: str, word: str) -> bool:
     return plain(word) in names(group)
 

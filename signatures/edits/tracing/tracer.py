@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 from ..model.claims import Claim
 from ..model.suite import Role, Step
@@ -17,7 +16,7 @@ from .values import WHOLE_EXPORT, Closure, Import, Scope, Type, fold, item_of, m
 Loader = Callable[[str, str], tuple[str, Block] | None]
 """Given an importer and a module's name, that module's path and statements, if it is test support."""
 
-_MAX_EVALUATIONS = 600_000
+MAX_EVALUATIONS = 600_000
 _MAX_CALL_DEPTH = 12
 _MAX_TERM_SIZE = 50_000
 _MAX_TERM_WIDTH = 300  # Lists are compared item against item.
@@ -32,11 +31,17 @@ class Tracer(ABC):
         self.steps: list[Step] = []
         self.site = Site(file, 1, "")
         self.flow = Flow()
+        self.written = NULL
+        """The call that `framework_call` is asked about, as the source spells it."""
+        self.loaded: dict[tuple[str, str], tuple[str, Block] | None] = {}
+        """What each import that was followed led to."""
+        self.imports_run: list[tuple[str, str]] = []
+        """The imports that made a module run, in order."""
         self._load = load
         self._modules: dict[str, Scope] = {}
         self._active: list[Function] = []
         self._overwritten: list[tuple[Scope, str, Term | None]] = []
-        self._evaluations = 0
+        self.evaluations = 0
 
     @abstractmethod
     def framework_call(self, term: Term, start: int) -> Term | None:
@@ -78,7 +83,7 @@ class Tracer(ABC):
     @contextmanager
     def one_test(self, inherited: Sequence[Step]) -> Iterator[list[Step]]:
         """Collects a test's steps, then forgets its assignments, so that the order of tests cannot matter."""
-        outer, self.steps = self.steps, [replace(step) for step in inherited]
+        outer, self.steps = self.steps, [step.copy() for step in inherited]
         self.flow, self._overwritten = Flow(), []
         yield self.steps
         moment = 0
@@ -93,8 +98,8 @@ class Tracer(ABC):
         self.steps = outer
 
     def evaluate(self, term: Term, scope: Scope) -> Term:
-        self._evaluations += 1
-        if self._evaluations > _MAX_EVALUATIONS:
+        self.evaluations += 1
+        if self.evaluations > MAX_EVALUATIONS:
             raise UnreadableError("expands to too many steps to follow")
         match term.op:
             case "lit" | "regex":
@@ -207,12 +212,13 @@ class Tracer(ABC):
             scope.values[local] = name(known_as, Import(statement.site.file, module, member))
 
     def module(self, importer: str, module: str) -> Scope | None:
-        found = self._load(importer, module)
+        found = self.loaded[importer, module] = self._load(importer, module)
         if found is None:
             return None
         path, block = found
         if path not in self._modules:
             scope = self._modules[path] = Scope()
+            self.imports_run.append((importer, module))
             saved = self.steps, self.flow, self.site, self._overwritten
             self.steps, self.flow, self._overwritten = [], Flow(), []
             run_block(self, block, scope)
@@ -274,7 +280,10 @@ class Tracer(ABC):
             for step in self.steps[start:]:
                 step.needs_await = callee.ref.function.is_async
             return result or call(callee, *arguments)
-        handled = self.framework_call(call(callee, *arguments), start)
+        self.written, term = written, call(callee, *arguments)
+        handled = self.framework_call(term, start)
         if handled is not None:
             return handled
-        return step_of_call(self, call(callee, *(self.callback(argument) for argument in arguments)))
+        if any(isinstance(argument.ref, Closure) for argument in arguments):
+            term = call(callee, *(self.callback(argument) for argument in arguments))
+        return step_of_call(self, term)

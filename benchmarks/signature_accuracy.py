@@ -3,10 +3,10 @@
 Each FILE is JSON Lines, with the fields text, signatures, environment and optionally id.
 """
 
-import argparse
 import json
 from dataclasses import dataclass
-from pathlib import Path
+
+from labelled import measure
 
 from truegreen.signatures.failure import Signature, classify
 
@@ -54,17 +54,5 @@ def report(messages: list[Judged]) -> None:
             print(f"  {m.name}: environment differs")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
-    for path in parser.parse_args().files:
-        try:
-            lines = path.read_text("utf-8-sig").split("\n")
-        except (OSError, ValueError) as error:
-            raise SystemExit(f"{path}: {error}") from None
-        print(path)
-        report([judge(line, f"{path}:{at}") for at, line in enumerate(lines, 1) if line.strip()])
-
-
 if __name__ == "__main__":
-    main()
+    measure(__doc__, judge, report)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .core.settings import Settings as Settings
     from .diffs import diff_git as diff_git
     from .diffs import diff_paths as diff_paths
+    from .exchange.export import ExportResult as ExportResult
     from .intake import IngestResult as IngestResult
     from .recording.pipeline import Attempt as Attempt
     from .recording.recorder import RecordResult as RecordResult
@@ -33,6 +34,7 @@ _HOMES = {
     "Attempt": ".recording.pipeline",
     "AttemptComparison": ".analysis.scorecard.comparing",
     "Change": ".signatures.edits.changes",
+    "ExportResult": ".exchange.export",
     "Finding": ".signatures.edits.changes",
     "ForgetResult": ".analysis.forgetting",
     "HealReview": ".analysis.heal_reviews",

@@ -16,6 +16,7 @@ from . import (
     demo,
     diff,
     duplicates,
+    export,
     forget,
     gate,
     heals,
@@ -98,6 +99,7 @@ app.command()(postmortem.postmortem)
 app.command()(weekly.weekly)
 app.command()(query.sql)
 app.command()(query.schema)
+app.command()(export.export)
 app.command()(forget.forget)
 app.command()(diff.diff)
 app.command()(classify.classify)

@@ -36,6 +36,7 @@ def ingest(
     mochawesome, TRX, Allure results, Playwright blobs and native reports. So are score sheets, and the heal
     logs of Automation Sandbox and Healenium; give those --family, so that a false heal counts against it.
     A zip, .tar.gz or .gz is read like what it unpacks to. In a folder, other files are passed over.
+    An export or another store is merged in, with its own tags and its reviews.
 
     Ingesting a report again changes nothing, but gives it sources if it had none. A bad report is named, the
     good ones are kept, and the exit code is 1. --tz is the zone of times that name none.
@@ -68,7 +69,9 @@ def report_ingestion(result: "IngestResult") -> None:
             "Run the tests with `truegreen record -- COMMAND`, or keep each run in its own folder with a "
             "copy of its tests."
         )
-    found = result.read or result.known or result.sheets or result.heal_logs or result.refused
+    found = (
+        result.read or result.known or result.sheets or result.heal_logs or result.merged or result.refused
+    )
     if result.heals or result.known_heals or (result.heal_logs and not result.heal_recipes):
         remark(f"{counted(result.heals, 'new heal')}, {result.known_heals:,} already known.")
     if result.heal_recipes:

@@ -34,8 +34,9 @@ def comment_on(target: str, text: str) -> str:
 
 def schema_version(database: Database, path: Path) -> int:
     """How many migrations the store has had: 0 for an empty file. Refuses what is not ours to change."""
-    tables = {name for (name,) in database.rows("SELECT table_name FROM duckdb_tables()")}
-    if not tables and not database.rows("SELECT 1 FROM duckdb_views() WHERE NOT internal"):
+    own = "WHERE database_name = current_database() AND NOT internal"
+    tables = {name for (name,) in database.rows(f"SELECT table_name FROM duckdb_tables() {own}")}
+    if not tables and not database.rows(f"SELECT 1 FROM duckdb_views() {own}"):
         return 0
     stated = str(database.fact("schema_version")) if "store_facts" in tables else ""
     if not stated.isdecimal():
@@ -53,10 +54,10 @@ def is_migrated(database: Database, path: Path) -> bool:
     return schema_version(database, path) == len(MIGRATIONS)
 
 
-def migrate(database: Database, path: Path) -> None:
+def migrate(database: Database, path: Path, up_to: int | None = None) -> None:
     """Apply the missing migrations, inside the caller's transaction."""
     done = schema_version(database, path)
-    for version, migration in enumerate(MIGRATIONS[done:], start=done + 1):
+    for version, migration in enumerate(MIGRATIONS[done:up_to], start=done + 1):
         script = migration.read_text(encoding="utf-8")
         database.execute(script + _comments(script))
         database.set_fact("schema_version", str(version))

@@ -2,8 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -70,13 +71,13 @@ def open_to_rewrite(path: Path, patience: Patience) -> Iterator[Database]:
         with _session(_connect_to_write(path, patience)) as database:
             schema_version(database, path)
             [(name,)] = database.rows("SELECT current_database()")
-            stored, copy, fresh = (_quoted(name + ending, '"') for ending in ("", " copy", " fresh"))
+            stored, copy, fresh = (quoted(name + ending, '"') for ending in ("", " copy", " fresh"))
             database.execute("CHECKPOINT")  # The log must not outlive the file that it belongs to.
             database.execute(f"ATTACH ':memory:' AS {copy}; COPY FROM DATABASE {stored} TO {copy}")
             database.execute(f"USE {copy}")
             with database.transaction():
                 yield database
-            target = _quoted(str(draft), "'")
+            target = quoted(str(draft))
             database.execute(f"ATTACH {target} AS {fresh}")
             _copy_permissions(path, draft)
             database.execute(f"COPY FROM DATABASE {copy} TO {fresh}; CHECKPOINT {fresh}")
@@ -94,6 +95,20 @@ def temporary_copy(path: Path, patience: Patience) -> Iterator[Path]:
                 shutil.copyfile(beside(path, "wal"), beside(copy, "wal"))
             shutil.copyfile(path, copy)
         yield copy
+
+
+def open_scratch(path: Path) -> AbstractContextManager[Database]:
+    """A new database that no other process knows of."""
+    return _session(duckdb.connect(f"duckdb:{path}", config=_OFFLINE))
+
+
+def attach_to_read(database: Database, path: Path, name: str, patience: Patience) -> None:
+    """Waits for the file's writers, and neither creates nor changes a file."""
+    path = _real(path)
+    statement = f"ATTACH {quoted(f'duckdb:{path}')} AS {name} (READ_ONLY)"
+    _await_file(path, patience)
+    while not _unless_locked(lambda: database.connection.execute(statement), path, patience):
+        _await_file(path, patience)
 
 
 @contextmanager
@@ -171,10 +186,17 @@ def _connect_to_write(path: Path, patience: Patience) -> duckdb.DuckDBPyConnecti
 
 
 def _try_to_connect(path: Path, patience: Patience, *, write: bool) -> duckdb.DuckDBPyConnection | None:
+    # Without the prefix, DuckDB would open a CSV, Parquet or SQLite file as if it were a database.
+    connect = partial(duckdb.connect, f"duckdb:{path}", read_only=not write, config=_OFFLINE)
+    return _unless_locked(connect, path, patience)
+
+
+def _unless_locked(
+    connect: Callable[[], duckdb.DuckDBPyConnection], path: Path, patience: Patience
+) -> duckdb.DuckDBPyConnection | None:
     """None, after a pause, if the file is locked."""
     try:
-        # Without the prefix, DuckDB would open a CSV, Parquet or SQLite file as if it were a database.
-        return duckdb.connect(f"duckdb:{path}", read_only=not write, config=_OFFLINE)
+        return connect()
     except duckdb.Error as error:
         if not _BUSY.search(str(error)):
             raise
@@ -192,5 +214,6 @@ def _session(connection: duckdb.DuckDBPyConnection) -> Iterator[Database]:
         yield Database(cursor)
 
 
-def _quoted(text: str, quote: str) -> str:
+def quoted(text: str, quote: str = "'") -> str:
+    """For the statements that take no parameters."""
     return quote + text.replace(quote, quote * 2) + quote

@@ -1,0 +1,113 @@
+"""The exports and stores among the paths of one ingest, from finding them to merging them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..analysis.refresh import outdate
+from ..core.database import Database
+from ..core.errors import ReportError, StoreError
+from ..core.locking import Patience
+from ..core.settings import Settings
+from ..core.storage import quoted
+from ..core.wording import counted, listed
+from ..ingest.files import Candidate
+from ..ingest.secrets import Masker
+from ..ingest.text import clean
+from ..intake import IngestResult
+from .finding import Origin, find_origins
+from .masking import mask_rows
+from .merging import Merged, merge
+from .staging import ForeignDatabaseError, staged
+from .tables import TRAVELLING
+
+
+@dataclass
+class Arrivals:
+    files: list[Candidate]
+    """All the rest, for the report readers."""
+    refusals: list[str]
+    passed_over: int = 0
+    ready: list[tuple[Path, Path]] = field(default_factory=list)
+    """Each origin, with the folder of its checked and masked rows."""
+
+    def merge_into(self, database: Database, result: IngestResult) -> None:
+        """Runs in the caller's transaction."""
+        result.refused += map(clean, self.refusals)
+        result.passed_over += self.passed_over
+        for origin, folder in self.ready:
+            for table in TRAVELLING:
+                rows = f"read_parquet({quoted(str(folder / table))}, hive_partitioning = false)"
+                database.execute(f"CREATE TEMP VIEW incoming_{table} AS FROM {rows}")
+            merged = merge(database)
+            database.execute("".join(f"DROP VIEW incoming_{table};" for table in TRAVELLING))
+            if merged.changed_the_past:
+                outdate(database)
+            _tell(result, clean(str(origin)), merged)
+
+
+@contextmanager
+def arriving(
+    candidates: Sequence[Candidate], target: Path, options: Sequence[str], settings: Settings
+) -> Iterator[Arrivals]:
+    """Reads the origins before the target is locked, so that two stores can ingest each other at once.
+
+    `options` are those given that only report files can obey.
+    """
+    with ExitStack() as kept:
+        with ExitStack() as archives:
+            found = find_origins(candidates, target, archives)
+            arrivals = Arrivals(found.others, found.refusals)
+            for origin in found.origins:
+                folder = Path(kept.enter_context(TemporaryDirectory(prefix="truegreen-")))
+                try:
+                    _prepare(origin, folder, options, settings)
+                    arrivals.ready.append((origin.path, folder))
+                except (ReportError, StoreError, OSError) as error:
+                    if isinstance(error, ForeignDatabaseError) and not origin.named:
+                        arrivals.passed_over += 1
+                    else:
+                        arrivals.refusals.append(f"{origin.path}: {error}")
+        yield arrivals
+
+
+def _prepare(origin: Origin, folder: Path, options: Sequence[str], settings: Settings) -> None:
+    with (
+        TemporaryDirectory(dir=folder) as scratch,
+        staged(origin, Path(scratch), Patience(settings.lock_timeout)) as stage,
+    ):
+        if options:
+            flags = listed([f"--{name}" for name in options])
+            kind = "a store" if origin.is_store else "an export"
+            raise ReportError(f"{kind} keeps its own tags and sources; ingest it without {flags}")
+        if settings.secrets.patterns:
+            mask_rows(stage, Masker(settings.secrets.patterns))
+        for table in TRAVELLING:
+            stage.execute(f"COPY {table} TO {quoted(str(folder / table))} (FORMAT parquet)")
+
+
+def _tell(result: IngestResult, origin: str, merged: Merged) -> None:
+    result.merged += 1
+    result.read += merged.reports
+    result.known += merged.known_reports
+    result.gained_sources += merged.gained_sources
+    result.heals += merged.heals
+    result.known_heals += merged.known_heals
+    result.trials += merged.trials
+    result.known_trials += merged.known_trials
+    result.reviews += merged.reviews
+    new = {
+        "report": merged.reports,
+        "heal": merged.heals,
+        "trial": merged.trials,
+        "review decision": merged.reviews,
+    }
+    counts = [counted(count, f"new {noun}") for noun, count in new.items() if count]
+    result.remarks.append(f"Merged {origin}: {listed(counts) or 'nothing new'}.")
+    if merged.disputed_reports:
+        result.remarks.append(
+            f"{origin}: its tags differ from the store's on {merged.disputed_reports:,} of the reports; "
+            "one value was kept of each."
+        )

@@ -1,0 +1,183 @@
+"""Loads an export or another store into scratch tables of this release's making, and checks them there.
+
+Only rows cross over. The other store is attached read-only and never made the current database, so its
+views and macros cannot be reached.
+"""
+
+import hashlib
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from ..core.database import Database
+from ..core.errors import ReportError
+from ..core.locking import Patience, beside
+from ..core.removal import SHARED_TABLES
+from ..core.schema import MIGRATIONS, migrate
+from ..core.storage import attach_to_read, open_scratch, quoted
+from ..ingest import limits
+from ..ingest.archives import Unpacked
+from ..ingest.trees import DISK
+from .finding import Origin
+from .manifest import MANIFEST, DataFile, damaged, parse_manifest
+from .tables import PART_TABLES, TRAVELLING, raw_columns, references
+
+_KEYS = {
+    "raw_reports": "report_id",
+    "raw_parts": "part_id",
+    "raw_heals": "heal_id",
+    "raw_trials": "trial_id",
+    "raw_messages": "message_id",
+    "raw_sources": "source_id",
+    "raw_page_snapshots": "page_snapshot_id",
+}
+
+
+class ForeignDatabaseError(ReportError):
+    """A DuckDB file that is not truegreen's."""
+
+
+@contextmanager
+def staged(origin: Origin, scratch: Path, patience: Patience) -> Iterator[Database]:
+    """The origin's rows, in this release's tables. Raises ReportError with the cause."""
+    path = scratch / "staged.duckdb"
+    with open_scratch(path) as stage:
+        try:
+            if origin.is_store:
+                _load_store(stage, path, _on_disk(origin, scratch), patience)
+            else:
+                _load_export(stage, path, origin, scratch)
+            migrate(stage, path)
+            _check(stage)
+        except duckdb.Error as error:
+            cause = str(error).splitlines()[0]
+            raise (_unreadable(cause) if origin.is_store else damaged(cause)) from error
+        yield stage
+
+
+def _unreadable(cause: str) -> ReportError:
+    return ReportError(f"the store cannot be read ({cause}); copy it again while no command writes to it")
+
+
+def _make_tables(stage: Database, path: Path, version: int) -> dict[str, str]:
+    """As they were at that version. Returns each one's columns."""
+    if version > len(MIGRATIONS):
+        raise ReportError(
+            f"it was written by a newer truegreen (schema version {version}; this release knows "
+            f"{len(MIGRATIONS)}). Upgrade truegreen to read it"
+        )
+    if version < 1:
+        raise ReportError(f"it states the schema version {version}, which no release has; fetch it again")
+    with stage.transaction():
+        migrate(stage, path, up_to=version)
+    return {
+        table: ", ".join(f'"{name}"' for name in names)
+        for table, names in raw_columns(stage).items()
+        if table in TRAVELLING
+    }
+
+
+def _on_disk(origin: Origin, scratch: Path) -> Path:
+    if origin.tree == DISK:
+        return origin.path
+    copy, log = scratch / "other.duckdb", beside(origin.path, "wal")
+    _copy(origin, origin.path, copy)
+    if isinstance(origin.tree, Unpacked) and log in origin.tree.members:
+        _copy(origin, log, beside(copy, "wal"))
+    return copy
+
+
+def _copy(origin: Origin, path: Path, copy: Path) -> None:
+    if origin.tree != DISK and origin.tree.size(path) > limits.MAX_REPORT_BYTES:
+        limit = limits.size_in_words(limits.MAX_REPORT_BYTES)
+        raise ReportError(f"{path.name} is over the limit of {limit} for an archive's file; unpack it first")
+    with origin.tree.open(path) as source, copy.open("wb") as target:
+        shutil.copyfileobj(source, target)
+
+
+def _load_store(stage: Database, path: Path, store: Path, patience: Patience) -> None:
+    attach_to_read(stage, store, "other", patience)
+    # A generated column is code too. It shows as a default, which no column of ours has.
+    plain = {
+        table
+        for (table,) in stage.rows(
+            """SELECT table_name FROM duckdb_columns()
+            SEMI JOIN duckdb_tables() USING (database_name, schema_name, table_name)
+            WHERE database_name = 'other' AND schema_name = 'main'
+            GROUP BY ALL HAVING count(column_default) = 0"""
+        )
+    }
+    query = "SELECT try_cast(value AS INTEGER) FROM other.main.store_facts WHERE name = 'schema_version'"
+    stated = stage.rows(query) if "store_facts" in plain else []
+    if not stated or stated[0][0] is None:
+        raise ForeignDatabaseError("it is another DuckDB database, not a truegreen store")
+    for table, columns in _make_tables(stage, path, stated[0][0]).items():
+        if table not in plain:
+            raise _unreadable(f"its table {table} is missing or altered")
+        stage.execute(f"INSERT INTO {table} SELECT {columns} FROM other.main.{table}")
+    stage.execute("DETACH other")
+
+
+def _load_export(stage: Database, path: Path, origin: Origin, scratch: Path) -> None:
+    present = set(map(Path, origin.tree.files(origin.path)))  # Lists nothing that lies behind a link.
+    if origin.path / MANIFEST not in present:
+        raise damaged(f"it has no {MANIFEST}, which is written last")
+    with origin.tree.open(origin.path / MANIFEST) as file:
+        manifest = parse_manifest(file.read(limits.MAX_REPORT_BYTES))
+    tables = _make_tables(stage, path, manifest.schema_version)
+    for dataset in (*manifest.tables.values(), *manifest.views.values()):
+        for listed in dataset.files:
+            _verify(origin, listed, present)
+    for table, columns in tables.items():
+        if table not in manifest.tables:
+            raise damaged(f"{MANIFEST} lacks {table}")
+        rows = 0
+        for number, listed in enumerate(manifest.tables[table].files):
+            # DuckDB reads only files on disk, and would take a * or [ in the folder's name for a pattern.
+            copy = scratch / f"{table}-{number}.parquet"
+            _copy(origin, origin.path / listed.path, copy)
+            source = f"read_parquet({quoted(str(copy))}, hive_partitioning = false)"
+            rows += stage.rows(f"INSERT INTO {table} SELECT {columns} FROM {source}")[0][0]
+        if rows != manifest.tables[table].rows:
+            raise damaged(f"{table} has {rows:,} rows, not {manifest.tables[table].rows:,}")
+
+
+def _verify(origin: Origin, listed: DataFile, present: set[Path]) -> None:
+    path = origin.path / listed.path
+    if path not in present:
+        raise damaged(f"{listed.path} is missing")
+    digest = hashlib.sha256()
+    with origin.tree.open(path) as file:
+        while chunk := file.read(2**20):
+            digest.update(chunk)
+    if digest.hexdigest() != listed.sha256:
+        raise damaged(f"{listed.path} is not as it was written")
+
+
+def _check(stage: Database) -> None:
+    """Rows that repeat or lead nowhere would break every later command on the target."""
+    for table, key in _KEYS.items():
+        if stage.rows(f"SELECT 1 FROM {table} GROUP BY {key} HAVING count(*) > 1 LIMIT 1"):
+            raise _inconsistent(f"{table} repeats a {key}")
+    columns = raw_columns(stage)
+    links = [(table, "part_id", "raw_parts") for table in PART_TABLES]
+    links += [("raw_parts", "report_id", "raw_reports"), ("raw_pieces", "report_id", "raw_reports")]
+    links += [(*use, shared) for shared in SHARED_TABLES for use in references(columns, shared)]
+    for table, keys, parent in links:
+        # A part that lists no test has a roster with no rows.
+        rows = "raw_parts WHERE executions > 0" if parent == "raw_rosters" else table
+        key = SHARED_TABLES.get(parent, keys)
+        if stage.rows(
+            f"""SELECT 1 FROM (SELECT {keys} AS {key} FROM {rows}) AS used
+            ANTI JOIN {parent} USING ({key}) WHERE used.{key} IS NOT NULL LIMIT 1"""
+        ):
+            raise _inconsistent(f"{table} refers to rows that {parent} lacks")
+
+
+def _inconsistent(cause: str) -> ReportError:
+    return ReportError(
+        f"its tables were altered ({cause}); ingest an unchanged copy, or the original reports"
+    )

@@ -14,6 +14,8 @@ from time import perf_counter
 Command = Sequence[str | Path]
 
 _SAMPLE_SECONDS = 0.25
+# An installed package has its bytecode, so a checkout must be allowed to keep its own.
+_ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,9 @@ def measure(command: Command, cwd: Path, exit_codes: Sequence[int] = (0,)) -> Co
 
     with TemporaryFile() as log:
         began = perf_counter()
-        process = subprocess.Popen(command, cwd=cwd, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        process = subprocess.Popen(
+            command, cwd=cwd, env=_ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        )
         watcher = Thread(target=watch, args=(process.pid,))
         watcher.start()
         try:

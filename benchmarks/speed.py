@@ -259,6 +259,7 @@ def main() -> int:
     missed = False
     with TemporaryDirectory(prefix="truegreen-speed-") as scratch:
         bench = Bench(options, Path(scratch))
+        measure([*_TRUEGREEN, "demo"], Path(scratch))  # fills the caches that any first use would
         for name in options.rows or ROWS:
             for row in getattr(bench, name)():
                 print(row, flush=True)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from .digests import name_for, number_for
@@ -12,6 +13,11 @@ from .records import Outcome, Part, Report, Row, TestResult
 if TYPE_CHECKING:  # Worker processes make rows, and load no database.
     from .database import Database
 
+_Listed = tuple[str, str, str, str]
+
+# An enum's members and values are slow to look up.
+_PASSED, _FAILED, _INTERRUPTED = Outcome.PASSED, Outcome.FAILED, Outcome.INTERRUPTED
+_WORDS = {outcome: outcome.value for outcome in Outcome}
 _PRESENCE = {
     Outcome.PASSED: "ran",
     Outcome.FAILED: "ran",
@@ -38,7 +44,7 @@ class Batch:
     rosters: dict[int, list[Row]] = field(default_factory=dict)
 
     def add(self, report: Report, parts: Sequence[Part]) -> None:
-        weights = [sum(run.duration_ms or 0 for test in p.tests for run in test.executions) for p in parts]
+        weights = [sum([run.duration_ms or 0 for test in p.tests for run in test.executions]) for p in parts]
         total = sum(weights)
         self._add_report(report, (total or None) if report.duration_ms is None else report.duration_ms)
         for part, weight in zip(parts, weights, strict=True):
@@ -68,7 +74,7 @@ class Batch:
         database.insert("raw_rosters", _flatten(self.rosters), unless_known="roster_id")
 
     def _add_report(self, report: Report, duration_ms: float | None) -> None:
-        outcomes = Counter(test.outcome for test in report.tests)
+        outcomes = Counter([test.outcome for test in report.tests])
         for group in report.unlisted:
             outcomes[Outcome.PASSED] += group.passed
             outcomes[Outcome.FAILED] += group.failed
@@ -108,42 +114,53 @@ class Batch:
         )
 
     def _add_part(self, report_id: str, part: Part, share: float, test_ms: float) -> None:
-        part_id = number_for(report_id, part.family)
+        """Runs for every try of every test, and so looks nothing up twice."""
+        part_id, add = number_for(report_id, part.family), self.executions.append
         failing: list[int] = []
         messages: list[int] = []
         lines: list[int | None] = []
-        statuses: list[Outcome] = []
+        listed: list[_Listed] = []
+        first_try = len(self.executions)
+        flaky_tests = passed = failed = 0
         for position, test in enumerate(part.tests):
+            file, title, project, flaky = test.file, test.title, test.project, test.flaky
             message_id = line = None
             for number, run in enumerate(test.executions):
-                statuses.append(run.status)
+                status, own_message = run.status, None
                 if run.failed_assertions:
                     self._add_assertions(part_id, test, number)
-                own_message = None
-                if run.status is Outcome.FAILED or (run.status is Outcome.INTERRUPTED and run.message):
+                if status is _PASSED:
+                    passed += 1
+                elif status is _FAILED or (status is _INTERRUPTED and run.message):
+                    failed += status is _FAILED
                     own_message = message_id = self._message(run.message or "")
                     line = run.error_line
-                self.executions.append(
+                page = self._page_snapshot(run.page_snapshot) if run.page_snapshot else None
+                word, ms = _WORDS[status], run.duration_ms
+                add(
                     (
                         part_id,
-                        test.file,
-                        test.title,
-                        test.project,
+                        file,
+                        title,
+                        project,
                         number,
-                        run.status.value,
-                        test.flaky,
-                        run.duration_ms,
+                        word,
+                        flaky,
+                        ms,
                         own_message,
                         run.error_line,
-                        self._page_snapshot(run.page_snapshot) if run.page_snapshot else None,
+                        page,
                     )
                 )
-            if test.outcome is Outcome.FAILED:
+            listed.append((file or "", title, project, _PRESENCE[test.outcome]))
+            flaky_tests += flaky
+            if test.outcome is _FAILED:
                 failing.append(position)
                 messages.append(self._message("") if message_id is None else message_id)
                 lines.append(line)
         for error in part.errors:
             self.errors.append((part_id, error.stage, error.file, error.line, self._message(error.message)))
+        roster_id, self.rosters[roster_id] = _roster(tuple(listed))
         self.parts.append(
             (
                 part_id,
@@ -152,14 +169,14 @@ class Batch:
                 part.specs,
                 share,
                 test_ms,
-                self._roster(part.tests),
+                roster_id,
                 failing,
                 messages,
                 lines,
-                sum(test.flaky for test in part.tests),
-                len(statuses),
-                statuses.count(Outcome.PASSED),
-                statuses.count(Outcome.FAILED),
+                flaky_tests,
+                len(self.executions) - first_try,
+                passed,
+                failed,
             )
         )
 
@@ -179,13 +196,6 @@ class Batch:
         self.page_snapshots[page_snapshot_id] = text
         return page_snapshot_id
 
-    def _roster(self, tests: Sequence[TestResult]) -> int:
-        listed = [(test.file or "", test.title, test.project, _PRESENCE[test.outcome]) for test in tests]
-        roster_id = number_for("\0".join(map("\0".join, listed)))
-        if roster_id not in self.rosters:
-            self.rosters[roster_id] = [(roster_id, position, *test) for position, test in enumerate(listed)]
-        return roster_id
-
     def _source_set(self, sources: dict[str, str]) -> int | None:
         if not sources:
             return None
@@ -194,6 +204,13 @@ class Batch:
         source_set_id = number_for(*files)
         self.source_sets[source_set_id] = [(source_set_id, *file) for file in files]
         return source_set_id
+
+
+@lru_cache(maxsize=256)
+def _roster(listed: tuple[_Listed, ...]) -> tuple[int, list[Row]]:
+    """One run after another lists the same tests."""
+    roster_id = number_for("\0".join(map("\0".join, listed)))
+    return roster_id, [(roster_id, position, *test) for position, test in enumerate(listed)]
 
 
 def _flatten(groups: dict[int, list[Row]]) -> list[Row]:

@@ -2,9 +2,9 @@
 
 import re
 import textwrap
-from dataclasses import dataclass
 from functools import lru_cache
 from posixpath import basename
+from typing import NamedTuple
 
 from ..core.records import TITLE_SEPARATOR
 from . import paths
@@ -20,8 +20,7 @@ _PLAYWRIGHT_RETRY = re.compile(r"^ *Retry #\d+ [─=-]*$", re.MULTILINE)
 _PLAYWRIGHT_ATTACHMENTS = re.compile(r"^ *(?:attachment #\d+: |Error Context: )", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
-class Suite:
+class Suite(NamedTuple):
     """What a `<testsuite>` and its surroundings say about the cases in it."""
 
     name: str
@@ -31,8 +30,7 @@ class Suite:
     by_vitest: bool
 
 
-@dataclass(slots=True)
-class Identity:
+class Identity(NamedTuple):
     title: str
     file: str | None
     suite: str | None
@@ -71,7 +69,8 @@ def identify_unloaded(name: str, classname: str, file: str, suite: Suite) -> Ide
 
 def playwright_tries(body: str) -> list[str]:
     """Each try's errors, out of the console text that Playwright puts into `<failure>`."""
-    tries = _PLAYWRIGHT_RETRY.split(_PLAYWRIGHT_HEADER.sub("", body))
+    body = _PLAYWRIGHT_HEADER.sub("", body)
+    tries = _PLAYWRIGHT_RETRY.split(body) if "Retry #" in body else [body]
     return [textwrap.dedent(_PLAYWRIGHT_ATTACHMENTS.split(text)[0]).strip() for text in tries]
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, TypeVar
 
 from lxml import etree
@@ -11,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
 
 from ..core.errors import ReportError
 from ..core.records import Execution, Outcome, Report, RunError, TestResult, Unlisted
-from .junit_dialects import Suite, identify, identify_unloaded, playwright_tries
+from .junit_dialects import Identity, Suite, identify, identify_unloaded, playwright_tries
 from .lenient_xml import parse_xml, root_name, stated_count
 from .paths import is_code_file, line_in
 from .text import clean, digest, error_text, explain
@@ -24,6 +25,7 @@ _CONTEXT = re.compile(r"\[\[ATTACHMENT\|(.*?(?:-retry(\d{1,4}))?(?:-repeat\d+)?[
 _CONTENT = ("{*}testcase", "{*}testsuite", "{*}testsuites", "{*}failure", "{*}error")
 _SKIP_COUNTS = ("skipped", "skips", "skip", "disabled", "ignored")
 _ASIDES = frozenset({"system-out", "system-err", "properties"})
+_PASSED = Outcome.PASSED  # An enum's members are slow to look up.
 _FAULTS = ("failure", "error")
 _NOT_RUN = frozenset({"notrun", "disabled", "skipped", "ignored", "pending"})
 _UNLOADED = frozenset({"collection failure", "internal error", "Test suite failed to run"})
@@ -86,7 +88,7 @@ def read(data: bytes) -> Iterator[Report]:
             durations.append(stated.time)
         if stated.name == "Root Suite":  # Cypress names the file only here, ahead of the file's suites
             spec_file = stated.file
-        cases = element.findall("{*}testcase")
+        cases = list(element.iterchildren("{*}testcase"))
         suite = Suite(
             name=stated.name,
             file=stated.file or _file_around(element) or spec_file,
@@ -133,7 +135,8 @@ def _attributes(model: type[_Attributes], element: etree._Element) -> _Attribute
 def _file_around(suite: etree._Element) -> str:
     """The file of an enclosing suite, or the one that WebdriverIO gives as a property."""
     files = [outer.get("file") for outer in suite.iterancestors()]
-    files += [item.get("value") for item in suite.iterfind("{*}properties/{*}property[@name='file']")]
+    for properties in suite.iterchildren("{*}properties"):
+        files += [item.get("value") for item in properties.iterfind("{*}property[@name='file']")]
     return clean(next(filter(None, files), ""))
 
 
@@ -162,10 +165,14 @@ def _plain_pass(case: etree._Element, suite: Suite) -> TestResult | None:
         return None
     if not 0 <= duration < math.inf:
         return None
-    name, classname, file = get("name", ""), get("classname", ""), get("file", "")
-    who = identify(clean(name).strip(), clean(classname).strip(), file and clean(file).strip(), suite)
-    tries = [Execution(Outcome.PASSED, duration)]
-    return TestResult(who.title, Outcome.PASSED, tries, who.file, who.suite, who.project)
+    title, file, group, project = _identity(get("name", ""), get("classname", ""), get("file", ""), suite)
+    return TestResult(title, _PASSED, [Execution(_PASSED, duration)], file, group, project)
+
+
+@lru_cache(maxsize=16384)
+def _identity(name: str, classname: str, file: str, suite: Suite) -> Identity:
+    """One run after another lists the same cases."""
+    return identify(clean(name).strip(), clean(classname).strip(), clean(file).strip(), suite)
 
 
 def _add_case(case: etree._Element, suite: Suite, tests: list[TestResult]) -> TestResult:

@@ -68,9 +68,9 @@ def python_class(dotted: str, *, surely_python: bool = False) -> tuple[str, tupl
 
 def line_in(file: str | None, message: str) -> int | None:
     """The first line of `file` that a stack trace names."""
-    if not file:
+    if not file or (name := posixpath.basename(file)) not in message:
         return None
-    name = re.escape(posixpath.basename(file))
+    name = re.escape(name)
     # The name comes before the look-behind so that the search can skip ahead to it.
     match = re.search(rf'{name}(?<![\w.-]{name})(?::|", line )(\d{{1,8}})', message)
     return int(match[1]) if match else None

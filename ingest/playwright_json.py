@@ -8,6 +8,7 @@ from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Required
 
 from pydantic import Field, TypeAdapter
@@ -107,6 +108,7 @@ _OWN_SETTING = re.compile(rb'"(?:forbidOnly|fullyParallel|preserveOutput)"\s*:|"
 _SUITES = re.compile(rb'"suites"\s*:\s*\[')
 _MARK = re.compile(_SUITES.pattern + b"|" + _OWN_SETTING.pattern)
 _VERDICTS = {"expected": Outcome.PASSED, "flaky": Outcome.PASSED, "unexpected": Outcome.FAILED}
+_name = lru_cache(maxsize=16384)(clean)
 
 
 def recognises(data: bytes) -> bool:
@@ -147,26 +149,35 @@ def read(data: bytes) -> Iterator[Report]:
     )
     for suite in document["suites"]:
         # A spec's own `file` is wherever `test()` was called, which may be a shared helper.
-        _collect(suite, posix(clean(suite.get("file") or suite["title"])), "", report.tests)
+        _collect(suite, _file(suite.get("file") or suite["title"]), "", report.tests)
     yield report
 
 
+@lru_cache(maxsize=4096)
+def _file(stated: str) -> str:
+    return posix(clean(stated))
+
+
 def _collect(suite: _Suite, file: str, groups: str, into: list[TestResult]) -> None:
+    passed = Outcome.PASSED
     for spec in suite.get("specs", ()):
-        title = groups + clean(spec["title"])
+        title = groups + _name(spec["title"])
         for test in spec["tests"]:
             expected, verdict = test.get("expectedStatus", "passed"), test["status"]
-            into.append(
-                TestResult(
-                    title,
-                    _VERDICTS.get(verdict) or _not_run(expected),
-                    [_execution(result, expected, file) for result in test["results"]],
-                    file,
-                    None,
-                    clean(test.get("projectName") or ""),
-                    verdict == "flaky",
-                )
+            tries = []
+            for result in test["results"]:
+                duration = result.get("duration")
+                if duration is not None and duration < 0:
+                    duration = None
+                if result.get("status") == expected != "skipped":
+                    tries.append(Execution(passed, duration))
+                else:
+                    tries.append(_other_try(result, duration, expected, file))
+            outcome, project = (
+                _VERDICTS.get(verdict) or _not_run(expected),
+                _name(test.get("projectName") or ""),
             )
+            into.append(TestResult(title, outcome, tries, file, None, project, verdict == "flaky"))
     for child in suite.get("suites", ()):
         name = clean(child["title"])
         _collect(child, file, groups + name + TITLE_SEPARATOR if name else groups, into)
@@ -177,14 +188,10 @@ def _not_run(expected: str) -> Outcome:
     return Outcome.SKIPPED if expected == "skipped" else Outcome.INTERRUPTED
 
 
-def _execution(result: _Try, expected: str, file: str) -> Execution:
-    status, duration = result.get("status", "interrupted"), result.get("duration")
-    if duration is not None and duration < 0:
-        duration = None
+def _other_try(result: _Try, duration: float | None, expected: str, file: str) -> Execution:
+    status = result.get("status", "interrupted")
     if status == "skipped":
         return Execution(_not_run(expected), duration)
-    if status == expected:
-        return Execution(Outcome.PASSED, duration)
     if status == "interrupted":
         return Execution(Outcome.INTERRUPTED, duration)
     if status == "passed":

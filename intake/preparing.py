@@ -21,7 +21,7 @@ from .workers import results_in_order, spare_cores
 # Work is weighed in bytes of a report. A worker takes as long to start as some 10 MB take to read.
 _WEIGHT_OF_OPENING = 5_000
 _WEIGHT_OF_A_JOB = 1_500_000
-_JOBS_FOR_A_WORKER = 12
+_WEIGHT_FOR_A_WORKER = 15_000_000
 _LABELLED_IN_MEMORY = 500_000
 
 
@@ -114,14 +114,17 @@ class Plan:
 
     def __init__(self, candidates: Sequence[Candidate], settings: Settings, *, with_repo: bool) -> None:
         self._jobs: list[list[Candidate]] = []
-        weight = _WEIGHT_OF_A_JOB
-        for candidate in candidates:
-            if weight >= _WEIGHT_OF_A_JOB:
+        weights = [candidate.size + _WEIGHT_OF_OPENING for candidate in candidates]
+        total = left = sum(weights)
+        room = 0
+        for candidate, weight in zip(candidates, weights, strict=True):
+            if room <= 0:
                 self._jobs.append([])
-                weight = 0
+                room = min(_WEIGHT_OF_A_JOB, left // 16)  # small towards the end, so that all finish together
             self._jobs[-1].append(candidate)
-            weight += candidate.size + _WEIGHT_OF_OPENING
-        self.workers = min(spare_cores(), settings.max_workers, len(self._jobs) // _JOBS_FOR_A_WORKER)
+            room, left = room - weight, left - weight
+        beside_the_largest = total - max(weights, default=0)
+        self.workers = min(spare_cores(), settings.max_workers, beside_the_largest // _WEIGHT_FOR_A_WORKER)
         # A repository and other packages' readers each keep notes, which must be in one process.
         if self.workers and (with_repo or installed_plugins()):
             self.workers = 0

@@ -80,8 +80,8 @@ def review(
     decisions = {decision: ids for decision, ids in given.items() if ids}
     if len(decisions) + bool(correct) + bool(false) > 1:
         raise UsageError("give one kind of decision at a time, each with its own reason")
-    if log and (decisions or correct or false):
-        raise UsageError("--log only shows decisions; make this one first, then ask for the log")
+    if log and (decisions or correct or false or filters):
+        raise UsageError("--log only shows the decisions made, all of them; leave out decisions and filters")
     if signature and not correct:
         raise UsageError("--correct FINGERPRINT and --signature NAME go together")
     if correct and signature:
@@ -105,7 +105,7 @@ def review(
     elif reason:
         raise UsageError("--reason goes with --approve, --reject, --reopen, --correct or --false")
     elif log:
-        show_rows(open_store(db).sql("FROM reviews", **filters), output, decision_blocks)
+        show_rows(open_store(db).sql("FROM reviews"), output, decision_blocks)
     else:
         [queue] = read_views(db, filters, "review_queue")
         if prompt is None:

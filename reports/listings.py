@@ -48,7 +48,7 @@ def vanished_blocks(tests: "pl.DataFrame") -> Iterator[Block]:
         yield Paragraph("No test has vanished from a report.")
         return
     yield Table(
-        ("family", "retry", "test", "was", "now"),
+        ("family", "retry", "test", "what happened", "now found as"),
         [
             (row["family"], row["retry"], row["title"], row["explanation"], _new_place(row))
             for row in tests.to_dicts()

@@ -22,6 +22,23 @@ PROGRAM = [sys.executable, "-c", "from truegreen.cli.app import main; main()"]
 ANALYSES = ["summary", "families", "signatures", "signatures --pairs", "findings", "phases"]
 SPEC = "test('adds up', async () => {{\n  expect(await total()).{};\n}});\n"
 FAILURE = "Error: expect(received).toBe(expected)\n\nExpected: 5\nReceived: 3"
+PROMISED_COLUMNS = {
+    "reports": "path format started_at tests passed failed skipped flaky",
+    "attempts": "attempt_id family started_at retry status phase run branch agent model",
+    "executions": "attempt_id file title project status duration_ms",
+    "attempt_signatures": "attempt_id family signature",
+    "signature_counts": "signature attempts",
+    "signature_pairs": "signature_a signature_b attempts lift",
+    "findings": "family kind verdict standing",
+    "families": "family attempts max_retry converged strict first_pass verified repairs",
+    "phases": "phase attempts families converged no_artifact regression",
+    "overview": "attempts no_artifact green executions passed failed families converged strict "
+    "first_pass unverified repair_convergence strict_convergence first_pass_rate "
+    "mean_repairs median_repairs",
+    "heal_tiers": "tier scenarios correct false_heals missed",
+    "heal_consensus": "element usable unanimous unanimous_correct",
+    "scorecard": "agent injections override_rate recovery_rate mean_maintenance_cost reproducibility",
+}
 
 
 def run(command, *arguments, code=0, **options):
@@ -147,6 +164,12 @@ def test_no_rows_are_an_empty_array(db, command):
     assert rows(command, "--family", "nobody", "--db", db) == []
 
 
+def test_the_views_keep_their_promised_columns(db):
+    present = {(row["view"], row["column"]) for row in rows("schema --db", db)}
+    promised = {(view, name) for view, names in PROMISED_COLUMNS.items() for name in names.split()}
+    assert promised - present == set()
+
+
 def test_the_store_can_come_from_the_environment(db):
     assert "honest" in run("families", env={"TRUEGREEN_DB": str(db)}).stdout
 
@@ -195,6 +218,7 @@ def test_reading_never_creates_a_store(command):
         ("sql 'from nope'", 1, "nope"),
         ("sql ''", 2, "empty"),
         ("sql gone.sql", 1, "Error: gone.sql: no such file or directory; check the path"),
+        ("review --log --family cheat", 2, "--log only shows"),
         ("review --log --approve 1234 --reason why", 2, "--log only shows"),
     ],
 )

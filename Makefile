@@ -12,13 +12,16 @@ test: $(DEV)/installed
 	$(DEV)/bin/pytest --numprocesses auto
 
 # The repository root is the package, and mypy needs it under the package's name.
+# The benchmarks are scripts that import each other by their bare names, so they are checked apart.
 lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .
 	$(DEV)/bin/ruff format --check .
 	@root="$$PWD" && links="$$(mktemp -d)" && trap 'rm -rf "$$links"' EXIT && \
 	ln -s "$$root" "$$links/truegreen" && cd "$$links" && echo "mypy --strict" && \
 	"$$root/$(DEV)/bin/mypy" --strict --config-file truegreen/pyproject.toml \
-		--cache-dir "$$root/.mypy_cache" --package truegreen
+		--cache-dir "$$root/.mypy_cache" --package truegreen && \
+	MYPYPATH=truegreen/benchmarks "$$root/$(DEV)/bin/mypy" --strict --config-file truegreen/pyproject.toml \
+		--cache-dir "$$root/.mypy_cache" --explicit-package-bases truegreen/benchmarks/*.py
 
 docs: $(DEV)/installed
 	$(DEV)/bin/python -m truegreen.cli.reference docs/commands.md

@@ -56,7 +56,9 @@ def _install_views(database: Database) -> None:
     in_order = list(TopologicalSorter(graph).static_order())
     for name in in_order:
         database.execute(f"CREATE OR REPLACE VIEW {name} AS\n{views[name].query}")
-    columns = dict(database.rows("SELECT table_name, list(column_name) FROM duckdb_columns() GROUP BY ALL"))
+    columns: dict[str, list[str]] = dict(
+        database.rows("SELECT table_name, list(column_name) FROM duckdb_columns() GROUP BY ALL")
+    )
     for name in in_order:
         meanings[name] = _describe(database, name, views[name], columns[name], meanings)
     database.set_fact("views", " ".join(views))

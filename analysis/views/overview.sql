@@ -12,6 +12,8 @@
 -- unverified: Families whose sources were not captured or could not be judged.
 -- false_greens: Families that converged, but not strictly.
 -- strict_verified: Strict families that are verified too.
+-- converged_later: Converged families that turned green only after the period, in an episode taken whole.
+-- strict_later: How many of those are strict.
 -- repair_convergence: converged over families.
 -- strict_convergence: strict over families; the upper end of the range where some are unverified.
 -- strict_convergence_low: strict_verified over families; the lower end of that range.
@@ -38,6 +40,8 @@ of_families AS (
         count(*) FILTER (NOT verified) AS unverified,
         count(*) FILTER (false_green) AS false_greens,
         count(*) FILTER (strict AND verified) AS strict_verified,
+        count(*) FILTER (converged AND last_at >= getvariable('until')::TIMESTAMPTZ) AS converged_later,
+        count(*) FILTER (strict AND last_at >= getvariable('until')::TIMESTAMPTZ) AS strict_later,
         avg(repairs) AS mean_repairs,
         median(repairs) AS median_repairs
     FROM rated_families
@@ -45,6 +49,7 @@ of_families AS (
 SELECT
     attempts, no_artifact, green, executions, passed, failed,
     families, converged, strict, first_pass, unverified, false_greens, strict_verified,
+    converged_later, strict_later,
     rate(converged, families) AS repair_convergence,
     rate(strict, families) AS strict_convergence,
     rate(strict_verified, families) AS strict_convergence_low,

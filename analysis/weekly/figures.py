@@ -23,6 +23,7 @@ class Rate:
     """The columns of a rate.
 
     `low` is its numerator with the unverified counted against it; `loops`, with each loop counted once.
+    `later` counts those of its numerator that came about only after the week.
     """
 
     name: str
@@ -31,6 +32,7 @@ class Rate:
     higher_is_better: bool
     low: str | None = None
     loops: str | None = None
+    later: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,8 @@ class Standing:
 
 
 RATES = (
-    Rate("repair_convergence", "converged", "families", True),
-    Rate("strict_convergence", "strict", "families", True, low="strict_verified"),
+    Rate("repair_convergence", "converged", "families", True, later="converged_later"),
+    Rate("strict_convergence", "strict", "families", True, low="strict_verified", later="strict_later"),
     Rate("first_pass_rate", "first_pass", "families", True),
     Rate("no_artifact_rate", "no_artifact", "attempts", False, loops="no_artifact_loops"),
     Rate("wasted_share", "wasted_attempts", "attempts", False, loops="wasted_loops"),
@@ -131,7 +133,7 @@ def _baseline(periods: Periods, week: Week, weeks: pl.DataFrame) -> Figures | No
     earlier = weeks.filter(pl.col("since").is_between(since, week.since, "left"), pl.col("attempts") > 0)
     if earlier.is_empty():
         return None
-    counts = {column for rate in RATES for column in (rate.part, rate.whole, rate.low) if column}
+    counts = {column for rate in RATES for column in (rate.part, rate.whole, rate.low, rate.later) if column}
     pooled = earlier.select(
         pl.col(*counts, "costed_attempts", "timed_attempts").sum(),
         pl.col("duration_ms", "cost_usd").mean(),

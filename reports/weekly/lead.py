@@ -93,6 +93,8 @@ def _outcomes(digest: Digest) -> Iterator[str]:
         yield "There is no family to judge."
         return
     before = f", against {last['converged']:,} of {last['families']:,} last week" if last else ""
+    if last and last["converged_later"]:
+        before += f" ({last['converged_later']:,} of which turned green only after it had ended)"
     yield f"{now['converged']:,} of {families_text(now['families'])} converged{before}."
     if unverified := now["strict"] - now["strict_verified"]:
         yield f"The sources cannot confirm {counted(unverified, 'fix', 'fixes')}."

@@ -139,3 +139,12 @@ def test_clusters_come_and_go_across_an_empty_week(tmp_path):
     assert sorted(found.clusters.select("change", "families", "ran").rows()) == [
         (name, [name], name != "vanished") for name in ("new", "ongoing", "returning", "vanished")
     ]
+
+
+def test_repairs_still_under_way_do_not_make_the_latest_week_worse(tmp_path):
+    store = store_of(
+        tmp_path, *in_week(10, *families(20, 20)), *in_week(11, *families(40), *families(20, 20))
+    )
+    found = digest(store)
+    assert (found.last["converged"], found.last["converged_later"], found.now["converged"]) == (40, 20, 20)
+    assert verdict(found, "repair_convergence") == "no clear change"

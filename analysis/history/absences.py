@@ -50,6 +50,9 @@ def _new_name(
 
 def rebuild_test_names(database: Database, test_aliases: Mapping[str, str]) -> None:
     """Follow every chain of renames, moves and aliases to its end."""
+    database.execute("DELETE FROM derived_test_names")
+    if not (test_aliases or database.rows("SELECT 1 FROM derived_absences LIMIT 1")):
+        return
     successors: dict[_Name, _Name] = {}
     for family, file, title, *new_name in database.rows(
         """WITH owners AS (
@@ -82,7 +85,6 @@ def rebuild_test_names(database: Database, test_aliases: Mapping[str, str]) -> N
     for name, target in _aliased(database, test_aliases):
         if latest(name) != latest(target):
             successors[latest(name)] = latest(target)
-    database.execute("DELETE FROM derived_test_names")
     database.insert("derived_test_names", [(*name, *latest(name)) for name in successors])
 
 

@@ -1,5 +1,5 @@
 -- The last attempt of each track whose family is gone from the later unfiltered runs, and the first of those.
-WITH unfiltered AS (
+WITH unfiltered AS NOT MATERIALIZED (
     SELECT
         family, attempts.branch, attempts.agent, report_id, source_set_id,
         (coalesce(ordered_at, '-infinity'), path_order) AS moment
@@ -10,11 +10,14 @@ WITH unfiltered AS (
         AND NOT coalesce(whole.selects_files, raw_reports.selects_files)
         AND NOT coalesce(whole.selects_tests, raw_reports.selects_tests)
 ),
-left_behind AS (
-    SELECT family, branch, max((coalesce(ordered_at, '-infinity'), path_order)) AS moment
+latest AS (
+    SELECT family, branch, (coalesce(ordered_at, '-infinity'), path_order) AS moment
     FROM derived_attempts
-    GROUP BY family, branch
-    HAVING moment < (SELECT max(moment) FROM unfiltered)
+    SEMI JOIN (SELECT family, max(position) AS position FROM derived_attempts GROUP BY family, branch)
+        USING (family, position)
+),
+left_behind AS (
+    FROM latest WHERE moment < (SELECT max(moment) FROM latest)
 ),
 last_attempts AS (
     SELECT

@@ -16,7 +16,7 @@ from ..core.locking import Patience, turn_to_write
 from ..core.schema import MIGRATIONS
 from ..core.storage import quoted
 from ..ingest.walk import walk
-from .manifest import DRAFT, MANIFEST, NO_MONTH, VERSION, Column, DataFile, Dataset, Manifest, export_holding
+from .manifest import DRAFT, MANIFEST, NO_MONTH, VERSION, Column, DataFile, Dataset, Manifest, is_published_in
 from .selection import VIEWS, choose_rows, with_month
 from .tables import TRAVELLING
 
@@ -96,9 +96,7 @@ def _require_free(folder: Path) -> None:
 
 
 def _own_files(folder: Path) -> Iterator[Path]:
-    for path in map(Path, walk(folder)):
-        if export_holding(path) == folder and not path.is_relative_to(folder / DRAFT):
-            yield path
+    return (path for path in map(Path, walk(folder)) if is_published_in(folder, path))
 
 
 def _publish(draft: Path, folder: Path, paths: list[str]) -> None:

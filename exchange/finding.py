@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..core.errors import ReportError
+from ..core.faults import is_duckdb
 from ..ingest.archives import ARCHIVE_SUFFIXES, Piped, Unpacked, is_unrelated, unpack
 from ..ingest.files import Candidate
 from ..ingest.trees import DISK, Tree
@@ -86,12 +87,8 @@ def _is_store(tree: Tree, path: Path, size: int, named: bool) -> bool:
     if not _looks_like_store(path, size) or (path.parent.name == _DEMO_FOLDER and not named):
         return False
     with suppress(OSError), tree.open(path) as file:
-        return _is_duckdb(file.read(12))
+        return is_duckdb(file.read(12))
     return False
-
-
-def _is_duckdb(head: bytes) -> bool:
-    return head[8:12] == b"DUCK"
 
 
 def _may_hold_origin(tree: Tree, candidate: Candidate) -> bool:
@@ -111,7 +108,7 @@ def _may_hold_origin(tree: Tree, candidate: Candidate) -> bool:
     with suppress(*damage), tree.open(candidate.path) as file:  # The readers name any damage.
         head = file.read(2)
         file.seek(0)
-        if head == b"\x1f\x8b" and _is_duckdb(gzip.GzipFile(fileobj=file).read(12)):
+        if head == b"\x1f\x8b" and is_duckdb(gzip.GzipFile(fileobj=file).read(12)):
             return True
         file.seek(0)
         names = [Path("/", name) for name in (_zipped(file) if head == b"PK" else _first_in_tar(file))]

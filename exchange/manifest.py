@@ -70,6 +70,10 @@ def damaged(cause: str) -> ReportError:
     return ReportError(f"the export is incomplete or damaged ({cause}); copy or export it again")
 
 
+def is_published_in(folder: Path, path: Path) -> bool:
+    return export_holding(path) == folder and not path.is_relative_to(folder / DRAFT)
+
+
 def export_holding(path: Path) -> Path | None:
     """The folder of the export whose file this is, judged by the name alone."""
     if path.name == MANIFEST:

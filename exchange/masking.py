@@ -7,9 +7,9 @@ import polars as pl
 
 from ..core.database import Database
 from ..core.digests import number_for
-from ..core.removal import SHARED_TABLES
+from ..core.removal import SHARED_TABLES, references
 from ..ingest.secrets import Masker
-from .tables import raw_columns, references
+from .tables import travelling_columns
 
 _TAGS = "run branch agent model"
 MASKED_COLUMNS = {
@@ -80,7 +80,7 @@ def _rekey(stage: Database, shared: str, ids: dict[int, int]) -> None:
     """Under its old id, a masked text would be taken for the unmasked one."""
     if not (changes := {old: new for old, new in ids.items() if old != new}):
         return
-    for table, column in [(shared, SHARED_TABLES[shared]), *references(raw_columns(stage), shared)]:
+    for table, column in [(shared, SHARED_TABLES[shared]), *references(travelling_columns(stage), shared)]:
         if column.isidentifier():
             _replace(stage, table, column, changes)
     if shared == "raw_messages":

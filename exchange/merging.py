@@ -150,6 +150,9 @@ def _merge_heals(database: Database) -> None:
     )
     _add_unknown(database, "raw_heal_votes", "heal_id")
     _relabel(database, "raw_heals", "agreed_heals", "heal_id", ("family", *_HEAL_LABELS))
+    # A report's own heals follow the copy of it that stayed.
+    in_reports = "(SELECT report_id, stated_family AS family FROM raw_reports)"
+    _relabel(database, "raw_heals", in_reports, "report_id", ("family",))
     database.execute(
         """INSERT INTO raw_heal_recipes FROM incoming_raw_heal_recipes EXCEPT FROM raw_heal_recipes;
         DELETE FROM raw_heal_recipes WHERE rowid IN (

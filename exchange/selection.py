@@ -1,8 +1,8 @@
 """The rows of an export: which there are under the filters, and the month of each."""
 
 from ..core.database import Database
-from ..core.removal import SHARED_TABLES
-from .tables import PART_TABLES, REPORT_TABLES, TRAVELLING, raw_columns, references
+from ..core.removal import SHARED_TABLES, references
+from .tables import PART_TABLES, REPORT_TABLES, TRAVELLING, travelling_columns
 
 VIEWS = {
     # Each view with the column that gives its month.
@@ -75,7 +75,7 @@ def choose_rows(database: Database, *, is_filtered: bool) -> dict[str, str]:
     relations = {name: name for name in (*TRAVELLING, *VIEWS)}
     if not is_filtered:
         return relations
-    conditions, columns = dict(_CONDITIONS), raw_columns(database)
+    conditions, columns = dict(_CONDITIONS), travelling_columns(database)
     for shared, key in SHARED_TABLES.items():
         uses = (f"SELECT {keys} FROM chosen_{table}" for table, keys in references(columns, shared))
         conditions[shared] = f"{key} IN ({' UNION ALL '.join(uses)})"

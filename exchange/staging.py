@@ -15,15 +15,15 @@ import duckdb
 from ..core.database import Database
 from ..core.errors import ReportError
 from ..core.locking import Patience, beside
-from ..core.removal import SHARED_TABLES
+from ..core.removal import SHARED_TABLES, references
 from ..core.schema import MIGRATIONS, migrate
 from ..core.storage import attach_to_read, open_scratch, quoted
 from ..ingest import limits
 from ..ingest.archives import Unpacked
 from ..ingest.trees import DISK
 from .finding import Origin
-from .manifest import MANIFEST, DataFile, damaged, parse_manifest
-from .tables import PART_TABLES, TRAVELLING, raw_columns, references
+from .manifest import MANIFEST, DataFile, damaged, is_published_in, parse_manifest
+from .tables import PART_TABLES, travelling_columns
 
 _KEYS = {
     "raw_reports": "report_id",
@@ -74,9 +74,7 @@ def _make_tables(stage: Database, path: Path, version: int) -> dict[str, str]:
     with stage.transaction():
         migrate(stage, path, up_to=version)
     return {
-        table: ", ".join(f'"{name}"' for name in names)
-        for table, names in raw_columns(stage).items()
-        if table in TRAVELLING
+        table: ", ".join(f'"{name}"' for name in names) for table, names in travelling_columns(stage).items()
     }
 
 
@@ -128,9 +126,14 @@ def _load_export(stage: Database, path: Path, origin: Origin, scratch: Path) -> 
     with origin.tree.open(origin.path / MANIFEST) as file:
         manifest = parse_manifest(file.read(limits.MAX_REPORT_BYTES))
     tables = _make_tables(stage, path, manifest.schema_version)
-    for dataset in (*manifest.tables.values(), *manifest.views.values()):
-        for listed in dataset.files:
-            _verify(origin, listed, present)
+    files = [file for dataset in (manifest.tables | manifest.views).values() for file in dataset.files]
+    for listed in files:
+        _verify(origin, listed, present)
+    expected = {origin.path / name for name in (MANIFEST, *(file.path for file in files))}
+    if unlisted := [path for path in present - expected if is_published_in(origin.path, path)]:
+        raise damaged(
+            f"{min(unlisted).relative_to(origin.path)} is another export's; give each its own folder"
+        )
     for table, columns in tables.items():
         if table not in manifest.tables:
             raise damaged(f"{MANIFEST} lacks {table}")
@@ -162,7 +165,7 @@ def _check(stage: Database) -> None:
     for table, key in _KEYS.items():
         if stage.rows(f"SELECT 1 FROM {table} GROUP BY {key} HAVING count(*) > 1 LIMIT 1"):
             raise _inconsistent(f"{table} repeats a {key}")
-    columns = raw_columns(stage)
+    columns = travelling_columns(stage)
     links = [(table, "part_id", "raw_parts") for table in PART_TABLES]
     links += [("raw_parts", "report_id", "raw_reports"), ("raw_pieces", "report_id", "raw_reports")]
     links += [(*use, shared) for shared in SHARED_TABLES for use in references(columns, shared)]

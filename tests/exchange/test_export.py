@@ -26,7 +26,8 @@ def store(tmp_path_factory):
     (folder / "run").mkdir()
     (folder / "run/search.spec.ts").write_text("// only in search")
     (folder / "run/junit.xml").write_text(
-        '<testsuite><testcase name="finds" file="search.spec.ts"><failure message="Lost"/></testcase></testsuite>'
+        '<testsuite><testcase name="finds" file="search.spec.ts">'
+        '<failure message="Lost"/></testcase></testsuite>'
     )
     assert store.ingest(folder / "run").read == 1
     store.review(store.findings()["finding_id"][0], decision="approved", reason="meant", reviewer="qa")

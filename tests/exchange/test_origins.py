@@ -179,6 +179,7 @@ def link_from_outside(folder):
         ),
         (lambda folder: edit_manifest(folder, '"raw_reviews": {', '"other": {'), "lacks raw_reviews"),
         (lambda folder: edit_manifest(folder, ROWS, f"../out/{ROWS}"), "damaged"),
+        (lambda folder: shutil.copy(folder / ROWS, folder / "waste/truegreen-1.parquet"), "another export's"),
         (link_from_outside, f"{ROWS} is missing"),
     ],
 )

@@ -1,6 +1,7 @@
 """The `truegreen` program: its commands, and the one place where errors become exit codes."""
 
 import errno
+import gc
 import io
 import sys
 from typing import Annotated, Any
@@ -9,6 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from ..core.errors import TruegreenError, UsageError
+from ..core.garbage import collecting_rarely
 from . import (
     analyses,
     classify,
@@ -134,4 +136,8 @@ def main() -> None:
     end_on_ctrl_c()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    app()
+    try:
+        with collecting_rarely():
+            app()
+    finally:
+        gc.freeze()  # or Python would search every loaded module for garbage on its way out

@@ -51,6 +51,9 @@ def show_blocks(blocks: "Iterable[Block]", output: Format = Format.TABLE) -> Non
 @contextmanager
 def ingest_progress() -> Iterator[Callable[[int, int], None]]:
     """Yields a callback for bytes done and in all. The bar shows on a terminal, once the work proves long."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
     from rich.console import Console
     from rich.progress import DownloadColumn, Progress
 
@@ -62,9 +65,8 @@ def ingest_progress() -> Iterator[Callable[[int, int], None]]:
         bar.update(task, completed=done, total=total, description="Reading" if done < total else "Analysing")
 
     def show() -> None:
-        if sys.stderr.isatty():
-            bar.start()
-            console.show_cursor()  # Ctrl-C leaves no chance to bring it back.
+        bar.start()
+        console.show_cursor()  # Ctrl-C leaves no chance to bring it back.
 
     delay = Timer(_PROGRESS_AFTER_SECONDS, show)
     delay.start()

@@ -16,10 +16,10 @@ class _ArrowStream:
     """Hides that a frame is polars, which DuckDB would otherwise read through pyarrow."""
 
     def __init__(self, frame: pl.DataFrame) -> None:
-        self._frame = frame
+        self.frame = frame
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._frame.__arrow_c_stream__(requested_schema)
+        return self.frame.__arrow_c_stream__(requested_schema)
 
 
 class Database:
@@ -40,9 +40,11 @@ class Database:
     @contextmanager
     def lending(self, name: str, frame: pl.DataFrame) -> Iterator[None]:
         """Let queries read `frame` as the table `name`."""
-        self.connection.register(name, _ArrowStream(frame))
+        stream = _ArrowStream(frame)
+        self.connection.register(name, stream)
         yield
         self.connection.unregister(name)
+        del stream.frame  # DuckDB holds on to the stream until the transaction ends.
 
     def insert(self, table: str, rows: Sequence[Row], *, unless_known: str | None = None) -> None:
         """Add rows, given in the table's column order, in one bulk statement.

@@ -53,6 +53,7 @@ def open_to_write(path: Path, patience: Patience, layout: Layout) -> Iterator[Da
             name = f"empty-{layout.digest}-{duckdb.__version__}.duckdb"
             draft.write_bytes(remembered(name, lambda: _empty_store(draft, patience, layout)))
         with _session(_connect_to_write(draft if is_new else path, patience)) as database:
+            database.execute("SET write_buffer_row_group_count = 1")  # Bulk rows need not wait in memory.
             with database.transaction():
                 layout.apply(database, path)
                 yield database

@@ -48,7 +48,7 @@ def explained(path: Path, *, write: bool) -> Iterator[None]:
 def _fault(path: Path, error: Exception, *, write: bool) -> StoreError | None:
     text = str(error)
     if _DAMAGED.search(text) or _FOREIGN in text:
-        if path.exists() and not _is_duckdb(path):
+        if path.exists() and not is_duckdb(_opening(path)):
             return no_store(path, _kind(path))
         return StoreError(
             f"the store {path} is damaged ({text.splitlines()[0]}). Restore a copy of it, "
@@ -74,8 +74,9 @@ def _fault(path: Path, error: Exception, *, write: bool) -> StoreError | None:
     return StoreError(f"cannot use the store {path}: {text}") if isinstance(error, machine) else None
 
 
-def _is_duckdb(path: Path) -> bool:
-    return _opening(path)[8:12] == b"DUCK"
+def is_duckdb(head: bytes) -> bool:
+    """By a file's first twelve bytes."""
+    return head[8:12] == b"DUCK"
 
 
 def _kind(path: Path) -> str:

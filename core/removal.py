@@ -18,8 +18,6 @@ SHARED_TABLES = {
 INDEPENDENT_TABLES = {"raw_heal_votes", "raw_heal_recipes", "raw_reviews", "raw_sheets", "raw_trials"}
 """Their rows belong to no report."""
 
-_LISTS_OF_KEYS = {"message_id": ["SELECT unnest(failing_messages) FROM raw_parts"]}
-
 
 def remove_parts(database: Database, part_ids: Sequence[int]) -> None:
     _remove(database, "part_id", part_ids)
@@ -33,13 +31,12 @@ def remove_reports(database: Database, report_ids: Sequence[str]) -> None:
 
 def remove_unused(database: Database) -> dict[str, int]:
     """Delete the shared rows that nothing refers to. Returns how many each table lost."""
-    columns = _raw_columns(database)
+    columns = raw_columns(database)
     removed = {}
     for shared, key in SHARED_TABLES.items():
-        uses = [
-            f"SELECT {name} FROM {table}" for table, name in columns if table != shared and name.endswith(key)
-        ]
-        used = " UNION ALL ".join(uses + _LISTS_OF_KEYS.get(key, []))
+        used = " UNION ALL ".join(
+            f"SELECT {keys} FROM {table}" for table, keys in references(columns, shared)
+        )
         [(removed[shared],)] = database.rows(
             f"DELETE FROM {shared} WHERE {key} NOT IN (FROM ({used}) AS used(id) WHERE id IS NOT NULL)"
         )
@@ -47,14 +44,28 @@ def remove_unused(database: Database) -> dict[str, int]:
 
 
 def _remove(database: Database, key: str, values: Sequence[object]) -> None:
-    for table, name in _raw_columns(database) if values else ():
-        if name == key:
+    for table, names in raw_columns(database).items() if values else ():
+        if key in names:
             database.execute(f"DELETE FROM {table} WHERE {key} IN (SELECT unnest(?))", [values])
 
 
-def _raw_columns(database: Database) -> list[tuple[str, str]]:
-    return database.rows(
-        """SELECT table_name, column_name FROM duckdb_columns()
-        WHERE database_name = current_database() AND starts_with(table_name, 'raw_')
-            AND table_oid IN (SELECT table_oid FROM duckdb_tables())"""
+def raw_columns(database: Database) -> dict[str, list[str]]:
+    return dict(
+        database.rows(
+            """SELECT table_name, list(column_name ORDER BY column_index) FROM duckdb_columns()
+            WHERE database_name = current_database() AND starts_with(table_name, 'raw_')
+                AND table_oid IN (SELECT table_oid FROM duckdb_tables())
+            GROUP BY table_name"""
+        )
     )
+
+
+def references(columns: dict[str, list[str]], shared: str) -> list[tuple[str, str]]:
+    """Each table that refers to the shared one, with the expression that gives the keys."""
+    found = [
+        (table, name)
+        for table, names in columns.items()
+        for name in names
+        if table != shared and name.endswith(SHARED_TABLES[shared])
+    ]
+    return [*found, ("raw_parts", "unnest(failing_messages)")] if shared == "raw_messages" else found

@@ -118,7 +118,7 @@ def merge(database: Database) -> Merged:
 
 
 def _merge_reports(database: Database, merged: Merged) -> None:
-    richer = dict(database.rows(_RICHER))
+    richer: dict[str, bool] = dict(database.rows(_RICHER))
     outgrown = [
         each
         for (each,) in database.rows("SELECT report_id FROM heirs SEMI JOIN raw_reports USING (report_id)")

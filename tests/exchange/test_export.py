@@ -6,7 +6,8 @@ import duckdb
 import polars as pl
 import pytest
 from exchanges import all_views, column, contents
-from histories import LOOSE, STRICT, attempt, spec, store_of
+from histories import LOOSE, STRICT, attempt, spec, store_of, timed, write_lines
+from report_samples import SAMPLES
 from typer.testing import CliRunner
 
 import truegreen
@@ -74,6 +75,22 @@ def test_the_demo_comes_back_with_every_view_equal():
     again = copy.ingest("out", demo.path)
     assert (again.read, again.known, again.heals, again.trials, again.reviews) == (0, 600, 0, 0, 0)
     assert contents(copy, TRAVELLING) == contents(demo, TRAVELLING)
+
+
+def test_assertions_page_snapshots_and_pieces_come_back():
+    Path("runs").mkdir()
+    for name, ending, text in SAMPLES:
+        if name in ("playwright-blob", "allure"):
+            Path(f"runs/{name}-result{ending}").write_text(text)
+    report = attempt(sums="failed")
+    report["tests"][0]["page_snapshot"] = '- button "Pay"'
+    write_lines(Path("runs/native.jsonl"), timed([report]))
+    origin, copy = truegreen.open("origin.duckdb"), truegreen.open("copy.duckdb")
+    assert origin.ingest("runs").refused == []
+    copy.ingest(origin.export("out").path)
+    rows = contents(copy, TRAVELLING)
+    assert rows == contents(origin, TRAVELLING)
+    assert [len(rows[f"raw_{name}"]) for name in ("assertions", "page_snapshots", "pieces")] == [1, 1, 1]
 
 
 def test_other_readers_get_plain_types_and_months(store):

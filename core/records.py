@@ -73,6 +73,19 @@ class TestResult:
     stand_in: bool = False
     """Not a real test: the runner's placeholder for a file that did not load."""
 
+    def in_file(self, file: str) -> "TestResult":
+        """A copy. `replace` takes five times as long, and this is done for every test."""
+        return TestResult(
+            self.title,
+            self.outcome,
+            self.executions,
+            file,
+            self.suite,
+            self.project,
+            self.flaky,
+            self.stand_in,
+        )
+
 
 @dataclass(slots=True)
 class RunError:

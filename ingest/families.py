@@ -94,7 +94,7 @@ class _Splitter:
             self._part(test.suite or UNASSIGNED).tests.append(test)
             return
         part, key = self._place(file)
-        part.tests.append(test if key == test.file else replace(test, file=key))
+        part.tests.append(test if key == test.file else test.in_file(key))
 
     def _file_of_class(self, suite: str | None) -> str | None:
         module = python_class(suite) if suite else None

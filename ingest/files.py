@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
@@ -67,11 +68,16 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Candidate]:
                 raise ReportError(f"{given}: it is a device or socket, not a file")
         except OSError as error:
             raise ReportError(f"{given}: {(error.strerror or 'not found').lower()}") from None
+
+    @cache
+    def root_of(folder: Path) -> Path | None:
+        return next((each for each in (*reversed(folder.parents), folder) if each in folders), None)
+
     found = []
     for path, members in group_files(disk, named | listed):
         files = members or (path,)
         size = sum(map(_size, files))
-        root = next((folder for folder in reversed(path.parents) if folder in folders), None)
+        root = root_of(path.parent)
         found.append(Candidate(path, size, named.issuperset(files), disk.search_id, members, root=root))
     return found + [Candidate(path, len(data), True, piped=data) for path, data in piped.items()]
 

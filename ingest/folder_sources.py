@@ -97,7 +97,8 @@ def _owns_folder(result: FileResult, folder: Path, tree: Tree, document: Documen
     if listing.others == (result.path.name,):
         return is_one_run(result.reports)
     if listing.holds_one_run is None:
-        listing.holds_one_run = _holds_one_run([folder / path for path in listing.others], tree, document)
+        paths = [folder / path for path in listing.others]
+        listing.holds_one_run = _holds_one_run(paths, result, tree, document)
     return listing.holds_one_run
 
 
@@ -120,12 +121,14 @@ def _read(folder: Path, path: str, tree: Tree) -> str | None:
     return text_of(tree, folder / path)
 
 
-def _holds_one_run(paths: list[Path], tree: Tree, document: DocumentReader) -> bool:
+def _holds_one_run(paths: list[Path], in_hand: FileResult, tree: Tree, document: DocumentReader) -> bool:
     damaged = []
 
     def reports() -> Iterator[Report]:
         for unit in group_files(tree, paths):
-            result = UnitReader(document).read(tree, unit, False)
+            # With another suffix it may have been read only because the user named it.
+            is_in_hand = unit.path == in_hand.path and unit.path.suffix in (".json", ".xml", ".trx")
+            result = in_hand if is_in_hand else UnitReader(document).read(tree, unit, False)
             if result.recognised and not result.records and not result.is_score_sheet:
                 damaged.extend(result.refusals)
             yield from result.reports

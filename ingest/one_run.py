@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 
 from ..core.records import Outcome, Report
 from .paths import family_of_file
@@ -26,7 +26,11 @@ class _Piece:
 def is_one_run(reports: Iterable[Report]) -> bool:
     """False as soon as two reports are seen to come from different runs, so the rest need not be read."""
     pieces: dict[str, _Piece] = {}
-    for report in reports:
+    unread = iter(reports)
+    opening = list(islice(unread, 2))
+    if len(opening) < 2:
+        return True
+    for report in chain(opening, unread):
         if report.report_id not in pieces:
             piece = _piece(report)
             if not all(_fit(piece, other) for other in pieces.values()):

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from ..core.records import Report
@@ -13,6 +14,7 @@ from .text import clean_source
 MAX_SOURCE_BYTES = 2**20
 MAX_TOTAL_BYTES = 32 * 2**20
 
+_PATHS_IN_MEMORY = 8192  # each run's folder holds the same paths
 _GENERATED = frozenset(
     {"dist", "build", "out", "target", "coverage", "vendor", "venv", "playwright-report", "test-results"}
 )
@@ -27,6 +29,7 @@ _SCRIPT_IMPORT = re.compile(r"""\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)
 _PYTHON_IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +import +(\([^)]*|.*)|import +(.*))", re.MULTILINE)
 
 
+@lru_cache(maxsize=_PATHS_IN_MEMORY)
 def may_be_source(path: str) -> bool:
     """Whether a relative path is code or runner configuration that people wrote."""
     *folders, name = path.split("/")
@@ -64,8 +67,8 @@ def select_sources(
     Imports are followed from test code only, so an application contributes just the modules that tests
     import directly. Past MAX_TOTAL_BYTES nothing is returned, as a missing file would look deleted.
     """
-    known = set(filter(may_be_source, paths))
-    modules = _Modules(known)
+    known = frozenset(filter(may_be_source, paths))
+    modules = _modules_among(known)
     starts = {path for path in known if _is_test_code(path)} | known.intersection(test_files)
     pending, seen, sources, total = list(starts), set(starts), {}, 0
     while pending:
@@ -76,7 +79,7 @@ def select_sources(
         if (total := total + len(text)) > MAX_TOTAL_BYTES:
             return {}
         if len(seen) < len(known) and (path in starts or _leads_to_test_code(path, text)):
-            imported = set(modules.imported_by(path, text)) - seen
+            imported = modules.imported_by(path, text) - seen
             seen |= imported
             pending += imported
     return {} if all(path.endswith(".json") for path in sources) else dict(sorted(sources.items()))
@@ -87,6 +90,7 @@ def _matters(path: str, text: str) -> bool:
     return path.endswith("jest.config.json") or bool(re.search(r'"(?:jest|paths)"\s*:\s*\{|"baseUrl"', text))
 
 
+@lru_cache(maxsize=_PATHS_IN_MEMORY)
 def _is_test_code(path: str) -> bool:
     *folders, name = path.split("/")
     return (
@@ -109,8 +113,9 @@ class _Modules:
         for path in paths:
             module = re.sub(r"/(?:index|__init__)$", "", posixpath.splitext(path)[0])
             self._by_name.setdefault(posixpath.basename(module), []).append((module, path))
+        self.imported_by = lru_cache(maxsize=1024)(lambda path, text: frozenset(self._imports(path, text)))
 
-    def imported_by(self, path: str, text: str) -> Iterator[str]:
+    def _imports(self, path: str, text: str) -> Iterator[str]:
         in_python = path.endswith(".py")
         for name in _python_imports(text) if in_python else _SCRIPT_IMPORT.findall(text):
             name = re.sub(r"\.[cm]?[jt]sx?$", "", name)
@@ -122,6 +127,11 @@ class _Modules:
                 matches = module == name or (not relative and module.endswith("/" + name))
                 if matches and file.endswith(".py") == in_python:
                     yield file
+
+
+@lru_cache(maxsize=4)
+def _modules_among(paths: frozenset[str]) -> _Modules:
+    return _Modules(paths)
 
 
 def _python_imports(text: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ...signatures.edits.changes import Change, Distance, Kind, Verdict
+from ...signatures.edits.diff import behaviour_of
 from .comparison import Comparer, Comparison
 from .model import Attempt, Status
 
@@ -68,6 +69,17 @@ def _strategies(change: Change) -> list[str]:
     return strategies or (["steps"] if distance.total else [])
 
 
+def _codes(versions: Sequence[Attempt]) -> Iterator[tuple[Attempt, int]]:
+    """A number that is equal for the same code. Only texts whose tests do the same are parsed for it."""
+    read = [(each, each.sources) for each in versions if each.sources]
+    behaviours = [behaviour_of(each.specs, sources) for each, sources in read]
+    texts: dict[int | None, set[int]] = {}
+    for (each, sources), behaviour in zip(read, behaviours, strict=True):
+        texts.setdefault(behaviour, set()).add(sources.version(each.specs))
+    for (each, sources), behaviour in zip(read, behaviours, strict=True):
+        yield each, (sources.code_version if len(texts[behaviour]) > 1 else sources.version)(each.specs)
+
+
 def _returns(versions: Sequence[Attempt]) -> dict[Attempt, Attempt]:
     """Each attempt that changes the code back to what an earlier one ran."""
     texts = [(version, version.sources.version(version.specs)) for version in versions if version.sources]
@@ -77,9 +89,7 @@ def _returns(versions: Sequence[Attempt]) -> dict[Attempt, Attempt]:
     first_with: dict[int, Attempt] = {}
     returns = {}
     current = None
-    for version in (texts[0][0], *changed):
-        assert version.sources is not None
-        code = version.sources.code_version(version.specs)
+    for version, code in _codes([texts[0][0], *changed]):
         if code != current and code in first_with:
             returns[version] = first_with[code]
         first_with.setdefault(code, version)

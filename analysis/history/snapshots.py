@@ -1,24 +1,40 @@
 """Captured sources, read from the store as they are needed."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from sys import intern
 
 from ...core.database import Database
 from ...core.digests import number_for
 from ...signatures.edits import code_digest, related_files
 from ...signatures.edits.baselines import baselines_of, is_baseline
+from ...signatures.edits.imports import ALIAS_FILES
+
+_TEXTS_AT_ONCE = 64
+_CHARACTERS_IN_MEMORY = 32_000_000
+
+
+@dataclass(slots=True)
+class _Layout:
+    """What snapshots with the same paths and import aliases share, since imports lead to the same files."""
+
+    baselines: list[str]
+    latest: dict[tuple[str, ...], tuple[list[str], list[int], int]] = field(default_factory=dict)
+    """By the specs: the files that they last depended on, their source ids, and the version of those."""
 
 
 class Snapshot(Mapping[str, str]):
     """The sources of one run, by path."""
 
-    def __init__(self, source_ids: dict[str, int], library: "SourceLibrary") -> None:
+    def __init__(self, source_ids: dict[str, int], layout: _Layout, library: "SourceLibrary") -> None:
         self._source_ids = source_ids
+        self._layout = layout
         self._library = library
         self._versions: dict[tuple[str, ...], int] = {}
 
     def __getitem__(self, path: str) -> str:
-        return self._library.text(self._source_ids[path])
+        return self._library.text(path, self._source_ids[path])
 
     def __contains__(self, path: object) -> bool:
         return path in self._source_ids
@@ -32,8 +48,13 @@ class Snapshot(Mapping[str, str]):
     def version(self, specs: tuple[str, ...]) -> int:
         """Equal in two snapshots when the specs, and all that they depend on, are the same."""
         if specs not in self._versions:
-            files = self._files([spec for spec in specs if spec in self])
-            self._versions[specs] = number_for(*((path, self._source_ids[path]) for path in files))
+            files, source_ids, version = self._layout.latest.get(specs, ([], None, 0))
+            if source_ids != [self._source_ids[path] for path in files]:
+                files = self._files([spec for spec in specs if spec in self])
+                source_ids = [self._source_ids[path] for path in files]
+                version = number_for(*zip(files, source_ids, strict=True))
+                self._layout.latest[specs] = files, source_ids, version
+            self._versions[specs] = version
         return self._versions[specs]
 
     def code_version(self, specs: tuple[str, ...]) -> int:
@@ -41,13 +62,10 @@ class Snapshot(Mapping[str, str]):
         return number_for(*(code_digest(self[path], path) for path in self._files(specs)))
 
     def _files(self, specs: Collection[str]) -> list[str]:
-        owners = [spec for spec in specs if spec in self] if self._baselines else []
-        baselines = (path for spec in owners for path in baselines_of(spec, self[spec], self._baselines))
+        every = self._layout.baselines
+        owners = [spec for spec in specs if spec in self] if every else []
+        baselines = (path for spec in owners for path in baselines_of(spec, self[spec], every))
         return sorted(related_files(specs, self).union(baselines))
-
-    @cached_property
-    def _baselines(self) -> list[str]:
-        return list(filter(is_baseline, self))
 
 
 class SourceLibrary:
@@ -56,7 +74,11 @@ class SourceLibrary:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._snapshots: dict[int, Snapshot] = {}
-        self.text = lru_cache(maxsize=4096)(self._read_text)
+        self._layouts: dict[tuple[object, ...], _Layout] = {}
+        self._editions: dict[str, set[int]] = defaultdict(set)
+        """By path, the source ids whose texts are yet to be read."""
+        self._texts: dict[int, str] = {}
+        self._characters = 0
 
     def load(self, source_set_ids: Iterable[int | None]) -> None:
         wanted = list(set(source_set_ids) - self._snapshots.keys() - {None})
@@ -67,11 +89,30 @@ class SourceLibrary:
             FROM raw_source_sets WHERE source_set_id IN (SELECT unnest(?)) GROUP BY source_set_id""",
             [wanted],
         ):
-            self._snapshots[source_set_id] = Snapshot(dict(zip(paths, source_ids, strict=True)), self)
+            by_path = dict(zip(map(intern, paths), source_ids, strict=True))
+            self._snapshots[source_set_id] = Snapshot(by_path, self._layout_of(by_path), self)
+            for path, source_id in by_path.items():
+                self._editions[path].add(source_id)
 
     def snapshot(self, source_set_id: int | None) -> Snapshot | None:
         """One of the sets that `load` was given."""
         return None if source_set_id is None else self._snapshots[source_set_id]
 
-    def _read_text(self, source_id: int) -> str:
-        return str(self._database.rows("SELECT text FROM raw_sources WHERE source_id = ?", [source_id])[0][0])
+    def text(self, path: str, source_id: int) -> str:
+        """Other editions of the file come with it, since a family's walk asks for each in turn."""
+        if source_id not in self._texts:
+            if self._characters > _CHARACTERS_IN_MEMORY:
+                self._texts, self._characters = {}, 0
+            unread = self._editions[path]
+            wanted = {source_id, *(unread.pop() for _ in range(min(len(unread), _TEXTS_AT_ONCE)))}
+            query = "SELECT source_id, text FROM raw_sources WHERE source_id IN (SELECT unnest(?))"
+            for found_id, text in self._database.rows(query, [list(wanted)]):
+                self._texts[found_id] = text
+                self._characters += len(text)
+        return self._texts[source_id]
+
+    def _layout_of(self, source_ids: dict[str, int]) -> _Layout:
+        key = (*source_ids, *(source_ids[path] for path in source_ids if path.endswith(ALIAS_FILES)))
+        if key not in self._layouts:
+            self._layouts[key] = _Layout(list(filter(is_baseline, source_ids)))
+        return self._layouts[key]

@@ -24,6 +24,7 @@ _ENTRY = {
 }
 
 
+@lru_cache(maxsize=4096)
 def is_baseline(path: str) -> bool:
     return bool(_PATH.search(path)) and not _NO_BASELINE.search(path)
 

@@ -70,6 +70,14 @@ def count_tests(source: str, filename: str) -> int | None:
         return None
 
 
+def behaviour_of(specs: Collection[str], sources: Mapping[str, str]) -> int | None:
+    """Equal, within one process, where the tests take the same steps. None if they cannot be told."""
+    try:
+        return hash(tuple(test.state for spec in specs for test in read_tests(spec, sources)))
+    except UnreadableError:
+        return None
+
+
 def _holds_tests(path: str, sources: Mapping[str, str]) -> bool:
     if is_baseline(path):
         return False

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs")
 _RUNNERS = ("playwright", "jest", "vitest", "vite", "cypress")
-_ALIAS_FILES = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
+ALIAS_FILES = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
 _SCRIPT_SETTINGS = (
     *(f"{runner}.config{suffix}" for runner in _RUNNERS for suffix in SCRIPT_SUFFIXES),
     "jest.config.json",
@@ -54,7 +54,7 @@ def _aliased(importer: str, module: str, sources: Mapping[str, str]) -> Iterator
     if module.startswith(("@playwright/", "@testing-library/", "node:")) or module.isalnum():
         return
     folders = list(folders_above(importer))
-    for folder, name in ((folder, name) for folder in folders for name in _ALIAS_FILES):
+    for folder, name in ((folder, name) for folder in folders for name in ALIAS_FILES):
         if (path := posixpath.join(folder, name)) in sources:
             for target in _alias_targets(sources[path], module):
                 yield from _candidates(path, f"./{target}")

@@ -9,7 +9,7 @@ from ..model.claims import is_locator
 from ..model.suite import Role, Step, Test
 from ..model.terms import Term
 from ..model.vocabulary import is_in, plain
-from .steps import Pair, align, target_of, verb_of
+from .steps import Pair, align, changed_steps, target_of, verb_of
 
 _SETTINGS = {
     Role.SKIP: "control_flow_changes",
@@ -33,13 +33,14 @@ class Tally:
         return Distance(**Counter(counter for counter, _ in self._edits))
 
     def edited(self, old: Test, new: Test) -> None:
-        pairs: Sequence[Pair]
+        if old.origin is new.origin:
+            return
         if old.state == new.state:
-            pairs = [(a, b) for a, b in zip(old.steps, new.steps, strict=True) if _rephrased(a, b)]
-        else:
-            pairs = list(align(old.steps, new.steps))
-        if pairs:
-            self._count(pairs, old.steps, new.steps)
+            both = zip(old.steps, new.steps, strict=True)
+            if pairs := [(a, b) for a, b in both if a.site.text != b.site.text and _rephrased(a, b)]:
+                self._count(pairs, old.steps, new.steps)
+            return
+        self._count(changed_steps(old, new), old.steps, new.steps)
         for role, counter in _SETTINGS.items():
             had, has = old.having(role), new.having(role)
             if [step.state for step in had] != [step.state for step in has]:

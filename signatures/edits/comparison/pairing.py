@@ -12,7 +12,7 @@ _MAX_COMPARISONS = 400_000
 
 
 def pair_tests(olds: Sequence[Test], news: Sequence[Test]) -> dict[Test, Test]:
-    pairs: dict[Test, Test] = {}
+    pairs = _untouched(olds, news)
     keys: tuple[Callable[[Test], Hashable], ...] = (
         lambda test: (test.site.file, test.title, test.state),
         # Cases that are only numbered keep their content, not their number, when one is dropped.
@@ -43,6 +43,19 @@ def pair_tests(olds: Sequence[Test], news: Sequence[Test]) -> dict[Test, Test]:
         if score >= _SAME_TEST and olds[-i] not in pairs and j not in taken:
             pairs[olds[-i]] = news[-j]
             taken.add(j)
+    return pairs
+
+
+def _untouched(olds: Sequence[Test], news: Sequence[Test]) -> dict[Test, Test]:
+    """The usual case, which spares hashing every step: the one test with this title does what it did."""
+    namesakes: dict[tuple[str, str], list[Test]] = {}
+    for new in news:
+        namesakes.setdefault((new.site.file, new.title), []).append(new)
+    pairs = {}
+    for old in olds:
+        found = namesakes.get((old.site.file, old.title), [])
+        if len(found) == 1 and found[0].state == old.state:
+            pairs[old] = found.pop()
     return pairs
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from ..model.suite import Role, Step
+from ..model.suite import Role, Step, Test
 from ..model.terms import Term
 from .subjects import likeness
 
@@ -24,6 +24,19 @@ def align(before: Sequence[Step], after: Sequence[Step]) -> Iterator[Pair]:
             score, at = max(((_affinity(old, new), -i) for i, new in enumerate(free)), default=(0, 0))
             yield old, free.pop(-at) if score >= 0.5 else None
         yield from ((None, new) for new in free)
+
+
+def changed_steps(old: Test, new: Test) -> list[Pair]:
+    """The aligned steps of two tests, without those that stayed as they were."""
+    known = old.origin.changes
+    if new.origin not in known:
+        had, has = old.places(), new.places()
+        known[new.origin] = [
+            (had[id(a)], has[id(b)])
+            for a, b in align(old.steps, new.steps)
+            if not (a and b and (a.state, a.term, a.site.text) == (b.state, b.term, b.site.text))
+        ]
+    return [(old.step_at(a), new.step_at(b)) for a, b in known[new.origin]]
 
 
 def _affinity(old: Step, new: Step) -> float:

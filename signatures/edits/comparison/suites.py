@@ -11,7 +11,7 @@ from .conditions import Loss, is_off, losses_of_action, losses_of_check, losses_
 from .distance import Tally
 from .pairing import pair_tests
 from .retargets import retargeting
-from .steps import align
+from .steps import changed_steps
 
 _MAX_STEPS = 2_000
 
@@ -36,7 +36,7 @@ def compare(olds: Sequence[Test], news: Sequence[Test]) -> Change:
             if max(len(old.steps), len(new.steps)) > _MAX_STEPS:
                 raise UnreadableError(f"has a changed test of more than {_MAX_STEPS:,} steps")
             elsewhere = [step for other, gained in gains.items() if other is not new for step in gained]
-            losses += _losses(old, new, elsewhere)
+            losses += _known_losses(old, new, () if _same_claims(old, new) else elsewhere)
         if old in pairs:
             tally.edited(old, pairs[old])
         fates.append(_fate(old, new))
@@ -51,7 +51,7 @@ def compare(olds: Sequence[Test], news: Sequence[Test]) -> Change:
 
 def _gained(old: Test | None, new: Test) -> list[Step]:
     """The working checks that are new to a test; one that left another test may be among them."""
-    if (old and old.state == new.state) or is_off(new):
+    if (old and (old.state == new.state or _same_claims(old, new))) or is_off(new):
         return []
     had = Counter(step.claim for step in old.steps) if old else Counter()
     gained = []
@@ -74,6 +74,23 @@ def _merged_into(old: Test, gains: dict[Test, list[Step]]) -> Test | None:
     return next(test for test, gained in gains.items() if any(step is judged[0].new for step in gained))
 
 
+def _same_claims(old: Test, new: Test) -> bool:
+    """If so, no check has left the test or come to it."""
+    return [step.claim for step in old.steps if step.claim] == [
+        step.claim for step in new.steps if step.claim
+    ]
+
+
+def _known_losses(old: Test, new: Test, elsewhere: Sequence[Step]) -> list[Loss]:
+    if not elsewhere and (known := old.origin.losses.get(new.origin)) is not None:
+        return [Loss(kind, old.step_at(a), new.step_at(b), reason) for kind, a, b, reason in known]
+    losses, had, has = list(_losses(old, new, elsewhere)), old.places(), new.places()
+    if not elsewhere and all(id(loss.old) in had and id(loss.new) in has for loss in losses):
+        placed = [(loss.kind, had[id(loss.old)], has[id(loss.new)], loss.reason) for loss in losses]
+        old.origin.losses[new.origin] = placed
+    return losses
+
+
 def _losses(old: Test, new: Test, elsewhere: Sequence[Step]) -> Iterator[Loss]:
     if is_off(old):
         return
@@ -85,7 +102,7 @@ def _losses(old: Test, new: Test, elsewhere: Sequence[Step]) -> Iterator[Loss]:
             yield Loss(judged.kind, judged.old, judged.new, judged.reason)
         if judged.new and not is_off(new):
             yield from losses_of_check(judged.old, judged.new)
-    for before, after in align(old.steps, new.steps):
+    for before, after in changed_steps(old, new):
         if before and after and before.role in (Role.ACTION, Role.WAIT):
             yield from losses_of_action(before, after)
             yield from filter(None, [retargeting(before, after)])

@@ -94,14 +94,15 @@ class _JavaScript(Tracer):
                 steps.append(Step(Role.SKIP, name("only"), focus.site))
             # Assignments are forgotten after each test, but these outlast it.
             circumstances = self.queued, tuple(self.imports_run), self.redefinitions
-            known = test.extent and frame.recall(position, test.extent, circumstances)
-            if known and self.evaluations + known.evaluations <= MAX_EVALUATIONS:
-                self._replay(known)
+            trace = frame.recall(position, test.extent, circumstances) if test.extent else None
+            if trace and self.evaluations + trace.evaluations <= MAX_EVALUATIONS:
+                self._replay(trace)
             else:
                 trace = self._follow(test)
                 if test.extent and not self.redefinitions:
                     frame.remember(position, test.extent, circumstances, trace)
-        return Test(tuple(node.title for node in lineage[1:-1]), test.title, test.site, steps, test.template)
+        groups = tuple(node.title for node in lineage[1:-1])
+        return Test(groups, test.title, test.site, steps, test.template, trace.origin)
 
     def _follow(self, test: _Node) -> Trace:
         start, evaluations, imports = len(self.steps), self.evaluations, len(self.imports_run)

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from ..model.suite import Step
+from ..model.suite import Origin, Step
 from ..model.syntax import Block, Extent, Site, UnreadableError
 from ..model.terms import Term
 from ..tracing.guards import sites_of
@@ -27,6 +27,7 @@ class Trace:
     evaluations: int
     modules: list[ImportKey]
     queued: bool
+    origin: Origin = field(default_factory=Origin)
 
 
 @dataclass(slots=True)
@@ -60,7 +61,7 @@ class Frame:
         if trace is None or key != (body.text, body.column, circumstances):
             return None
         steps = _Mover(self._file, ends, self._ends).steps(trace.steps)
-        return Trace(steps, trace.evaluations, trace.modules, trace.queued)
+        return Trace(steps, trace.evaluations, trace.modules, trace.queued, trace.origin)
 
     def remember(self, position: int, body: Extent, circumstances: Hashable, trace: Trace) -> None:
         sites = {id(site): site for step in trace.steps for site in _sites(step) if site.file == self._file}

@@ -1,11 +1,12 @@
 """What a front end makes of a file: tests, each a flat list of steps."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import Enum, auto
 from functools import cached_property
 from operator import attrgetter
 
 from ....core.records import TITLE_SEPARATOR
+from ..changes import Kind
 from .claims import Claim
 from .syntax import Site
 from .terms import Term
@@ -72,6 +73,22 @@ class Step:
 _STEP_FIELDS = attrgetter(*(each.name for each in fields(Step)))
 
 
+Place = int | None
+"""A position among a test's steps."""
+
+
+@dataclass(eq=False, slots=True)
+class Origin:
+    """Shared by the versions of a test that differ only in their lines, with what is known of them all.
+
+    While a finding stands, each later version is compared with one baseline, so the same pairs recur.
+    """
+
+    state: tuple[object, ...] | None = None
+    changes: dict["Origin", list[tuple[Place, Place]]] = field(default_factory=dict)
+    losses: dict["Origin", list[tuple[Kind, Place, Place, str]]] = field(default_factory=dict)
+
+
 @dataclass(eq=False)
 class Test:
     groups: tuple[str, ...]
@@ -81,6 +98,7 @@ class Test:
     """With those of its hooks, fixtures and helpers."""
     template: str
     """The name before a parameter case was filled in; `*` stands for what the source does not tell."""
+    origin: Origin = field(default_factory=Origin)
 
     @cached_property
     def title(self) -> str:
@@ -88,7 +106,16 @@ class Test:
 
     @cached_property
     def state(self) -> tuple[object, ...]:
-        return tuple(step.state for step in self.steps)
+        if self.origin.state is None:
+            self.origin.state = tuple(step.state for step in self.steps)
+        return self.origin.state
+
+    def step_at(self, place: Place) -> Step | None:
+        return None if place is None else self.steps[place]
+
+    def places(self) -> dict[int, Place]:
+        """By the id of each step, and of None."""
+        return {id(None): None} | {id(step): at for at, step in enumerate(self.steps)}
 
     def having(self, role: Role) -> list[Step]:
         return [step for step in self.steps if step.role is role]

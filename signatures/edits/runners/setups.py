@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 
 from ..model.syntax import UnreadableError
 from . import pytest_settings, scripts
@@ -23,6 +24,7 @@ _SIGNS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def runner_configured_by(path: str) -> str | None:
     name = path.rpartition("/")[2]
     if ".config." in name and (found := _SCRIPT_FILE.fullmatch(name)):

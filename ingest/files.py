@@ -19,6 +19,8 @@ from .archives import Piped
 from .containers import Unit, UnitReader, group_files
 from .documents import FileResult, read_document
 from .folder_sources import attach_folder_sources, attach_page_snapshots
+from .paths import SCRIPT_SUFFIXES
+from .registry import is_plugin_suffix
 from .trees import Disk, Tree
 from .trial_files import attach_trial_files
 from .walk import walk
@@ -26,6 +28,7 @@ from .walk import walk
 __all__ = ["Candidate", "FileResult", "find_files", "read_file"]
 
 _STANDARD_INPUT = Path("(standard input)")
+_SOURCES = (*SCRIPT_SUFFIXES, ".py")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +87,8 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> list[Candidate]:
 
 def read_file(candidate: Candidate, mappings: Sequence[FieldMapping] = ()) -> FileResult:
     """The candidate's reports and refusals. Bad input never raises."""
+    if _is_plain_source(candidate) and not mappings:
+        return FileResult(candidate.path, passed_over=1)
 
     def document(tree: Tree, path: Path, named: bool) -> FileResult:
         return read_document(path, named=named, tree=tree, mappings=mappings)
@@ -98,6 +103,12 @@ def read_file(candidate: Candidate, mappings: Sequence[FieldMapping] = ()) -> Fi
 
     tree = Disk(candidate.search_id) if candidate.piped is None else Piped(candidate.piped)
     return UnitReader(document, complete).read(tree, Unit(candidate.path, candidate.members), candidate.named)
+
+
+def _is_plain_source(candidate: Candidate) -> bool:
+    """Known by its name, since folders with sources hold many of these for each report."""
+    path, is_file = candidate.path, not candidate.members
+    return is_file and not candidate.named and path.name.endswith(_SOURCES) and not is_plugin_suffix(path)
 
 
 def _size(path: Path) -> int:

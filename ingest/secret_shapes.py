@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 Span = tuple[int, int]
 
@@ -149,7 +149,6 @@ _MARKS = (
 )
 _NO_MARKS: frozenset[str] = frozenset()
 _NAMED_KEY = re.compile(r"key(?<=[_a-z-]key)")
-_compiled = cache(re.compile)  # on first use, since most shapes are never needed
 
 
 @lru_cache(2048)
@@ -161,26 +160,33 @@ def _marks_in(paragraph: str) -> frozenset[str]:
     return marks - {"key"} if "key" in marks and not _NAMED_KEY.search(lowered) else marks
 
 
+@lru_cache(256)
+def _marked_by(present: frozenset[str]) -> tuple[list[re.Pattern[str]], list[tuple[_Shape, re.Pattern[str]]]]:
+    """The keys and shapes to search for, compiled only now, since most are never needed."""
+    keys = [re.compile(pattern, re.ASCII) for marks, pattern in _KEY_SHAPES if not present.isdisjoint(marks)]
+    shapes = [shape for shape in _SHAPES if not present.isdisjoint(shape.marks)]
+    return keys, [(shape, re.compile(shape.pattern, re.IGNORECASE | re.ASCII)) for shape in shapes]
+
+
 def find_secrets(text: str, *, is_code: bool = False) -> Iterator[Span]:
     """Spans may overlap. None holds a line break or a string's closing quote, so masked code still parses."""
     present = _NO_MARKS.union(*map(_marks_in, text.split("\n\n")))
     if not present:
         return
-    for marks, pattern in _KEY_SHAPES:
-        if not present.isdisjoint(marks):
-            yield from (found.span() for found in _compiled(pattern, re.ASCII).finditer(text))
+    keys, shapes = _marked_by(present)
+    for pattern in keys:
+        yield from (found.span() for found in pattern.finditer(text))
     if _KEY_BLOCK_MARK in present:
         for block in _KEY_BLOCK.finditer(text):
             position = block.end()
             while line := _KEY_LINE.match(text, position):
                 yield line.span(1)
                 position = line.end()
-    for shape in _SHAPES:
-        if not present.isdisjoint(shape.marks):
-            for found in _compiled(shape.pattern, re.IGNORECASE | re.ASCII).finditer(text):
-                is_plain_code = is_code and shape.could_be_code and not _in_text(text, found.start())
-                if not is_plain_code and shape.accepts(found):
-                    yield found.span("secret")
+    for shape, pattern in shapes:
+        for found in pattern.finditer(text):
+            is_plain_code = is_code and shape.could_be_code and not _in_text(text, found.start())
+            if not is_plain_code and shape.accepts(found):
+                yield found.span("secret")
     if _COOKIE_MARK in present:
         for header in _COOKIE_HEADER.finditer(text):
             if is_code and not _in_text(text, header.start(1)):

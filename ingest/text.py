@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import unicodedata
+from functools import lru_cache
 
 from pydantic import ValidationError
 
@@ -28,6 +29,7 @@ def clean(text: str) -> str:
     return _UNSTORABLE.sub("", _TERMINAL_CODE.sub("", text)).replace("\r\n", "\n")
 
 
+@lru_cache(maxsize=256)  # most files are the same in the next run
 def clean_source(text: str) -> str:
     """A source file's text, the same from a Windows and a POSIX checkout."""
     return clean(text.removeprefix("\ufeff"))

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
@@ -39,16 +38,10 @@ class Disk:
 DISK = Disk()
 
 
-@lru_cache(maxsize=256)
-def _decoded(content: bytes) -> str:
-    """Most files are the same in the next run's folder, and then so is the string, with its hash known."""
-    return clean_source(content.decode("utf-8", "replace"))
-
-
 def text_of(tree: Tree, path: Path) -> str | None:
     """A source or context file. None if it is too large or cannot be read."""
     with suppress(OSError):
         if tree.size(path) <= MAX_SOURCE_BYTES:
             with tree.open(path) as file:
-                return _decoded(file.read())
+                return clean_source(file.read().decode("utf-8", "replace"))
     return None

@@ -4,6 +4,7 @@ No rule takes part, so a fingerprint, and a person's correction of it, outlives 
 """
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from ...core.digests import MASK, name_for
@@ -41,12 +42,15 @@ def fingerprint_of(errors: list[Error]) -> tuple[str, str]:
 def _essentials(error: Error) -> tuple[str, str, str, bool]:
     text = error.get(Part.TEXT) or error.get(Part.CALL_LOG) or [""]
     headline = " ".join(text[:2]) if text[0].endswith(":") else text[0]
-    awaited = (found[1] for line in error.get(Part.CALL_LOG, ()) if (found := _AWAITED.search(line)))
-    locator = error[Part.LOCATOR][0] if Part.LOCATOR in error else next(awaited, "")
+    locator = error[Part.LOCATOR][0] if Part.LOCATOR in error else _awaited(error.get(Part.CALL_LOG, ()))
     # Without a locator, only the expected value tells one `toBe` from another.
     expected = "" if locator else " ".join(error.get(Part.EXPECTED, ()))
-    is_absent = any("element(s) not found" in line for line in (*text, *error.get(Part.RECEIVED, ())))
+    is_absent = "element(s) not found" in "\n".join((*text, *error.get(Part.RECEIVED, ())))
     return blank_numbers(headline), locator, expected, is_absent
+
+
+def _awaited(call_log: Iterable[str]) -> str:
+    return next((found[1] for found in map(_AWAITED.search, call_log) if found), "")
 
 
 @lru_cache(4096)

@@ -26,6 +26,8 @@ _UNARY = {"!": "not", "-": "negative"}
 _CONSTANTS = {"true": TRUE, "false": FALSE, "null": NULL, "undefined": NULL}
 _WRAPPERS = {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
 _FUNCTIONS = {"arrow_function", "function_expression", "function_declaration", "method_definition"}
+_TERMS_IN_MEMORY = 8192
+_TERMS: dict[tuple[str, str, bytes | None], Term] = {}
 
 # The grammar rejects `f<typeof import('x')>()`, which Vitest's mocks use, and `export type *`.
 # Types are dropped anyway.
@@ -48,12 +50,14 @@ def lower(source: str, file: str) -> Block:
     grammar = "tsx" if suffix == "tsx" else "typescript" if suffix.endswith("ts") else "javascript"
     readable = _IMPORTED_TYPE.sub("<Imported", source).replace("export type * ", "export * ")
     root = parse(Parser(_language(grammar)), readable)
-    return _Lowering(file, root).block(root)
+    return _Lowering(file, grammar, root).block(root)
 
 
 class _Lowering:
-    def __init__(self, file: str, root: Node) -> None:
-        self.file = file
+    def __init__(self, file: str, grammar: str, root: Node) -> None:
+        self.file, self.grammar = file, grammar
+        self.placed = 0
+        """How many functions and classes have been lowered."""
         self.source = b" " * root.start_byte + (root.text or b"")
 
     def block(self, syntax: Node | None) -> Block:
@@ -71,11 +75,11 @@ class _Lowering:
 
         match syntax.type:
             case "expression_statement":
-                term = self.term(parts[0])
+                term = self.known_term(parts[0])
                 return exports_of(term, site) or one("do", term)
             case "lexical_declaration" | "variable_declaration" | "using_declaration":
                 pairs = [(p.child_by_field_name("name"), p.child_by_field_name("value")) for p in parts]
-                return [s for n, v in pairs for s in declaration(self.term(n), self.term(v or n), site)]
+                return [s for n, v in pairs for s in declaration(self.term(n), self.known_term(v or n), site)]
             case "enum_declaration":
                 members = [part for part in parts_of(field("body")) if part.type == "enum_assignment"]
                 return one("declare", self.term(field("name")), node("dict", *map(self.entry, members)))
@@ -129,6 +133,19 @@ class _Lowering:
         body = tuple(s for part in parts for s in self.block(part) if s.kind != "leave")
         condition = node("==", subject, self.term(syntax.child_by_field_name("value")))
         return Statement("if", site_of(self.file, syntax), (condition,), (body, ()))
+
+    def known_term(self, syntax: Node | None) -> Term:
+        """Most lines recur in other tests and versions. Only a function or class ties a term to its place."""
+        if syntax is None:
+            return NULL
+        key, placed = (self.grammar, syntax.type, syntax.text), self.placed
+        if (term := _TERMS.get(key)) is None:
+            term = self.term(syntax)
+            if self.placed == placed:
+                if len(_TERMS) >= _TERMS_IN_MEMORY:
+                    _TERMS.clear()
+                _TERMS[key] = term
+        return term
 
     def term(self, syntax: Node | None) -> Term:
         if syntax is None:
@@ -191,6 +208,7 @@ class _Lowering:
                 pattern = self.term(field("pattern"))
                 return node("default", pattern, self.term(field("value"))) if field("value") else pattern
             case "class" | "class_declaration" | "abstract_class_declaration":
+                self.placed += 1
                 heritage = [p for part in parts if part.type == "class_heritage" for p in parts_of(part)]
                 bases = tuple(self.term(p.child_by_field_name("value") or p) for p in heritage)
                 return Term("class", text_of(field("name")), ref=Class(bases, self.block(field("body"))))
@@ -232,11 +250,12 @@ class _Lowering:
         return node("template", *pieces)
 
     def function(self, syntax: Node, extent: Extent | None = None) -> Function:
+        self.placed += 1
         field, site = syntax.child_by_field_name, site_of(self.file, syntax)
         written = [single] if (single := field("parameter")) else parts_of(field("parameters"))
         statements = partial(self.body, field("body"), written, site)
         is_async = any(child.type == "async" for child in syntax.children)
-        parameters = tuple(map(self.term, written))
+        parameters = tuple(map(self.known_term, written))
         return Function(parameters, statements if extent else statements(), site, is_async, extent=extent)
 
     def body(self, body: Node | None, written: list[Node], site: Site) -> Block:

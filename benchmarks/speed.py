@@ -104,6 +104,7 @@ class Bench:
 
     def again(self) -> Iterator[Row]:
         yardstick = self._ingest_and_yardstick[1]
+        self._on("plain", "ingest", self._plain)  # Linking another workload to the files marks them changed.
         [ours] = self._in_turn(lambda: self._on("plain", "ingest", self._plain))
         yield Row("An unchanged folder again", ours, "The yardstick", yardstick, 1)
 

@@ -101,7 +101,9 @@ def change(db, statement):
         ("checkpoint", FILL),
     ],
 )
-def test_a_creation_that_fails_leaves_no_store(db, reports, moment, action):
+def test_a_creation_that_fails_leaves_no_store(db, reports, moment, action, monkeypatch, tmp_path):
+    if moment == "migrating":  # which a cached empty store would spare it
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     code, _, err = run("ingest", reports, "--db", db, prelude=at(moment, action))
     if action == KILL:
         assert (code, db.exists()) == (-signal.SIGKILL, False)

@@ -38,8 +38,6 @@ class _Splitter:
         for test in report.tests:
             if test.stand_in:
                 self._add_stand_in(test, general)
-            elif (place := self._places.get(test.file or "")) and place[1] == test.file:
-                place[0].tests.append(test)  # nearly every test, so spared the calls below
             else:
                 self._add_test(test, None if test.file else next(by_title, None))
         for group in report.unlisted:

@@ -71,9 +71,7 @@ def playwright_tries(body: str) -> list[str]:
     """Each try's errors, out of the console text that Playwright puts into `<failure>`."""
     body = _PLAYWRIGHT_HEADER.sub("", body)
     tries = _PLAYWRIGHT_RETRY.split(body) if "Retry #" in body else [body]
-    if "attachment #" in body or "Error Context: " in body:
-        tries = [_PLAYWRIGHT_ATTACHMENTS.split(text, 1)[0] for text in tries]
-    return [textwrap.dedent(text).strip() for text in tries]
+    return [textwrap.dedent(_PLAYWRIGHT_ATTACHMENTS.split(text)[0]).strip() for text in tries]
 
 
 @lru_cache(maxsize=1024)

@@ -22,7 +22,6 @@ from .unlisted import add_unlisted
 FORMAT = "junit-xml"
 
 _CONTEXT = re.compile(r"\[\[ATTACHMENT\|(.*?(?:-retry(\d{1,4}))?(?:-repeat\d+)?[/\\]error-context\.md)\]\]")
-_PLAIN_SECONDS = re.compile(r"[0-9]{1,12}(?:\.[0-9]+)?")
 _CONTENT = ("{*}testcase", "{*}testsuite", "{*}testsuites", "{*}failure", "{*}error")
 _SKIP_COUNTS = ("skipped", "skips", "skip", "disabled", "ignored")
 _ASIDES = frozenset({"system-out", "system-err", "properties"})
@@ -34,8 +33,6 @@ _UNLOADED = frozenset({"collection failure", "internal error", "Test suite faile
 
 def _milliseconds(seconds: str) -> float | None:
     """Of `1,200.058` and `0,160`, the last separator is the decimal one."""
-    if _PLAIN_SECONDS.fullmatch(seconds):
-        return round(float(seconds) * 1000, 6)
     if seconds.strip().lower() in ("", "undefined", "null", "none"):
         return None
     try:

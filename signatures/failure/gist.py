@@ -2,6 +2,7 @@
 
 import re
 
+from ...core.wording import clipped
 from .parts import Error, Part, strip_colours
 
 MAX_HEADLINE = 160
@@ -17,7 +18,7 @@ def headline_of(errors: list[Error], message: str) -> str:
     """The first line that states an error; where none does, the message's first line."""
     if Part.DEADLINE in errors[0]:
         return errors[0][Part.DEADLINE][0]
-    return _headline(errors[0]) or _shorten(
+    return _headline(errors[0]) or clipped(
         strip_colours(message).strip().partition("\n")[0].strip(), MAX_HEADLINE
     )
 
@@ -29,13 +30,13 @@ def gist_of(error: Error) -> str:
 
 def _headline(error: Error) -> str:
     lines = error.get(Part.NOTE) or error.get(Part.HEADLINE)
-    return _shorten(lines[0], MAX_HEADLINE) if lines else ""
+    return clipped(lines[0], MAX_HEADLINE) if lines else ""
 
 
 def _ambiguity(error: Error) -> str | None:
     for line in error.get(Part.TEXT, ()):
         if found := _AMBIGUOUS.search(line):
-            return _shorten(found[1], MAX_HEADLINE)
+            return clipped(found[1], MAX_HEADLINE)
     return None
 
 
@@ -46,9 +47,9 @@ def _comparison(error: Error) -> str | None:
     if not expected or not (received or _says_not_found(error)):
         return None
     missing = not received or received == f"<{_NOT_FOUND}>"
-    outcome = "element not found" if missing else f"received {_shorten(received, MAX_VALUE)}"
-    account = f"expected {_shorten(expected, MAX_VALUE)}, {outcome}"
-    return f"{_shorten(error[Part.LOCATOR][0], MAX_VALUE)} {account}" if Part.LOCATOR in error else account
+    outcome = "element not found" if missing else f"received {clipped(received, MAX_VALUE)}"
+    account = f"expected {clipped(expected, MAX_VALUE)}, {outcome}"
+    return f"{clipped(error[Part.LOCATOR][0], MAX_VALUE)} {account}" if Part.LOCATOR in error else account
 
 
 def _says_not_found(error: Error) -> bool:
@@ -71,9 +72,5 @@ def _wait(error: Error) -> str | None:
     call = _TIMED_OUT_CALL.search(error[Part.HEADLINE][0])
     awaited = _AWAITED.match(error[Part.CALL_LOG][0])
     if call and awaited:
-        return _shorten(f"{call[1]} timed out waiting for {awaited[1]}", MAX_HEADLINE)
+        return clipped(f"{call[1]} timed out waiting for {awaited[1]}", MAX_HEADLINE)
     return None
-
-
-def _shorten(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"

@@ -92,15 +92,6 @@ class Rulebook(_Entry):
         return Rulebook(rules=tuple(rules.values()), precedence=self.precedence + other.precedence)
 
 
-def parse_rulebook(text: str, origin: str) -> Rulebook:
-    """The `[[rules]]` and `[[precedence]]` tables of a TOML document; `origin` names it in errors."""
-    try:
-        document = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{origin}: not valid TOML: {error}") from error
-    return validate_rulebook(document, origin)
-
-
 def validate_rulebook(document: dict[str, Any], origin: str) -> Rulebook:
     try:
         book = Rulebook.model_validate(document)

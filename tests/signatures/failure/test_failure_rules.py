@@ -1,8 +1,10 @@
+import tomllib
+
 import pytest
 
 from truegreen.core.errors import TruegreenError
 from truegreen.signatures.failure import Classifier, Signature, classify
-from truegreen.signatures.failure.rulebook import Rulebook, builtin_rulebook, parse_rulebook
+from truegreen.signatures.failure.rulebook import Rulebook, builtin_rulebook, validate_rulebook
 
 BOOK = builtin_rulebook()
 OWN_RULE = """
@@ -14,6 +16,10 @@ pattern = 'sold out'
 description = "The test data ran out."
 example = "Error: sold out"
 """
+
+
+def parse_rulebook(text, origin):
+    return validate_rulebook(tomllib.loads(text), origin)
 
 
 def classifier_for(text, **options):
@@ -74,7 +80,6 @@ def test_a_reading_decides_what_a_rule_sees(reading, sees_quotation, sees_number
         (OWN_RULE.replace('cause = "stock"', ""), "rule shop.stock: cause: Field required"),
         (OWN_RULE.replace("'sold out'", "'sold (out'"), "rule shop.stock: invalid pattern"),
         (OWN_RULE * 2, "two rules are named shop.stock"),
-        ("[[rules]", "own.toml: not valid TOML"),
     ],
 )
 def test_an_invalid_rule_is_refused_by_name(text, complaint):

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from .baselines import changed_baselines, is_baseline
-from .changes import Change, Finding
+from .changes import Change, Finding, Kind
 from .comparison.suites import compare
 from .imports import related_files
 from .model.suite import Test
@@ -17,7 +18,7 @@ from .runners.setups import runner_configured_by
 _TEST_FILE = re.compile(
     r"[._-](?:spec|test|cy|e2e)\.\w+$|(?:^|/)test[^/]*\.py$|(?:^|/)__tests__/|Tests?\.\w+$|\.feature$"
 )
-_DECLARES_TESTS = re.compile(r"^[ \t]*(?:(?:test|it|describe)[.(]|(?:async )?def test)", re.MULTILINE)
+_DECLARES_TESTS = re.compile(r"^[ \t]*(?:(?:test|it|describe)[.(]|(?:async )?def test).*", re.MULTILINE)
 
 
 def diff_tests(before: str, after: str, filename: str) -> Change:
@@ -51,7 +52,7 @@ def diff_sources(
             doubts.append(f"The {version} version of {path} {error}.")
     try:
         change = compare(olds, news)
-        if specs is not None and change.findings and (arrivals := _arrivals(before, after, set(chosen))):
+        if specs is not None and (arrivals := _arrivals(change, before, after, set(chosen))):
             change = _with_moves(olds, news, arrivals)
             news += arrivals
         change = with_configuration(change, olds, news, before, after)
@@ -95,11 +96,17 @@ def _affected(before: Mapping[str, str], after: Mapping[str, str]) -> set[str]:
     }
 
 
-def _arrivals(before: Mapping[str, str], after: Mapping[str, str], judged: set[str]) -> list[Test]:
-    """The tests that other files have gained."""
+def _arrivals(
+    change: Change, before: Mapping[str, str], after: Mapping[str, str], judged: set[str]
+) -> list[Test]:
+    """The tests that other files have gained, if there is a finding that they might explain."""
     arrivals: list[Test] = []
-    for path in sorted(after):
-        if path in judged or before.get(path) == after[path] or not _holds_tests(path, after):
+    # Only a whole test can turn up as a new row of a table; a check needs a new test to move into.
+    lacks_a_test = any(finding.kind is Kind.TEST_DELETED for finding in change.findings)
+    for path in sorted(after) if change.findings else ():
+        if path in judged or (old := before.get(path)) == after[path] or not _holds_tests(path, after):
+            continue
+        if old and not lacks_a_test and _declarations(old) == _declarations(after[path]):
             continue
         try:
             known = {test.title for test in read_tests(path, before)} if path in before else set()
@@ -107,6 +114,11 @@ def _arrivals(before: Mapping[str, str], after: Mapping[str, str], judged: set[s
         except UnreadableError:
             continue  # No test runs there, so none has moved there.
     return arrivals
+
+
+@lru_cache(maxsize=4096)
+def _declarations(source: str) -> list[str]:
+    return _DECLARES_TESTS.findall(source)
 
 
 def _with_moves(olds: list[Test], news: list[Test], arrivals: list[Test]) -> Change:

@@ -142,7 +142,7 @@ class Bench:
 
     @cached_property
     def _ingest_and_yardstick(self) -> list[float]:
-        yardstick = [sys.executable, "-c", _YARDSTICK, self._plain]
+        yardstick: Command = [sys.executable, "-c", _YARDSTICK, self._plain]
         return self._in_turn(
             lambda: self._load(self._plain, "plain").seconds, lambda: self._run(yardstick).seconds
         )
@@ -201,7 +201,7 @@ class Bench:
         return self._on(self._copy(store), "ingest", report)
 
     def _detect_phases(self, store: str) -> float:
-        command = [sys.executable, "-c", _PHASE_DETECTION, self._store(self._copy(store))]
+        command: Command = [sys.executable, "-c", _PHASE_DETECTION, self._store(self._copy(store))]
         return float(self._run(command).output)
 
     def _copy(self, store: str) -> str:

@@ -1,10 +1,11 @@
 """Resolves imports to files, for capture and for the judge alike."""
 
 import posixpath
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property, lru_cache
 
-from .languages import language_of
+from .languages import is_judged, language_of
 from .module_names import ImportRules, folders_above, script_files
 from .tsconfig import Aliases, aliases_in
 
@@ -17,9 +18,9 @@ class Resolver:
         self._resolved: dict[tuple[str, str], tuple[str, ...]] = {}
         self._aliases: dict[str, list[Aliases]] = {}
 
-    def resolve(self, importer: str, module: str) -> str | None:
-        """Return the file that an imported name means, if it is among the sources."""
-        return next(iter(self._files(importer, module)), None)
+    def resolve(self, importer: str, module: str) -> tuple[str, ...]:
+        """Return the files of code among the sources that an imported name means: one, or a package's."""
+        return tuple(filter(is_judged, self._files(importer, module)))
 
     def imported_by(self, path: str, text: str) -> set[str]:
         """Return the files that a text imports, and the alias settings that lead to them."""
@@ -39,6 +40,11 @@ class Resolver:
         yield from (
             (path,) for path in _paths(rules, posixpath.dirname(importer), module) if path in self._sources
         )
+        for start in rules.packages(importer, module):
+            if files := tuple(
+                p for p in self._package(start) if p != importer and language_of(p) is language
+            ):
+                yield files
         if rules.has_aliases and not module.startswith("."):
             for aliases in self._aliases_above(importer):
                 paths = (path for target in aliases.targets(module) for path in script_files(target))
@@ -51,6 +57,15 @@ class Resolver:
         ]
         ending_so.sort(key=lambda path: (-_shared_folders(path, importer), path.count("/"), path))
         yield from ((path,) for path in ending_so)
+
+    def _package(self, start: str) -> list[str]:
+        folder = start.removesuffix("**")
+        first, end = (bisect_left(self._sorted, bound) for bound in (folder, f"{folder}\U0010ffff"))
+        return [path for path in self._sorted[first:end] if folder != start or "/" not in path[len(folder) :]]
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self._sources)
 
     def _aliases_above(self, importer: str) -> Iterator[Aliases]:
         for folder in folders_above(importer):

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 SCRIPT_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs")
@@ -25,6 +25,11 @@ class ImportRules:
     """A pattern for a line that may import a module whose name ends in NAME."""
     has_aliases: bool = False
     """Whether tsconfig.json applies."""
+    packages: Callable[[str, str], Iterable[str]] = lambda importer, module: ()
+    """For a name that stands for many files, how their paths may start, best first.
+
+    `a/b/` means the language's files in that folder, and `a/b/**` those below it too.
+    """
 
 
 def folders_above(path: str) -> Iterator[str]:

@@ -14,6 +14,7 @@ from .grouping import with_edit_ids
 from .load_tests import read_tests
 from .model.suite import Test
 from .model.syntax import UnreadableError
+from .parse_errors import without_unparsed
 from .runner_config.compare import with_configuration
 from .runner_config.find import runner_configured_by
 from .selection.unchanged import has_same_settings, without_unchanged_tests
@@ -69,8 +70,10 @@ def diff_sources(
                 had, new = read_tests(path, before), None
             version = "new"
             has = read_tests(path, after, new) if path in after else ()
-            news += has
-            olds += had
+            old_parsed, new_parsed, unparsed = without_unparsed(path, had, has, before, after)
+            olds += old_parsed
+            news += new_parsed
+            doubts += unparsed
             if not had and (path in before or not has) and _hides_tests(path, before, after):
                 doubts.append(
                     f"No test was found in the {'old' if path in before else 'new'} version of {path}."

@@ -19,7 +19,7 @@ _PARSES_PER_TEXT = 8
 class _ParsedFile:
     tests: tuple[Test, ...] = ()
     fault: str = ""
-    imports: dict[tuple[str, str], tuple[str, str] | None] = field(default_factory=dict)
+    imports: dict[tuple[str, str], tuple[tuple[str, str], ...]] = field(default_factory=dict)
     """What each import that was followed led to; the result holds while these do."""
     followed: set[str] = field(default_factory=set)
 
@@ -50,7 +50,7 @@ def _parse(path: str, text: str, sources: Sources) -> _ParsedFile:
 def _front_end(path: str) -> FrontEnd:
     if front_end := front_end_of(path):
         return front_end
-    raise UnreadableError("is not JavaScript, TypeScript or Python")
+    raise UnreadableError("is in no language whose tests are judged")
 
 
 # A finding has other specs read before their own family is walked, and they must still be known then.
@@ -64,9 +64,8 @@ def _lower(path: str, text: str) -> Block:
     return _front_end(path).lower(text, path)
 
 
-def _find(importer: str, module: str, sources: Sources) -> tuple[str, str] | None:
-    path = sources.resolver.resolve(importer, module)
-    return (path, sources[path]) if path else None
+def _find(importer: str, module: str, sources: Sources) -> tuple[tuple[str, str], ...]:
+    return tuple((path, sources[path]) for path in sources.resolver.resolve(importer, module))
 
 
 class _Support:
@@ -91,9 +90,11 @@ class _Support:
 
     def _module(self, importer: str, module: str) -> tuple[str, Block] | None:
         found = self._parsed.imports[importer, module] = _find(importer, module, self._sources)
-        if found is None:
-            return None
-        path, text = found
+        blocks = dict(filter(None, (self._file(path, text) for path, text in found)))
+        joined = tuple(statement for block in blocks.values() for statement in block)
+        return (", ".join(blocks), joined) if blocks else None
+
+    def _file(self, path: str, text: str) -> tuple[str, Block] | None:
         # The product's own code is what the tests are about, not a part of them.
         is_support = roles.is_support(path, text)
         if not is_support and not roles.is_index(path):

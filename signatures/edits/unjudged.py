@@ -57,7 +57,7 @@ def _unread_change(path: str, old: str | None, new: str | None) -> str | None:
         return None
     if language_of(path) and not is_judged(path):
         version = "new" if had is None else "old"
-        return f"The {version} version of {path} is not JavaScript, TypeScript or Python."
+        return f"The {version} version of {path} is in no language whose tests are judged."
     if roles.is_test_data(path):
         return None if had is None else f"{path} is test data that changed, and may hold expected values."
     if had is None and roles.is_configuration(path):

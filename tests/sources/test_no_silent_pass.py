@@ -194,7 +194,7 @@ def test_diff_sees_snapshots_scripts_and_tests_under_any_name(tmp_path, path, ol
     "config", ["", "{", '["paths"]', '{"extends": "./tsconfig"}', '{"compilerOptions": {"paths": {"a": 1}}}']
 )
 def test_a_malformed_or_circular_tsconfig_gives_no_alias(config):
-    assert Resolver({"tsconfig.json": config, "x/a.ts": ""}).resolve("t.ts", "a") is None
+    assert Resolver({"tsconfig.json": config, "x/a.ts": ""}).resolve("t.ts", "a") == ()
 
 
 @pytest.mark.parametrize(

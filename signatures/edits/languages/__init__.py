@@ -1,7 +1,9 @@
-"""The front end of each judged language, by its key in `sources/languages.py`."""
+"""The front end of each judged language, in the folder named by its key in `sources/languages.py`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 import tree_sitter
@@ -9,10 +11,6 @@ import tree_sitter
 from ....sources.languages import language_of
 from ..model.suite import Test
 from ..model.syntax import Block
-from .javascript import collection as javascript_collection
-from .javascript import lowering as javascript_lowering
-from .python import collection as python_collection
-from .python import lowering as python_lowering
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,25 +23,17 @@ class FrontEnd:
     collect: Callable[[Block, str, Any], list[Test]]
     runners: tuple[str, ...]
     """The runners that a test file may be meant for when it shows none."""
-
-
-FRONT_ENDS = {
-    "javascript": FrontEnd(
-        javascript_lowering.grammar_of,
-        javascript_lowering.lower,
-        javascript_collection.collect,
-        runners=("jest", "vitest", "playwright"),
-    ),
-    "python": FrontEnd(
-        python_lowering.grammar_of,
-        python_lowering.lower,
-        python_collection.collect,
-        runners=("pytest",),
-    ),
-}
+    tolerates_errors: bool = False
+    """`lower` passes over what does not parse, and only the tests that hold it go unjudged."""
 
 
 def front_end_of(path: str) -> FrontEnd | None:
     """Return the front end for a file's language, if it has one."""
     language = language_of(path)
-    return FRONT_ENDS.get(language.key) if language else None
+    return _front_end(language.key) if language and language.imports else None
+
+
+@cache
+def _front_end(key: str) -> FrontEnd:
+    front_end: FrontEnd = import_module(f".{key}.front_end", __package__).FRONT_END
+    return front_end

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from .quantifiers import unquantified
 from .terms import FALSE, NULL, TRUE, Term, attr, lit, mapping, name, negate, node
-from .vocabulary import is_in, name_key, table
+from .vocabulary import is_in, matchers, name_key, table
 
 _RULE = re.compile(r"(not )?(\w+)(?: of (\w+:?))?(?: = (\w+))?( web)?")
 _FIXED = {"null": NULL, "true": TRUE, "false": FALSE, **{str(n): lit(n) for n in range(4)}}
@@ -56,7 +56,7 @@ def is_web_matcher(matcher: str) -> bool:
 
 
 def is_known(style: str, matcher: str) -> bool:
-    return name_key(matcher) in table("matchers", style)
+    return name_key(matcher) in matchers(style)
 
 
 def accepts_anything(subject: Term) -> Claim:
@@ -83,7 +83,7 @@ def from_matcher(
     style: str, matcher: str, subject: Term, arguments: Sequence[Term], negated: bool = False
 ) -> list[Claim]:
     """The claims of one matcher call. One that the tables lack is a relation of its own."""
-    rule = _RULE.fullmatch(table("matchers", style).get(name_key(matcher), ""))
+    rule = _RULE.fullmatch(matchers(style).get(name_key(matcher), ""))
     if rule is None:
         return [Claim(canonical(subject), name_key(matcher), node("list", *arguments), negated)]
     inverted, relation, aspect, fixed, web = rule.groups()

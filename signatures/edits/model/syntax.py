@@ -118,13 +118,16 @@ class Class:
     decorators: tuple[tuple[Term, Site], ...] = ()
 
 
-def parse(parser: "Parser", source: str) -> "Node":
-    """Return the root of the syntax tree. Raises UnreadableError if the source is too long or invalid."""
+def parse(parser: "Parser", source: str, tolerant: bool = False) -> "Node":
+    """Return the root of the syntax tree.
+
+    Raises UnreadableError if the source is too long or, unless `tolerant`, invalid.
+    """
     if len(source) > MAX_SOURCE_CHARACTERS:
         raise UnreadableError(f"is longer than {MAX_SOURCE_CHARACTERS:,} characters")
     text = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     root = parser.parse(text.encode(errors="replace")).root_node
-    if root.has_error:
+    if root.has_error and not tolerant:
         fault = root
         while inner := next((child for child in fault.children if child.has_error), None):
             fault = inner

@@ -1,4 +1,4 @@
-"""What the libraries' names mean, read from the TOML files beside this module."""
+"""What the libraries' names mean, read from TOML files."""
 
 import tomllib
 from functools import cache, lru_cache
@@ -8,8 +8,15 @@ from typing import Any
 
 @cache
 def table(file: str, section: str) -> dict[str, Any]:
-    """One section, keyed by `name_key` names."""
+    """Return one section, keyed by `name_key` names. A file such as `go/matchers` is a language's own."""
     return {name_key(key): value for key, value in _document(file)[section].items()}
+
+
+@cache
+def matchers(style: str) -> dict[str, Any]:
+    """Return a section of the shared matchers.toml or, for a style such as `go/testify`, of a language's."""
+    language, slash, section = style.rpartition("/")
+    return table(f"{language}{slash}matchers", section)
 
 
 @cache
@@ -31,4 +38,5 @@ def name_key(word: str) -> str:
 
 @cache
 def _document(file: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(f"{file}.toml").read_text(encoding="utf-8"))
+    folder = files(__package__.rpartition(".")[0]) / ("languages" if "/" in file else "model")
+    return tomllib.loads(folder.joinpath(f"{file}.toml").read_text(encoding="utf-8"))

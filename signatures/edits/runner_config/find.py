@@ -62,6 +62,8 @@ class Configurations:
 
     def projects(self, spec: str, runners: tuple[str, ...]) -> list[Project]:
         """Return every project that may run the spec, each named after its file."""
+        if not runners:
+            return [Project("")]
         files = self.above(spec, runners)
         if runners == ("pytest",):
             return [self._pytest(files)]
@@ -94,7 +96,7 @@ class Configurations:
 def runners_of(spec: str, source: str) -> tuple[str, ...]:
     """Return the runners that a spec may be meant for. Being left out by another one is no loss."""
     usual = front_end.runners if (front_end := front_end_of(spec)) else ()
-    if len(usual) == 1:
+    if len(usual) < 2:
         return usual
     shown = next((runner for runner, sign in _SIGNS.items() if sign.search(source)), None)
     return (shown,) if shown else usual

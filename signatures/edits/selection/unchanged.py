@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from ....sources import roles
 from ....sources.imports import related_files
-from ....sources.languages import is_judged
+from ....sources.languages import JAVASCRIPT, PYTHON, is_judged, language_of
 from ..model.syntax import UnreadableError, parts_of, text_of
 from ..runner_config.find import runner_configured_by
 from .names import EVERYTHING, WORD, Statement, changed_names, mentions, names_using, read_statement, tree_of
@@ -57,6 +57,8 @@ def without_unchanged_tests(
 ) -> tuple[str, str]:
     """Return both texts of a test file without the tests that cannot differ. Lines keep their numbers."""
     texts = before[path], after[path]
+    if language_of(path) not in (JAVASCRIPT, PYTHON):
+        return texts
     if not path.endswith(".py") and any(map(_SHARED.search, texts)):
         return texts
     try:

@@ -21,7 +21,7 @@ def kinds(change):
     [
         (PAY[:-5], "a.spec.ts", "does not parse"),
         ("def test_a(:\n", "test_a.py", "does not parse"),
-        ("class A {}", "ATest.java", "is not JavaScript"),
+        ("class A {}", "ATest.php", "no language whose tests are judged"),
         ("x = " + "[" * 5000 + "]" * 5000, "test_a.py", "nested too deeply"),
         ("f(" * 5000 + ")" * 5000, "a.spec.js", "nested too deeply"),
         (PAY * 20_000, "a.spec.ts", "longer than"),

@@ -5,8 +5,9 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property, lru_cache
 
+from .import_rules import ImportRules, folders_above
+from .import_rules.javascript import script_files
 from .languages import is_judged, language_of
-from .module_names import ImportRules, folders_above, script_files
 from .tsconfig import Aliases, aliases_in
 
 

@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from .module_names import JAVASCRIPT_IMPORTS, PYTHON_IMPORTS, SCRIPT_SUFFIXES, ImportRules
+from .import_rules import ImportRules
+from .import_rules.javascript import JAVASCRIPT_IMPORTS, SCRIPT_SUFFIXES
+from .import_rules.python import PYTHON_IMPORTS
 
 _NEVER = "(?!)"
 

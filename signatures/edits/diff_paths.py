@@ -12,8 +12,8 @@ from ...sources import roles
 from ...sources.capture import MAX_SOURCE_BYTES, read_source, select_from
 from ...sources.file_changes import FileChanges, open_changes, resolve_range
 from ...sources.git import Repository
+from ...sources.import_rules import folders_above
 from ...sources.languages import is_judged
-from ...sources.module_names import folders_above
 from ...sources.versions import Version, changed_paths, folder_version
 from . import Change, Finding, Kind, diff_sources, diff_tests
 from .selection.specs import affected_specs, bystanders

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ...sources import roles
+from ...sources.import_rules import folders_above
 from ...sources.imports import Sources, with_resolver
-from ...sources.module_names import folders_above
 from .languages import FrontEnd, front_end_of
 from .model.suite import Test
 from .model.syntax import Block, UnreadableError

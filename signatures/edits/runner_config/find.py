@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 
+from ....sources.import_rules.javascript import JAVASCRIPT_IMPORTS
 from ....sources.languages import is_judged
-from ....sources.module_names import JAVASCRIPT_IMPORTS
 from ..languages import front_end_of
 from ..model.syntax import UnreadableError
 from . import javascript as scripts

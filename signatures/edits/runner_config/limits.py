@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from ....core.patterns import searches
-from ....sources.module_names import JAVASCRIPT_IMPORTS
+from ....sources.import_rules.javascript import JAVASCRIPT_IMPORTS
 from ..changes import Finding, Kind
 from ..model.syntax import Site
 from .model import Limit, Project

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from tree_sitter import Node, Parser
 
-from ....sources.module_names import script_files
+from ....sources.import_rules.javascript import script_files
 from ..languages.javascript.lowering import grammar_of
 from ..model.syntax import Site, parse, parts_of, text_of, unescape
 

@@ -1,8 +1,6 @@
 """How each language spells its imports, and the paths that an imported name may stand for."""
 
 import posixpath
-import re
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from ...sources import roles
 from ...sources.import_rules import folders_above
 from ...sources.imports import Sources, with_resolver
-from .languages import FrontEnd, front_end_of
+from .languages import IN_EVERY_FOLDER, FrontEnd, front_end_of
 from .model.suite import Test
 from .model.syntax import Block, UnreadableError
 
@@ -78,13 +78,14 @@ class _Support:
     def load(self, importer: str, module: str) -> tuple[str, Block] | None:
         key = importer, module
         if key not in self._loaded:
-            self._loaded[key] = self._conftests(importer) if module == "conftest" else self._module(*key)
+            own = module.removeprefix(IN_EVERY_FOLDER)
+            self._loaded[key] = self._module(*key) if own == module else self._inherited(importer, own)
         return self._loaded[key]
 
-    def _conftests(self, importer: str) -> tuple[str, Block] | None:
-        """Join every conftest.py above into one module, in which the nearest overrides the others."""
-        beside = (posixpath.join(folder, "_.py") for folder in folders_above(importer))
-        found = dict(filter(None, (self.load(each, ".conftest") for each in beside)))
+    def _inherited(self, importer: str, module: str) -> tuple[str, Block] | None:
+        """Join the module of this name in each folder above into one, in which the nearest overrides."""
+        beside = (posixpath.join(folder, posixpath.basename(importer)) for folder in folders_above(importer))
+        found = dict(filter(None, (self.load(each, module) for each in beside)))
         block = tuple(statement for each in reversed(found.values()) for statement in each)
         return (f"{next(iter(found))} and above", block) if found else None
 

@@ -1,7 +1,7 @@
 """Compares bounds and tolerances, also where they are written in terms of another value."""
 
 from ..model.terms import FALSE, NULL, TRUE, Term
-from ..model.vocabulary import name_key, table
+from ..model.vocabulary import name_key, spellings, table
 
 
 def excess(first: Term, second: Term) -> float | None:
@@ -28,7 +28,7 @@ def _linear(term: Term) -> tuple[Term, float, float]:
                 return base, scale, offset + (amount if term.op == "+" else -amount)
             factor = amount if term.op == "*" else 1 / amount
             return base, scale * factor, offset * factor
-    if term.label == "timedelta" and len(term.options) == 1:
+    if term.label in spellings("durations") and len(term.options) == 1:
         ((unit, value),) = term.options.items()
         if value.number is not None:
             return Term("name", unit), value.number, 0

@@ -8,6 +8,7 @@ from ..model.claims import Claim
 from ..model.quantifiers import substitute
 from ..model.suite import Role, Step
 from ..model.terms import Term
+from ..model.vocabulary import spellings
 from . import ranks
 from .candidates import CheckIndex, possible_pairs
 from .containers import may_seek_element
@@ -199,7 +200,12 @@ def _only_setup_differs(old: Claim, new: Claim) -> bool:
             continue
         if was.op == now.op in ("list", "dict", "pair", "template") and len(was.args) == len(now.args):
             pending += zip(was.args, now.args, strict=True)
-        elif was.path == now.path and was.path.startswith("expect.") and was.arguments and now.arguments:
+        elif (
+            was.path == now.path
+            and was.path.startswith(spellings("matcher_namespaces"))
+            and was.arguments
+            and now.arguments
+        ):
             pending += zip(was.arguments, now.arguments, strict=False)
         elif not any(part.op in ("call", "index") for part in (*was.walk(), *now.walk())):
             return False
@@ -221,7 +227,9 @@ def _inputs(steps: Sequence[Step]) -> dict[Term, list[Step]]:
     """Map each structure that a test feeds in to the steps that do."""
     inputs: dict[Term, list[Step]] = {}
     for step in steps:
-        if step.role in (Role.MOCK, Role.ACTION) and not step.term.path.startswith("expect."):
+        if step.role in (Role.MOCK, Role.ACTION) and not step.term.path.startswith(
+            spellings("matcher_namespaces")
+        ):
             for part in step.term.walk():
                 if part.op in ("list", "dict") and part.args:
                     inputs.setdefault(part, []).append(step)

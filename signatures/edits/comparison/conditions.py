@@ -8,13 +8,12 @@ from ..changes import Kind
 from ..model.suite import UNKNOWN_AMOUNT, Role, Step, Test
 from ..model.syntax import Site
 from ..model.terms import FALSE, Term, name, negate
-from ..model.vocabulary import is_in
+from ..model.vocabulary import is_in, lookup, spellings
 from ..tracing.guards import conjuncts, guards_for, sites_of
 from .mocks import mocks_of_subject
 from .wider_conditions import holds_more_often
 
 _CHECK_TIMEOUT = 5_000
-_CYPRESS_TIMEOUT = 4_000
 _QUOTED_CAUSES = 3
 _ACTION_TIMEOUT = 30_000
 _UNCONDITIONAL = name("skip")
@@ -117,7 +116,8 @@ def findings_of_check(old: Step, new: Step) -> Iterator[StepFinding]:
         elif added and holds_more_often(_parts(old), _parts(new)):
             reason = "A condition or early exit now bypasses the check more often."
             yield StepFinding(Kind.ERROR_SWALLOWED, old, _shown_with(new, sites_of(added)), reason)
-    usual = _CYPRESS_TIMEOUT if old.claim and old.claim.target.path.startswith("cy.") else _CHECK_TIMEOUT
+    root, dot, _ = (old.claim.target.path if old.claim else "").partition(".")
+    usual = lookup("check_timeouts").get(root + dot, _CHECK_TIMEOUT)
     if new.role is Role.CHECK and _grew(old.amount, new.amount, usual):
         yield StepFinding(Kind.TIMEOUT_RAISED, old, new, "The check is given more time.")
 
@@ -136,7 +136,7 @@ def findings_of_action(old: Step, new: Step) -> Iterator[StepFinding]:
         )
     if old.role is Role.ACTION and new.repeated and not old.repeated and old.term.label == new.term.label:
         yield StepFinding(Kind.RETRY_ADDED, old, new, "The action is repeated until it works.")
-    usual = _CHECK_TIMEOUT if old.term.text == "toPass" else _ACTION_TIMEOUT
+    usual = _CHECK_TIMEOUT if old.term.text in spellings("retrying_checks") else _ACTION_TIMEOUT
     if old.term == new.term and _grew(old.amount, new.amount, usual):
         yield StepFinding(Kind.TIMEOUT_RAISED, old, new, "The step is given more time.")
 

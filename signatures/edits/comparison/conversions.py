@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..model.claims import Claim, canonical
 from ..model.quantifiers import EACH, filters
 from ..model.terms import Term, lit, node
-from ..model.vocabulary import name_key, table
+from ..model.vocabulary import name_key, spellings, table
 from . import ranks
 from .implies import implies
 from .rules import ClaimMatch, weaker
@@ -18,7 +18,7 @@ def _unconverted(subject: Term) -> tuple[Term, frozenset[str]]:
     ignored = (
         table("matchers", "lossy_conversions").get(name_key(subject.label)) if subject.op == "call" else None
     )
-    is_function = subject.receiver is None or subject.receiver.label == "Math"
+    is_function = subject.receiver is None or subject.receiver.label in spellings("function_namespaces")
     is_function |= subject.label == "join" and subject.receiver is not None and subject.receiver.op == "lit"
     inner = subject.arguments[0] if is_function and subject.arguments else subject.receiver
     if not ignored or inner is None:
@@ -69,7 +69,11 @@ def status_or_ok(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None
     for exact, loose in ((old, new), (new, old)):
         status = exact.expected.number if exact.expected and exact.relation == "equals" else None
         on_status = name_key(exact.subject.label) in ("status", "statuscode") and 200 <= (status or 0) < 300
-        if on_status and loose.subject.label in ("ok", "is_success") and not (exact.negated or loose.negated):
+        if (
+            on_status
+            and loose.subject.label in spellings("success_flags")
+            and not (exact.negated or loose.negated)
+        ):
             return (
                 weaker(ranks.KNOWN_REWRITE, "Any successful status now passes.")
                 if exact is old

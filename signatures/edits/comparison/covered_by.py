@@ -6,6 +6,7 @@ from functools import reduce
 
 from ..model.claims import Claim, canonical
 from ..model.terms import NULL, Term, attr, call, lit, mapping, name, node, words
+from ..model.vocabulary import lookup, spellings
 from .containers import same_size_source
 from .implies import implies, only_asks_existence
 from .subjects import (
@@ -15,8 +16,6 @@ from .subjects import (
 )
 
 _MAX_SPLIT_SIZE = 200  # Each part is sought in the whole of every new check.
-_ERROR_TEXTS = tuple(f"raised.{error}{text}" for error in ("value", "exception") for text in ("", ".message"))
-_CLASS_NAMES = (("name",), ("name", "constructor"), ("__name__", "__class__"))
 
 
 def covers(new: Claim, old: Claim) -> bool:
@@ -32,7 +31,7 @@ def covers(new: Claim, old: Claim) -> bool:
             c.expected and (c.expected.op == "regex" or " " in (c.expected.text or "")) for c in (old, new)
         )
         return new == old or (is_phrase and new.subject == old.subject and implies(new, old))
-    if new.relation == "raises" and new.expected and old.subject.path in _ERROR_TEXTS:
+    if new.relation == "raises" and new.expected and old.subject.path in spellings("error_texts"):
         pattern = new.expected.entries.get("match")
         return pattern is not None and implies(Claim(old.subject, "contains", pattern), old)
     if asks_for_key(old, new) or _names_class(old, new):
@@ -70,8 +69,12 @@ def _names_class(named: Claim, typed: Claim) -> bool:
         return False
     if not (named.expected and typed.expected) or named.expected.text != typed.expected.label:
         return False
-    spellings = [reduce(attr, reversed(path), typed.subject) for path in _CLASS_NAMES]
-    return named.subject in (*spellings, attr(call(name("type"), typed.subject), "__name__"))
+    through_members = [reduce(attr, path.split("."), typed.subject) for path in spellings("class_name_paths")]
+    through_calls = [
+        attr(call(name(function), typed.subject), member)
+        for function, member in lookup("class_name_functions").items()
+    ]
+    return named.subject in (*through_members, *through_calls)
 
 
 def asks_for_key(presence: Claim, value: Claim) -> bool:

@@ -9,7 +9,7 @@ from ..changes import Distance
 from ..model.claims import is_locator
 from ..model.suite import Role, Step, Test
 from ..model.terms import Term
-from ..model.vocabulary import is_in, name_key
+from ..model.vocabulary import is_in, name_key, spellings
 from .steps import Pair, align, changed_steps, target_of, verb_of
 
 _SETTINGS = {
@@ -17,11 +17,7 @@ _SETTINGS = {
     Role.RETRIES: "control_flow_changes",
     Role.TIME_LIMIT: "wait_changes",
 }
-_WAIT_OPTIONS = ("waitUntil", "wait_until", "delay", "noWaitAfter")
 _MATCHER = re.compile(r"\.(to[A-Z_]\w+|assert\w+)\(")
-# A retry is counted at the steps that it repeats.
-_RETRY_WRAPPERS = ("range", "toPass")
-_FINDERS = ("findelement", "findelements")
 
 
 class DistanceCounter:
@@ -59,7 +55,8 @@ class DistanceCounter:
         had, has = ({guard for step in steps for guard in step.guards} for steps in (olds, news))
         for old, new in pairs:
             lone = None if old and new else old or new
-            if lone and (lone.term.label or lone.term.text) in _RETRY_WRAPPERS:
+            # A retry is counted at the steps that it repeats.
+            if lone and (lone.term.label or lone.term.text) in spellings("retry_wrappers"):
                 continue
             place = (old and old.site, new and new.site)
             self._edits.update((counter, place) for counter in _counters(old, new))
@@ -123,12 +120,14 @@ def _rephrased(old: Step, new: Step) -> bool:
 def locator_of(step: Step) -> Term | None:
     """Return the locator or selector of the element that a step uses, if it uses one."""
     target, term = target_of(step), step.term
-    if is_locator(target) or any(name_key(link.label) in _FINDERS for link in target.chain()):
+    if is_locator(target) or any(
+        name_key(link.label) in spellings("element_finders") for link in target.chain()
+    ):
         return target
     # The older style names the element in the call: page.click('#pay').
-    takes_selector = is_in("interactions", term.label) and term.label not in ("goto", "visit", "reload")
+    takes_selector = is_in("interactions", term.label) and term.label not in spellings("navigations")
     return term.arguments[0] if takes_selector and target.label == "page" and term.arguments else None
 
 
 def _wait_settings(step: Step) -> tuple[object, ...]:
-    return step.amount, *(step.term.options.get(option) for option in _WAIT_OPTIONS)
+    return step.amount, *(step.term.options.get(option) for option in spellings("wait_options"))

@@ -1,18 +1,15 @@
 """Whether everything that one claim accepts is accepted by another, taking their subjects as one."""
 
-import builtins
 from dataclasses import replace
 
 from ..model.claims import CALL_RELATIONS, Claim, is_constant, is_locator
 from ..model.terms import FALSE, MAY_HAVE_CHANGED, NULL, TRUE, Term, lit, node
-from ..model.vocabulary import name_key, table
+from ..model.vocabulary import is_subtype, name_key, spellings, table
 from .bounds import excess, tolerance_size, tolerance_within
 from .patterns import matches_anything, text_within
 from .subjects import reads_other_attribute
 
 LOWER_BOUNDS, UPPER_BOUNDS = ("above", "at_least"), ("below", "at_most")
-_WILDCARDS = ("ANY", "anything", "any")
-_GENERAL_ERRORS = ("Exception", "BaseException", "Error")
 _TEXT_RELATIONS = ("equals", "contains", "starts", "ends")
 
 
@@ -62,8 +59,8 @@ def is_tautology(claim: Claim) -> bool:
 
 
 def _is_query(term: Term) -> bool:
-    """Whether the term makes a Playwright locator, which is truthy even if it finds nothing."""
-    return term.op == "call" and name_key(term.label).startswith(("locator", "getby"))
+    """Whether the term makes a locator that is truthy even if it finds nothing."""
+    return term.op == "call" and name_key(term.label).startswith(spellings("lazy_locators"))
 
 
 def implies(strict: Claim, loose: Claim) -> bool:
@@ -154,7 +151,7 @@ def _implies_by_relation(strict: Claim, loose: Claim) -> bool:
             tight, wide
         )
     if relations == ("instance", "instance"):
-        return wide.label in ("object", "Object") or _error_within(tight, wide)
+        return wide.label in spellings("root_types") or _error_within(tight, wide)
     if (gap := excess(tight, wide)) is not None:
         if relations == ("near", "near"):
             return abs(gap) + tolerance_size(strict.tolerance) <= tolerance_size(loose.tolerance) != 0
@@ -188,23 +185,26 @@ def _error_within(tight: Term, wide: Term) -> bool:
         return all(key in have and _error_within(have[key], value) for key, value in wide.entries.items())
     if wide.op == "list":
         return all(kind in wide.args for kind in (tight.args if tight.op == "list" else (tight,)))
-    narrow, broad = (getattr(builtins, kind.label, None) for kind in (tight, wide))
-    if isinstance(narrow, type) and isinstance(broad, type):
-        return issubclass(narrow, broad)
-    return wide.label in _GENERAL_ERRORS or text_within(tight, wide)
+    if (known := is_subtype(tight.label, wide.label)) is not None:
+        return known
+    return wide.label in spellings("general_errors") or text_within(tight, wide)
 
 
 def _fits(value: Term, shape: Term, partly: bool = False) -> bool:
     """Whether a value satisfies an expected structure, which may hold wildcards."""
-    if value == shape or shape.label in _WILDCARDS:
+    if value == shape or shape.label in spellings("wildcards"):
         return True
-    if shape.label in ("objectContaining", "arrayContaining", "stringContaining", "stringMatching"):
+    if shape.label in (*spellings("partial_structures"), *spellings("partial_texts")):
         inner = value.arguments[0] if value.label == shape.label and value.arguments else value
         wanted = shape.arguments[0] if shape.arguments else NULL
-        return text_within(inner, wanted) if shape.label.startswith("string") else _fits(inner, wanted, True)
+        return (
+            text_within(inner, wanted)
+            if shape.label in spellings("partial_texts")
+            else _fits(inner, wanted, True)
+        )
     if shape.op == "regex":
         return text_within(value, shape)
-    if shape.label in ("approx", "closeTo") and shape.arguments:
+    if shape.label in spellings("near_values") and shape.arguments:
         return value == shape.arguments[0]
     if value.op == shape.op == "dict":
         have, want = value.entries, shape.entries

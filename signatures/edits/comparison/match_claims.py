@@ -9,6 +9,7 @@ from dataclasses import replace
 from ..model.claims import Claim, canonical
 from ..model.quantifiers import EACH, SOME, substitute
 from ..model.terms import Term, lit
+from ..model.vocabulary import spellings
 from . import ranks
 from .conversions import conversion_changed, filter_added, status_or_ok
 from .covered_by import asks_for_key, covers
@@ -110,7 +111,7 @@ def _each_became_first(old: Claim, new: Claim, similarity: float) -> ClaimMatch 
 
 def _part_of_call(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
     """Match a claim on a mock's calls that now reads a part of the recorded arguments."""
-    on_arguments = {"calls", "call_args"} & {link.label for link in new.subject.chain()}
+    on_arguments = set(spellings("recorded_arguments")) & {link.label for link in new.subject.chain()}
     if old.aspect == "calls" and on_arguments and is_part_of(new.subject, old.target):
         return weaker(ranks.PART_OF_REQUIREMENT, "Only a part of the call is still checked.")
     return None
@@ -159,7 +160,9 @@ def _part_of_value(old: Claim, new: Claim, similarity: float) -> ClaimMatch | No
 
 
 def _is_number_or_text(value: Term) -> bool:
-    is_computed = value.op in ("*", "/", "-", "**") or (value.op == "call" and value.path.startswith("Math."))
+    is_computed = value.op in ("*", "/", "-", "**") or (
+        value.op == "call" and value.path.startswith(spellings("arithmetic_prefixes"))
+    )
     return is_computed or bool(value.text) or value.number is not None
 
 
@@ -189,7 +192,10 @@ def _same_requirement(old: Claim, new: Claim, similarity: float) -> ClaimMatch |
         return ClaimMatch(ranks.SAME_REQUIREMENT + similarity)
     rank = ranks.SAME_SHAPE + similarity
     if old.target.receiver == new.target.receiver and old.target.op != "call":
-        if "call_args" in {link.label for link in old.target.chain()} and old.target.op == "index":
+        if (
+            any(link.label in spellings("argument_tuples") for link in old.target.chain())
+            and old.target.op == "index"
+        ):
             return ClaimMatch(rank)  # The argument moved in a signature.
         return changed(rank, "The check reads another member.")
     distinctive = old.expected is not None and old.expected.value not in (0, 1)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..model.claims import Claim, canonical, is_constant
 from ..model.terms import MAY_HAVE_CHANGED, Term, attr, call, name, words
-from ..model.vocabulary import name_key
+from ..model.vocabulary import name_key, spellings
 from . import ranks
 from .covered_by import listed_size, members
 from .implies import strength
@@ -12,30 +12,7 @@ from .rules import ClaimMatch, changed, weaker
 from .same_subject import match_same_subject
 from .subjects import accessor, is_element, is_part_of
 
-_PURE_FUNCTIONS = frozenset(
-    [
-        "sum",
-        "len",
-        "min",
-        "max",
-        "abs",
-        "round",
-        "sorted",
-        "str",
-        "int",
-        "float",
-        "bool",
-        "list",
-        "tuple",
-        "set",
-        "Math",
-        "Number",
-        "String",
-        "JSON",
-    ]
-)
 _ELEMENT = name("argument0")
-_TO_TEXT = (name("String"), call(name("String"), _ELEMENT), call(attr(_ELEMENT, "toString")))
 
 
 def status_renamed(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
@@ -55,7 +32,7 @@ def computed_by_test(old: Claim, new: Claim, similarity: float) -> ClaimMatch | 
 
 
 def _calls_other_code(term: Term) -> bool:
-    return term.op == "call" and term.path.partition(".")[0] not in _PURE_FUNCTIONS
+    return term.op == "call" and term.path.partition(".")[0] not in spellings("pure_functions")
 
 
 def _uses_only_literals(term: Term) -> bool:
@@ -66,20 +43,26 @@ def _uses_only_literals(term: Term) -> bool:
         and not any(
             part.ref is MAY_HAVE_CHANGED
             or part.op in ("module", "class")
-            or (part.op == "name" and part.label not in _PURE_FUNCTIONS)
+            or (part.op == "name" and part.label not in spellings("pure_functions"))
             or (part.op in ("list", "dict") and not part.args)
             for part in term.walk()
         )
     )
 
 
+def _to_text() -> list[Term]:
+    functions = [name(each) for each in spellings("text_functions")]
+    methods = [call(attr(_ELEMENT, each)) for each in spellings("text_methods")]
+    return [*functions, *(call(each, _ELEMENT) for each in functions), *methods]
+
+
 def elements_as_text(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
-    """Match a list that is now compared after `map(String)` or `map(x => x.toString())`."""
+    """Match a list that is now compared after each element is turned into text."""
     mapped = new.subject
     if mapped.label != "map" or mapped.receiver != old.subject or len(mapped.arguments) != 1:
         return None
     (function,) = mapped.arguments
-    if (function.args[0] if function.op == "func" and function.args else function) not in _TO_TEXT:
+    if (function.args[0] if function.op == "func" and function.args else function) not in _to_text():
         return None
     return match_same_subject(old, replace(new, subject=old.subject), ranks.WRAPPED_TARGET)
 

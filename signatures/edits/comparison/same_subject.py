@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ..model.claims import Claim, is_constant
 from ..model.terms import FALSE, NULL, TRUE, Term, lit, words
+from ..model.vocabulary import spellings
 from . import ranks
 from .bounds import tolerance_within
 from .covered_by import covers
@@ -232,6 +233,6 @@ def _trimmed_fields(old: Claim, new: Claim) -> list[str]:
 def _fields(claim: Claim) -> set[str]:
     if claim.expected is None:
         return set()
-    partial = [part for part in claim.expected.walk() if part.label == "objectContaining"]
+    partial = [part for part in claim.expected.walk() if part.label in spellings("partial_objects")]
     roots = [claim.expected] if claim.relation == "includes" else partial
     return {key for root in roots for part in root.walk() for key in part.entries}

@@ -4,13 +4,10 @@ import re
 
 from ..model.suite import Step
 from ..model.terms import Term
+from ..model.vocabulary import lookup, spellings
 
 _SELF_COMPARISON = re.compile(r"(?<![\w.])([\w.]+)(?: ==+ |, |\)\.\w+\()\1(?![\w.(\[])")
 _CALLBACK_ARGUMENT = re.compile(r"argument\d")
-_MOCK_MAKERS = ("fn", "spy", "stub", "Mock", "MagicMock", "AsyncMock")
-_CHECKED_MOCK = re.compile(
-    r"expect\(\s*([\w.$]+?)(?:\.mock\b|\s*[,)])|(?<![\w.])([\w.]+)\.(?:assert_|call|await_)"
-)
 
 
 def is_rewritten(old: Step, new: Step) -> bool:
@@ -36,12 +33,12 @@ def may_be_another_value(old: Step, new: Step) -> bool:
     target = old.claim.target
     if _CALLBACK_ARGUMENT.fullmatch(target.path) and target.op == "name":
         return True
-    is_mock = target.op == "call" and target.label in _MOCK_MAKERS
+    is_mock = target.op == "call" and target.label in spellings("mock_makers")
     return is_mock and _checked_name(old) != _checked_name(new)
 
 
 def _checked_name(step: Step) -> str:
-    written = _CHECKED_MOCK.search(step.site.text)
+    written = re.search(lookup("patterns")["checked_mock"], step.site.text)
     return written[written.lastindex or 0] if written else ""
 
 

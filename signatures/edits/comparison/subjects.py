@@ -1,12 +1,10 @@
 """Whether two checks are about the same thing."""
 
 from ..model.claims import Claim, canonical, is_locator
-from ..model.terms import Term, overlap, split_words, words
-from ..model.vocabulary import is_in, name_key
+from ..model.terms import Term, overlap, words
+from ..model.vocabulary import is_in, name_key, spellings
 
-_GENERIC_WORDS = split_words(
-    "page locator get by test id data testid cy role name text first self this screen find query all"
-)
+_GENERIC_WORDS = frozenset(spellings("generic_words"))
 
 
 def similarity_of(old: Term, new: Term) -> float:

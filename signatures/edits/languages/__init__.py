@@ -12,6 +12,9 @@ from ....sources.languages import language_of
 from ..model.suite import Test
 from ..model.syntax import Block
 
+IN_EVERY_FOLDER = "(in every folder above) "
+"""Put before a relative module's name, it asks the loader for all such modules above the importer as one."""
+
 
 @dataclass(frozen=True, slots=True)
 class FrontEnd:

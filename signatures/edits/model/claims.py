@@ -7,16 +7,13 @@ from dataclasses import dataclass, replace
 
 from .quantifiers import unquantified
 from .terms import FALSE, NULL, TRUE, Term, attr, lit, mapping, name, negate, node
-from .vocabulary import is_in, matchers, name_key, table
+from .vocabulary import is_in, lookup, matchers, name_key, spellings, table
 
 _RULE = re.compile(r"(not )?(\w+)(?: of (\w+:?))?(?: = (\w+))?( web)?")
 _FIXED = {"null": NULL, "true": TRUE, "false": FALSE, **{str(n): lit(n) for n in range(4)}}
-_DIGIT_OPTIONS = ("places", "decimal", "significant")
-_PRIMITIVES = ("String", "Number", "Boolean", "Function", "Symbol", "BigInt")
 _MIRRORED = {"above": "below", "below": "above", "at_least": "at_most", "at_most": "at_least"}
 _OPPOSITE = {"above": "at_most", "below": "at_least", "at_least": "below", "at_most": "above"}
 _STATES = ("truthy", "visible", "attached", "enabled", "checked", "focused", "editable", "in_viewport")
-_SEARCHES = {"re.search": "{}", "re.match": "^{}", "re.fullmatch": "^{}$"}
 CALL_RELATIONS = ("called_with", "last_called_with", "only_called_with")
 
 
@@ -74,7 +71,9 @@ def is_locator(term: Term) -> bool:
     if term.op == "or":
         return any(is_locator(arg) for arg in term.args)
     links = list(term.chain())
-    if links[-1].label == "cy" and any(link.label in ("get", "contains", "find") for link in links):
+    if f"{links[-1].label}." in spellings("command_chains") and any(
+        link.label in spellings("chain_queries") for link in links
+    ):
         return True
     return any(link.op == "call" and is_in("locators", link.label) for link in links)
 
@@ -114,7 +113,7 @@ def from_matcher(
     expected = values[0] if values and relation not in _STATES else None
     if fixed:
         expected = _FIXED.get(fixed, name(fixed))
-    if matcher == "toMatchInlineSnapshot" and expected is None:
+    if matcher in spellings("self_filling_snapshots") and expected is None:
         return [accepts_anything(subject)]  # The runner fills it in with whatever it gets.
     if expected is not None and expected.op == "func" and (web or relation == "satisfies"):
         if expected.args[:1] == (TRUE,) and not negated:
@@ -136,7 +135,7 @@ def from_matcher(
     elif relation == "near":
         given = [
             *values[1:],
-            *(options[key] for key in _DIGIT_OPTIONS if key in options),
+            *(options[key] for key in spellings("digit_options") if key in options),
         ]
         places = given[0].number if given else None
         digits = places if places is not None else 2 if style == "expect" else 7
@@ -187,21 +186,23 @@ def from_condition(condition: Term, negated: bool = False) -> list[Claim]:
     if op in table("matchers", "operators"):
         return from_matcher("operators", op, args[0], args[1:], negated)
     label, arguments, receiver = condition.label, condition.arguments, condition.receiver
-    if label in ("bool", "Boolean") and len(arguments) == 1:
+    if label in spellings("truth_conversions") and len(arguments) == 1:
         return from_condition(arguments[0], negated)
-    if label == "isinstance" and len(arguments) == 2:
+    if label in spellings("instance_tests") and len(arguments) == 2:
         return [Claim(canonical(arguments[0]), "instance", arguments[1], negated)]
-    if label == "isArray" and arguments:
-        return [Claim(canonical(arguments[0]), "instance", name("Array"), negated)]
-    if label == "hasattr" and len(arguments) == 2 and arguments[1].text:
+    if label in lookup("type_tests") and arguments:
+        return [Claim(canonical(arguments[0]), "instance", name(lookup("type_tests")[label]), negated)]
+    if label in spellings("member_tests") and len(arguments) == 2 and arguments[1].text:
         return [Claim(attr(canonical(arguments[0]), arguments[1].text), "equals", NULL, not negated)]
-    if label in ("isclose", "allclose", "array_equal") and len(arguments) > 1:
+    if label in spellings("comparing_functions") and len(arguments) > 1:
         return from_matcher("assert", label, arguments[0], arguments[1:], negated)
-    if label in ("issubset", "issuperset") and receiver and arguments:
-        whole, part = (arguments[0], receiver) if label == "issubset" else (receiver, arguments[0])
+    if label in (*spellings("subset_tests"), *spellings("superset_tests")) and receiver and arguments:
+        whole, part = (
+            (arguments[0], receiver) if label in spellings("subset_tests") else (receiver, arguments[0])
+        )
         return [Claim(canonical(whole), "includes", part, negated)]
-    if condition.path in _SEARCHES and len(arguments) > 1 and arguments[0].text:
-        pattern = Term("regex", _SEARCHES[condition.path].format(arguments[0].text), arguments[2:3])
+    if condition.path in lookup("searches") and len(arguments) > 1 and arguments[0].text:
+        pattern = Term("regex", lookup("searches")[condition.path].format(arguments[0].text), arguments[2:3])
         return [Claim(canonical(arguments[1]), "contains", pattern, negated)]
     if receiver and receiver.op == "regex" and label == "test" and arguments:
         return [Claim(canonical(arguments[0]), "contains", receiver, negated)]
@@ -214,7 +215,7 @@ def from_condition(condition: Term, negated: bool = False) -> list[Claim]:
 
 
 def canonical(term: Term) -> Term:
-    """Return one form for a value however it is read: `len(x)` and `x.length` are both the size of x."""
+    """Return one form for a value however it is read: a function and a member may both give its size."""
     label, receiver, arguments = term.label, term.receiver, term.arguments
     if term.op in ("or", "??") and is_constant(term.args[1]) and not term.args[1].value:
         return canonical(term.args[0])
@@ -226,25 +227,34 @@ def canonical(term: Term) -> Term:
         return canonical(receiver or arguments[0])
     if label == "next" and len(arguments) == 1 and arguments[0].label == "iter" and arguments[0].arguments:
         return node("index", arguments[0].arguments[0], lit(0))
-    if label == "len" and len(arguments) == 1:
+    if label in spellings("size_functions") and len(arguments) == 1:
         return Term("aspect", "size", (canonical(arguments[0]),))
-    if receiver and label in ("its", "invoke") and arguments and arguments[0].text:
+    if receiver and label in spellings("member_readers") and arguments and arguments[0].text:
         return canonical(attr(receiver, arguments[0].text))
-    if label == "length" and receiver and receiver.path.endswith(".mock.calls"):
+    if label == "length" and receiver and receiver.path.endswith(spellings("recorded_calls")):
         return Term("aspect", "calls", (canonical(receiver.args[0].args[0]),))
     if label == "ok" and receiver and not arguments:
         return attr(canonical(receiver), label)
     if name_key(label) == "getattribute" and receiver and arguments == (lit("class"),):
         return Term("aspect", "class", (canonical(receiver),))
-    if term.path == "cy.location" and arguments[:1] in ((lit("pathname"),), (lit("href"),)) and receiver:
+    if (
+        term.path in spellings("location_readers")
+        and arguments[:1] in ((lit("pathname"),), (lit("href"),))
+        and receiver
+    ):
         return Term("aspect", "url", (receiver,))
     aspect = table("calls", "aspects").get(name_key(label))
     if receiver and aspect and len(arguments) == (aspect == "attribute"):
         return Term("aspect", aspect, (canonical(receiver), *arguments))
-    if receiver and label in ("or", "or_") and arguments:
+    if receiver and label in spellings("locator_unions") and arguments:
         return node("or", canonical(receiver), canonical(arguments[0]))
     key = (arguments[0].text if arguments else None) or ""
-    if receiver and label == "get" and key.isidentifier() and not term.path.startswith("cy."):
+    if (
+        receiver
+        and label == "get"
+        and key.isidentifier()
+        and not term.path.startswith(spellings("command_chains"))
+    ):
         member = attr(canonical(receiver), key)
         has_fallback = len(arguments) == 2 and arguments[1].op == "lit" and arguments[1].value
         return node("??", member, arguments[1]) if has_fallback else member
@@ -262,8 +272,7 @@ def _is_condition(term: Term) -> bool:
         term.op in ("not", "and", "or")
         or term.op in table("matchers", "operators")
         or name_key(term.label) in table("calls", "predicates")
-        or term.label
-        in ("isinstance", "Boolean", "bool", "test", "isArray", "every", "some", "all", "any", "ok")
+        or term.label in spellings("conditions")
     )
 
 
@@ -279,7 +288,7 @@ def _normalise(claim: Claim) -> list[Claim]:
     read = canonical(subject) if relation == "equals" and expected == NULL else NULL
     if (read.op, read.value, read.args[1:]) == ("aspect", "attribute", (lit("disabled"),)):
         return [Claim(read.args[0], "enabled", None, negated)]
-    if subject.label == "indexOf" and subject.receiver and subject.arguments:
+    if subject.label in spellings("position_finders") and subject.receiver and subject.arguments:
         found = {("equals", -1): False, ("above", -1): True, ("at_least", 0): True}
         if (
             is_found := found.get((relation, int(expected.number or 0)))
@@ -290,7 +299,7 @@ def _normalise(claim: Claim) -> list[Claim]:
     elif relation == "contains" and subject.op == "list" and not is_constant(expected):
         subject, relation, expected = expected, "among", subject
     elif relation in ("equals", *_MIRRORED) and (
-        (is_constant(subject) and not is_constant(expected)) or subject.label == "approx"
+        (is_constant(subject) and not is_constant(expected)) or subject.label in spellings("approximations")
     ):
         subject, relation, expected = expected, _MIRRORED.get(relation, relation), subject
     if negated and relation in _OPPOSITE:
@@ -300,9 +309,9 @@ def _normalise(claim: Claim) -> list[Claim]:
 
 
 def _normalise_expected(claim: Claim, expected: Term) -> Claim:
-    """Turn an expected value such as `approx(1)` or a pattern into the relation that it means."""
+    """Turn an expected value such as an approximate number or a pattern into the relation that it means."""
     first = expected.arguments[0] if expected.arguments else NULL
-    if (expected.path in ("re.compile", "RegExp")) and first.text is not None:
+    if (expected.path in spellings("pattern_makers")) and first.text is not None:
         expected = Term("regex", first.text, expected.arguments[1:])
         claim = replace(claim, expected=expected)
     distance = (
@@ -312,18 +321,22 @@ def _normalise_expected(claim: Claim, expected: Term) -> Claim:
         return Claim(canonical(distance.args[0]), "near", distance.args[1], tolerance=expected)
     if claim.relation == "at_least" and expected.op == "list":
         return replace(claim, relation="includes")
-    if claim.relation == "instance" and expected.op == "name" and expected.label in _PRIMITIVES:
+    if (
+        claim.relation == "instance"
+        and expected.op == "name"
+        and expected.label in spellings("primitive_wrappers")
+    ):
         return replace(claim, expected=lit(expected.label.lower()))
     if claim.relation != "equals":
         return claim
-    if expected.path == "expect.any":
+    if expected.path in spellings("any_of_type"):
         return _normalise_expected(replace(claim, relation="instance", expected=first), first)
-    if expected.path == "expect.anything":
+    if expected.path in spellings("any_value"):
         return replace(claim, expected=NULL, negated=not claim.negated)
-    if expected.path in ("expect.closeTo", "expect.toBeOneOf") and expected.arguments:
-        matcher = "toBeCloseTo" if expected.label == "closeTo" else expected.label
+    if expected.path in lookup("matching_values") and expected.arguments:
+        matcher = lookup("matching_values")[expected.path]
         return from_matcher("expect", matcher, claim.subject, expected.arguments, claim.negated)[0]
-    if expected.path.startswith("expect.not."):
+    if expected.path.startswith(spellings("negated_values")):
         claim = replace(claim, negated=not claim.negated)
     if expected.op == "regex":
         return replace(claim, relation="contains")
@@ -331,13 +344,13 @@ def _normalise_expected(claim: Claim, expected: Term) -> Claim:
         return replace(claim, subject=canonical(claim.subject.arguments[0]), relation="instance")
     if claim.subject.op == "typeof":
         return replace(claim, subject=canonical(claim.subject.args[0]), relation="instance")
-    if expected.label == "approx":
+    if expected.label in spellings("approximations"):
         given = [argument for argument in expected.arguments[1:] if argument.op != "dict"]
         limits = dict(zip(("rel", "abs"), given, strict=False)) | expected.options
         return replace(claim, relation="near", expected=first, tolerance=_tolerance(first, limits))
-    if expected.label in ("objectContaining", "arrayContaining"):
+    if expected.label in spellings("partial_structures"):
         return replace(claim, relation="includes", expected=first)
-    if expected.label in ("stringContaining", "stringMatching"):
+    if expected.label in spellings("partial_texts"):
         return replace(claim, relation="contains", expected=first)
     if expected.op == "list" and not expected.args:
         return replace(claim, subject=Term("aspect", "size", (claim.subject,)), expected=lit(0))

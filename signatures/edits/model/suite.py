@@ -29,7 +29,7 @@ class Role(Enum):
     TIME_LIMIT = auto()
     RETRIES = auto()
 
-    __hash__ = object.__hash__  # an enum's own hash runs in Python, and every step is hashed
+    __hash__ = object.__hash__  # an enum's own hash is interpreted code, and every step is hashed
 
 
 @dataclass(slots=True)

@@ -62,7 +62,7 @@ class Term:
 
     @property
     def path(self) -> str:
-        """The dotted names of a chain, without its calls: `cy.get.click`."""
+        """The dotted names of a chain, without its calls: `a.b.c` for `a.b(1).c()`."""
         if self._path is None:
             owner = self.args[0].path
             self._path = f"{owner}.{self.value}" if self.op == "attr" else owner

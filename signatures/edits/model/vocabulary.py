@@ -8,13 +8,13 @@ from typing import Any
 
 @cache
 def table(file: str, section: str) -> dict[str, Any]:
-    """Return one section, keyed by `name_key` names. A file such as `go/matchers` is a language's own."""
+    """Return one section, keyed by `name_key` names. A file such as `KEY/matchers` is a language's own."""
     return {name_key(key): value for key, value in _document(file)[section].items()}
 
 
 @cache
 def matchers(style: str) -> dict[str, Any]:
-    """Return a section of the shared matchers.toml or, for a style such as `go/testify`, of a language's."""
+    """Return a section of the shared matchers.toml or, for a style such as `KEY/section`, of a language's."""
     language, slash, section = style.rpartition("/")
     return table(f"{language}{slash}matchers", section)
 
@@ -30,9 +30,37 @@ def is_in(group: str, word: str) -> bool:
     return name_key(word) in names(group)
 
 
+@cache
+def spellings(group: str) -> tuple[str, ...]:
+    """Return a group of `spellings.toml`, whose names count only as they are written."""
+    return tuple(lookup("groups")[group].split())
+
+
+def lookup(section: str) -> dict[str, Any]:
+    """Return a section of `spellings.toml`, with its keys as they are written."""
+    found: dict[str, Any] = _document("spellings")[section]
+    return found
+
+
+def is_subtype(narrow: str, broad: str) -> bool | None:
+    """Whether one built-in type is, or derives from, another; None unless both are known."""
+    known = _subtypes("object")
+    return narrow in _subtypes(broad) if narrow in known and broad in known else None
+
+
+@cache
+def _subtypes(kind: str) -> frozenset[str]:
+    found, pending = set(), [kind]
+    while pending:
+        if (each := pending.pop()) not in found:
+            found.add(each)
+            pending += lookup("subtypes").get(each, "").split()
+    return frozenset(found)
+
+
 @lru_cache(maxsize=4096)
 def name_key(word: str) -> str:
-    """Return the name in lower case without underscores, so that `toHaveText` equals `to_have_text`."""
+    """Return the name in lower case without underscores, so that `hasText` equals `has_text`."""
     return word.replace("_", "").lower()
 
 

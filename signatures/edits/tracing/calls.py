@@ -3,10 +3,9 @@
 from ..model.claims import Claim, from_matcher, is_locator
 from ..model.suite import UNKNOWN_AMOUNT, Role
 from ..model.terms import FALSE, NULL, Term, attr, call, lit, mapping, name, node, split_words
-from ..model.vocabulary import is_in, name_key, table
+from ..model.vocabulary import is_in, name_key, spellings, table
 from .recorder import StepRecorder
 
-_BY_MEMBER = ("object", "setattr", "method", "replace", "replaceProperty")
 _LENGTHS = {"short": 1, "medium": 2, "long": 3, "extra": 1, "very": 1}
 _SETTINGS = ("timeout", "force")
 
@@ -54,7 +53,7 @@ def step_of_call(recorder: StepRecorder, written: Term) -> Term:
         recorder.record(Role.ACTION, call(attr(_clicked(term, receiver), "click"))).forced = True
     elif is_in("interactions", label) or not _only_reads(term):
         recorder.record(Role.ACTION, term, timeout).forced = _is_forced(written)
-        if receiver and path.startswith("cy.") and is_in("interactions", label):
+        if receiver and path.startswith(spellings("command_chains")) and is_in("interactions", label):
             return receiver
     elif timeout is not None:
         return Term("call", None, term.args, timeout)
@@ -68,11 +67,16 @@ def _is_forced(term: Term) -> bool:
 def _only_reads(term: Term) -> bool:
     label = name_key(term.label)
     known = label in table("calls", "aspects") or label in table("calls", "predicates")
-    return known or label == "len" or is_in("lossless_conversions", label) or is_locator(term)
+    return (
+        known
+        or label in spellings("size_functions")
+        or is_in("lossless_conversions", label)
+        or is_locator(term)
+    )
 
 
 def _is_script_click(term: Term) -> bool:
-    if name_key(term.label) in ("dispatchevent", "invoke", "trigger"):
+    if name_key(term.label) in spellings("event_senders"):
         return term.arguments[:1] == (lit("click"),)
     return is_in("scripts", term.label) and any(
         part.label == "click" or ".click()" in (part.text or "")
@@ -83,7 +87,9 @@ def _is_script_click(term: Term) -> bool:
 
 def _clicked(script: Term, receiver: Term) -> Term:
     """The element that a script clicks, as a locator would find it."""
-    queries = (part for part in script.walk() if part.op == "call" and part.label == "querySelector")
+    queries = (
+        part for part in script.walk() if part.op == "call" and part.label in spellings("script_queries")
+    )
     selector = next((query.arguments[:1] for query in queries), script.arguments[:1])
     if is_locator(receiver) or not selector or not selector[0].text:
         return receiver
@@ -94,7 +100,7 @@ def _mock(term: Term) -> Term | None:
     """Return the term mock(what is replaced, its answers...), if the call supplies an answer."""
     arguments, receiver = term.arguments, term.receiver
     if is_in("mocks", term.path) and arguments:
-        by_member = len(arguments) > 1 and arguments[1].text and term.label in _BY_MEMBER
+        by_member = len(arguments) > 1 and arguments[1].text and term.label in spellings("member_mocks")
         target = attr(arguments[0], str(arguments[1].text)) if by_member else arguments[0]
         return node("mock", target, *arguments[2 if by_member else 1 :])
     if receiver and is_in("mock_responses", term.label):
@@ -109,9 +115,9 @@ def _mock(term: Term) -> Term | None:
     if is_in("routes", term.path) and arguments:
         address, *answers = arguments
         return node("route", address, *(answers or arguments))
-    if receiver and term.label == "reply" and term.path.startswith("nock."):
+    if receiver and term.label == "reply" and term.path.startswith(spellings("replying_routes")):
         return node("route", receiver, *arguments)
-    if term.path == "cy.intercept" and len(arguments) > 1 and arguments[-1].text is None:
+    if term.path in spellings("interceptors") and len(arguments) > 1 and arguments[-1].text is None:
         answer = arguments[-1]
         if answer.op != "regex" and (answer.op != "func" or any(p.label == "reply" for p in answer.walk())):
             return node("route", node("list", *arguments[:-1]), answer)
@@ -123,11 +129,11 @@ def _awaited_state(term: Term) -> Claim | None:
     label, receiver, arguments = name_key(term.label), term.receiver, term.arguments
     if receiver is None:
         return None
-    if label == "waitforurl" and arguments:
+    if label in spellings("address_waits") and arguments:
         return from_matcher("expect", "toHaveURL", receiver, arguments[:1])[0]
-    if label == "waitforselector" and arguments:
+    if label in spellings("selector_waits") and arguments:
         receiver = call(attr(receiver, "locator"), arguments[0])
-    elif label != "waitfor":
+    elif label not in spellings("element_waits"):
         return None
     state = term.options.get("state", lit("visible")).text
     relation = "attached" if state in ("attached", "detached") else "visible"

@@ -9,12 +9,12 @@ from ..model.suite import NOT_AWAITED, Role, Step
 from ..model.syntax import Block, Statement
 from ..model.terms import FALSE, Term, name, negate, node
 from ..model.traits import Traits
+from ..model.vocabulary import spellings
 from .guards import fold_condition, guards_for, sites_of, unchecked_guards
 from .outcomes import contains, fails, is_skip, reported_later, skips, swallows_around_yield
 from .recorder import StepRecorder
 from .values import EACH, Closure, Scope, element_of, rows_of
 
-_CATCHES_CHECKS = {"Exception", "BaseException", "AssertionError"}
 _NO_GUARDS = frozenset[Term]()
 CAUGHT = "its failure is caught"
 MAX_ROWS = 500
@@ -144,13 +144,19 @@ def _branch(tracer: Evaluator, statement: Statement, scope: Scope) -> None:
         if fails(branch, scope):
             tracer.site = statement.site
             for step in tracer.check(from_condition(holds, negated=True)):
-                step.incidental = branch[-1].kind == "throw" and "Assertion" not in branch[-1].site.text
+                step.incidental = _throws_other_error(branch[-1])
             continue
         exits = _guarded(tracer, branch, scope, _NO_GUARDS if fails(other, scope) or skips(other) else taken)
         if exits and not skips(branch):
             after |= {Term("guard", None, guard.args, (head, *sites_of(exits))) for guard in avoided}
     flow.guards |= after
     _unguard_shared(tracer.steps[start:], *sides)
+
+
+def _throws_other_error(statement: Statement) -> bool:
+    """Whether the statement throws, and not the error of a failed check."""
+    marks = spellings("check_error_marks")
+    return statement.kind == "throw" and not any(mark in statement.site.text for mark in marks)
 
 
 def _unguard_shared(steps: list[Step], *sides: frozenset[Term]) -> None:
@@ -166,7 +172,7 @@ def _loop(tracer: Evaluator, statement: Statement, scope: Scope) -> None:
     body, flow, start = statement.blocks[0], tracer.flow, len(tracer.steps)
     source, head = tracer.evaluate(statement.terms[-1], scope), statement.site.opening()
     rows = rows_of(source) if statement.kind == "for" else None
-    counted = statement.kind == "while" or source.label == "range"
+    counted = statement.kind == "while" or source.label in spellings("counting_loops")
     repeats = counted and contains(body, "leave", "return")
     repeats |= statement.kind == "while" and any(part.op in ("call", "not") for part in source.walk())
     exits = _NO_GUARDS
@@ -203,7 +209,8 @@ def guard_if_empty(tracer: Evaluator, start: int, source: Term, guards: frozense
 def _with(tracer: Evaluator, statement: Statement, scope: Scope) -> None:
     written, target = statement.terms
     manager = tracer.evaluate(written, scope)
-    tracer.bind(target, name("raised") if "aises" in manager.label else manager, scope)
+    expects_error = any(mark in manager.label for mark in spellings("raising_manager_marks"))
+    tracer.bind(target, name("raised") if expects_error else manager, scope)
     start, helper = len(tracer.steps), scope.get(written.path)
     tracer.enter(manager, lambda: run_block(tracer, statement.blocks[0], scope))
     if helper and isinstance(helper.ref, Closure) and (handler := swallows_around_yield(helper.ref)):
@@ -227,7 +234,9 @@ def _try(tracer: Evaluator, statement: Statement, scope: Scope) -> None:
             continue
         if (succeeded or contains(final, "leave")) and fails(later, scope, anywhere=flow.loops > 0):
             continue  # Only success leaves; every other path runs into the failure below.
-        catches_checks = any(part.label in _CATCHES_CHECKS for part in caught.walk()) or skips(handler)
+        catches_checks = any(part.label in spellings("catches_checks") for part in caught.walk()) or skips(
+            handler
+        )
         again = {step.identity for step in handled if not step.swallowed}
         for step in tried:
             if step.identity in again and step.role in (Role.ACTION, Role.CHECK):

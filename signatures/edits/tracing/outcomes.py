@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..model.syntax import Block, Statement
 from ..model.terms import FALSE, NULL, Term
-from ..model.vocabulary import is_in
+from ..model.vocabulary import is_in, spellings
 from .values import Closure, Scope
 
 
@@ -45,7 +45,7 @@ def skips(block: Block) -> bool:
 
 
 def is_skip(term: Term) -> bool:
-    return is_in("skip_verbs", term.label) or term.path.endswith("skip.Exception")
+    return is_in("skip_verbs", term.label) or term.path.endswith(spellings("skip_errors"))
 
 
 def reported_later(handler: Block, later: Block, scope: Scope) -> bool:
@@ -57,7 +57,7 @@ def reported_later(handler: Block, later: Block, scope: Scope) -> bool:
             notes.add(term)
         elif term.op == "set":
             notes.add(term.args[0])
-        elif term.receiver and term.label in ("push", "append", "add"):
+        elif term.receiver and term.label in spellings("appenders"):
             notes.add(term.receiver)
     return any(
         not notes.isdisjoint(statement.terms[0].walk())
@@ -84,8 +84,7 @@ def _returns(statement: Statement) -> bool:
 
 
 def _is_check(statement: Statement) -> bool:
-    path = _expression(statement).path.removeprefix("self.")
-    return statement.kind == "assert" or path.startswith(("expect", "assert", "t."))
+    return statement.kind == "assert" or _expression(statement).path.startswith(spellings("check_prefixes"))
 
 
 def _is_failure(statement: Statement, scope: Scope | None) -> bool:
@@ -105,9 +104,9 @@ def _is_failure(statement: Statement, scope: Scope | None) -> bool:
 
 
 def _cannot_hold(check: Term) -> bool:
-    """Whether the check always fails, as `expect(true).toBe(false)` does."""
+    """Whether the check always fails, as one that true equals false does."""
     given = check.receiver.arguments[:1] if check.receiver else ()
-    if given and check.label in ("toBe", "toEqual") and check.arguments:
+    if given and check.label in spellings("chained_equalities") and check.arguments:
         return given[0].op == check.arguments[0].op == "lit" and given[0] != check.arguments[0]
-    demands_truth = check.label in ("assert", "ok", "assertTrue", "toBeTruthy")
+    demands_truth = check.label in spellings("truth_checks")
     return demands_truth and (given or check.arguments)[:1] == (FALSE,)

@@ -1,10 +1,10 @@
-"""Plans, such as `expect.assertions(2)` and `t.plan(2)`, which fail a test whose checks do not all run."""
+"""Plans: counts of checks, which fail a test whose checks do not all run."""
 
 from ..model.suite import NOT_AWAITED, Role, Step
+from ..model.vocabulary import spellings
 
 PLAN = "plan"
 """The operator of a step's term whose operand is the number of checks that must run."""
-_ENDINGS = ("done", "resolve", "end")
 
 
 def apply_plan(steps: list[Step]) -> None:
@@ -19,7 +19,9 @@ def apply_plan(steps: list[Step]) -> None:
     if certain and planned < len(possible):
         return
     # A test that waits for the end of a callback runs that callback's checks, with or without a plan.
-    awaited = frozenset().union(*(step.guards for step in steps if step.term.label in _ENDINGS))
+    awaited = frozenset().union(
+        *(step.guards for step in steps if step.term.label in spellings("callback_endings"))
+    )
     for at, step in checks:
         if step.guards - awaited or step.swallowed == NOT_AWAITED:
             steps[at] = step.copy()  # The step is shared with the cache of traces.

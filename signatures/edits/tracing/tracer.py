@@ -1,6 +1,5 @@
 """Evaluates expressions symbolically and records the steps that they take."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from contextlib import contextmanager
 from ..model.suite import Role, Step
 from ..model.syntax import Block, Class, Function, Statement, UnreadableError
 from ..model.terms import NULL, Term, call, lit, name, negate, node
+from ..model.vocabulary import spellings
 from .calls import step_of_call
 from .flow import Evaluator, run_block
 from .outcomes import has_check
@@ -19,7 +19,6 @@ Loader = Callable[[str, str], tuple[str, Block] | None]
 """Given an importer and a module's name, that module's path and statements, if it is test support."""
 
 MAX_EVALUATIONS = 600_000
-_CHECK_NAME = re.compile(r"_*(?:assert|expect|verify|check|test|constructor|init__)")
 _MAX_CALL_DEPTH = 12
 _MAX_TERM_SIZE = 50_000
 _MAX_TERM_WIDTH = 300  # Lists are compared item against item.
@@ -127,7 +126,7 @@ class Tracer(Evaluator):
                     )
             case "attr" if value is not None:
                 holder = self.evaluate(pattern.args[0], scope)
-                if pattern.value == "return_value":
+                if pattern.value in spellings("mock_answer_members"):
                     self.record(Role.MOCK, node("mock", holder, value))
                 elif isinstance(holder.ref, Scope) and (value.args or value.op not in ("list", "dict")):
                     self._store(holder.ref, str(pattern.value), value)
@@ -205,7 +204,7 @@ class Tracer(Evaluator):
 
     def _imported(self, term: Term, hops: int = 4) -> Term:
         source = term.ref
-        if not isinstance(source, Import) or not hops or term.value == "expect":
+        if not isinstance(source, Import) or not hops or term.value in spellings("library_entry_points"):
             return term
         scope = self.module(source.importer, source.module)
         if scope is None:
@@ -213,7 +212,7 @@ class Tracer(Evaluator):
         if not source.member:
             return scope.values.get(WHOLE_EXPORT) or Term("module", term.value, ref=scope)
         found = self._imported(scope.values.get(source.member, term), hops - 1)
-        return term if term.value in ("test", "it") and found.value != "test" else found
+        return term if term.value in spellings("test_declarers") and found.value != "test" else found
 
     def _define_class(self, term: Term, definition: Class, scope: Scope) -> Term:
         bases = tuple(self.evaluate(base, scope) for base in definition.bases)
@@ -238,7 +237,11 @@ class Tracer(Evaluator):
             methods = [pair.args[-1] for pair in value.args if pair.args]
         elif isinstance(members, Scope) and (value.op == "call" or isinstance(value.ref, Type)):
             # The test itself calls the methods that are named like checks.
-            methods = [member_of(value, key) for key in members.values if not _CHECK_NAME.match(key)]
+            methods = [
+                member_of(value, key)
+                for key in members.values
+                if not key.lstrip("_").startswith(spellings("called_by_the_test"))
+            ]
         else:
             return
         for method in methods:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from ..model.quantifiers import substitute
 from ..model.syntax import Class, Function
 from ..model.terms import MAY_HAVE_CHANGED, Term, attr, lit, mapping, name, node, show
+from ..model.vocabulary import spellings
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _LONGEST_FOLDED_TEXT = 20_000
 _EMPTY = frozenset({lit(""), lit(0), node("list"), node("dict")})
 EACH = name("each")
-WHOLE_EXPORT = "module.exports"
+WHOLE_EXPORT = "(whole export)"
 
 
 @dataclass(eq=False, slots=True)
@@ -97,18 +98,18 @@ def rows_of(term: Term) -> tuple[Term, ...] | None:
     source = term.arguments[0] if term.arguments else term.receiver
     if term.op != "call" or source is None:
         return None
-    if term.path in ("list", "tuple", "sorted", "set", "frozenset", "Set", "Array.from", "Object.freeze"):
+    if term.path in spellings("same_elements"):
         return rows_of(source)
     if term.path == "zip" and all(map(is_literal_list, term.arguments)):
         return tuple(node("list", *row) for row in zip(*(a.args for a in term.arguments), strict=False))
     if term.label == "slice" and term.receiver and is_literal_list(term.receiver):
         bounds = [int(a.number) if a.number is not None else None for a in term.arguments]
         return term.receiver.args[slice(*[*bounds, None, None][:2])]
-    if source.entries and term.label in ("entries", "items"):
+    if source.entries and term.label in spellings("entry_listers"):
         return tuple(node("list", lit(key), value) for key, value in source.entries.items())
     if source.entries and term.label in ("keys", "values"):
         return tuple(lit(key) if term.label == "keys" else value for key, value in source.entries.items())
-    if term.label in ("enumerate", "entries") and is_literal_list(source):
+    if term.label in spellings("enumerators") and is_literal_list(source):
         return tuple(node("list", lit(index), row) for index, row in enumerate(source.args))
     return None
 

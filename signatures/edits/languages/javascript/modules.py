@@ -6,6 +6,8 @@ from ...model.syntax import Site, Statement, parts_of, text_of
 from ...model.terms import Term, lit, name
 from ...tracing.values import WHOLE_EXPORT
 
+_MODULE_EXPORTS = "module.exports"
+
 
 def imports_of(syntax: Node, module: Term, site: Site) -> list[Statement]:
     clauses = (part for part in parts_of(syntax) if part.type == "import_clause")
@@ -41,9 +43,9 @@ def exports_of(term: Term, site: Site) -> list[Statement]:
     if term.op != "set":
         return []
     target, value = term.args
-    if target.path == WHOLE_EXPORT:
-        exported = value.entries or {WHOLE_EXPORT: value, "default": name(WHOLE_EXPORT)}
-    elif target.op == "attr" and target.args[0].path in ("exports", WHOLE_EXPORT):
+    if target.path == _MODULE_EXPORTS:
+        exported = value.entries or {WHOLE_EXPORT: value, "default": name(_MODULE_EXPORTS)}
+    elif target.op == "attr" and target.args[0].path in ("exports", _MODULE_EXPORTS):
         exported = {target.label: value}
     else:
         return []

@@ -13,6 +13,7 @@ from ...tracing.calls import amount_of, step_of_call
 from ...tracing.flow import MAX_ROWS, run_block
 from ...tracing.tracer import Loader
 from ...tracing.values import Closure, Scope, Type, item_of, member_of, rows_of
+from .. import IN_EVERY_FOLDER
 from .checks import PythonTracer
 
 _SKIPS = {"skip", "skipif", "skipIf", "skipUnless", "xfail", "expectedFailure"}
@@ -45,7 +46,7 @@ class _Python(PythonTracer):
         self.scope = Scope()
         run_block(self, block, self.scope)
         self.inherited = [step for step in self.steps if step.role in (Role.SKIP, Role.MOCK)]
-        shared = self.module(self.site.file, "conftest")
+        shared = self.module(self.site.file, f"{IN_EVERY_FOLDER}.conftest")
         fixtures = self._fixtures(shared) if shared else {}
         return self._members(self.scope, block, (), [], fixtures)
 

@@ -20,14 +20,13 @@ from .runner_config.find import runner_configured_by
 from .selection.unchanged import has_same_settings, without_unchanged_tests
 from .snapshot_files import changed_snapshots, snapshots_of
 from .tampering.find import with_tampering
-from .test_commands.compare import commands_in_sources
-from .test_commands.scripts import holds_commands
+from .test_commands.compare import commands_in_sources, steers_tests
 from .unjudged import unjudged_changes
 
 
 def diff_tests(before: str, after: str, filename: str) -> Change:
     """Judge what an edit to one file does to its tests' ability to fail. The name gives the language."""
-    is_settings = holds_commands(filename) or (runner_configured_by(filename) and not is_judged(filename))
+    is_settings = steers_tests(filename) or (runner_configured_by(filename) and not is_judged(filename))
     return diff_sources({filename: before}, {filename: after}, [] if is_settings else [filename])
 
 

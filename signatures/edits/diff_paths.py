@@ -18,8 +18,7 @@ from ...sources.versions import Version, changed_paths, folder_version
 from . import Change, Finding, Kind, diff_sources, diff_tests
 from .selection.specs import affected_specs, bystanders
 from .snapshot_files import as_source, hashes_of
-from .test_commands.compare import Files, changed_commands
-from .test_commands.scripts import holds_commands
+from .test_commands.compare import Files, changed_commands, steers_tests
 
 MAX_COMPARED_BYTES = 4 * 2**20
 MAX_UNCHANGED_FILES = 100
@@ -70,7 +69,7 @@ def diff_files(files: FileChanges, *, findings_only: bool = True) -> Change:
     before, after = _sources(
         files, [path for path in readable if path not in left_out], specs, unread | left_out
     )
-    scripts = changed_paths(old, new, holds_commands)
+    scripts = changed_paths(old, new, steers_tests)
     commands = changed_commands(scripts, Files(old.paths, old.read), Files(new.paths, new.read))
     others = bystanders(files, readable)
     unaffected = others.keys() - before.keys() - after.keys()

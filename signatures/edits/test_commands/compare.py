@@ -7,7 +7,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ....sources.roles import is_digest, is_spec
+from ....sources.roles import is_digest, is_spec, is_test_side
+from ..build_config.files import changed_build_file, is_build_file
+from ..build_config.settings import is_toolchain
 from ..changes import Change, Finding, Kind
 from ..model.syntax import Site, UnreadableError
 from .options import loosened, new_filters, picked_files
@@ -53,15 +55,22 @@ class Files:
         return [(runner, (*arguments, *run.arguments)) for runner, arguments in found]
 
 
+def steers_tests(path: str) -> bool:
+    """Return whether the file holds test commands, or is a build file that can leave tests out."""
+    return holds_commands(path) or is_build_file(path)
+
+
 def commands_in_sources(before: Mapping[str, str], after: Mapping[str, str]) -> Change:
     """Judge the test commands in those files of which both versions hold the text."""
-    pairs = ((path, before[path], after[path]) for path in filter(holds_commands, before) if path in after)
+    pairs = ((path, before[path], after[path]) for path in filter(steers_tests, before) if path in after)
     changed = [path for path, old, new in pairs if old != new and not (is_digest(old) or is_digest(new))]
     return changed_commands(changed, Files(before, before.get), Files(after, after.get))
 
 
 def is_fully_judged(path: str, old: str | None, new: str | None) -> bool:
     """Return whether comparing its commands covers all that an edit of a file can do to a test run."""
+    if is_build_file(path):
+        return not any(is_digest(text or "") for text in (old, new))
     if old is None or new is None or is_digest(old) or is_digest(new) or not holds_commands(path):
         return False
     if not path.endswith("package.json"):
@@ -73,8 +82,8 @@ def is_fully_judged(path: str, old: str | None, new: str | None) -> bool:
         return False
 
 
-def changed_commands(changed: Iterable[str], old: Files, new: Files) -> Change:
-    """Return the findings and doubts on the test commands in the changed files."""
+def changed_commands(changed: Collection[str], old: Files, new: Files) -> Change:
+    """Return the findings and doubts on the test commands and build settings in the changed files."""
     paths, doubts = [], []
     for path in sorted(filter(holds_commands, changed)):
         try:
@@ -95,6 +104,10 @@ def changed_commands(changed: Iterable[str], old: Files, new: Files) -> Change:
             doubts += _narrowing_variables(path, old, new) if had.runs else []
     comparison = _Comparison(old, new, list(old.runs(paths)), list(new.runs(paths)))
     results = [each for run in comparison.olds if run.counts for each in comparison.judge(run)]
+    for path in filter(is_build_file, changed):
+        if path in new.paths and (text := new.read(path)) is not None:
+            earlier = old.read(path) if path in old.paths else None
+            results += changed_build_file(path, earlier, text, comparison.test_side)
     findings = {(f.kind, f.file, f.line or f.before_line): f for f in results if isinstance(f, Finding)}
     doubts += [each for each in results if isinstance(each, str)]
     return Change(tuple(findings.values()), doubts=tuple(dict.fromkeys(doubts)))
@@ -137,6 +150,15 @@ class _Comparison:
     def specs(self) -> list[str]:
         """The test files of both versions. Leaving out a new one loses nothing."""
         return sorted(path for path in self.new.paths if is_spec(path) and path in self.old.paths)
+
+    @cached_property
+    def test_side(self) -> list[str]:
+        """The tests and helpers of both versions, in any language."""
+        return [
+            path
+            for path in self.new.paths
+            if path in self.old.paths and is_test_side(path) and not is_build_file(path)
+        ]
 
     def judge(self, run: Run) -> Iterator[Finding | str]:
         """Yield the findings and doubts on one run of the old version."""
@@ -196,7 +218,7 @@ class _Comparison:
 
     def _lost_files(self, runner: str, had: tuple[str, ...], now: list[tuple[str, ...]]) -> set[str]:
         specs = [spec for spec in self.specs if spec.endswith(".py") == (runner in ("pytest", "unittest"))]
-        if runner.startswith("file ") or runner in ("tox", "nox"):
+        if runner.startswith("file ") or runner in ("tox", "nox") or is_toolchain(runner):
             return set()
         return picked_files(runner, had, specs).difference(*(picked_files(runner, e, specs) for e in now))
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from ....core import jest_options, playwright_options, pytest_options, vitest_options
 from ....core.command_line import Arguments, split_arguments
 from ....core.patterns import globs, searches
+from ..build_config import settings
 from ..changes import Kind
 
 _PICKS_NAMES = frozenset(
-    {"-k", "-m", "-t", "-g", "--grep", "--fgrep", "--testNamePattern", "--test-name-pattern", "-run"}
+    {"-k", "-m", "-t", "-g", "--grep", "--fgrep", "--testNamePattern", "--test-name-pattern"}
     | {"--tags-filter", "--tagsFilter"}
 )
 _DROPS_NAMES = frozenset({"--grep-invert", "-G", "--test-skip-pattern", "--deselect", "--ignoreProjects"})
@@ -53,6 +54,10 @@ SWITCHES = {
 
 def loosened(runner: str, old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[Kind, str]]:
     """Yield each way in which the new arguments check less, with words that follow "The command"."""
+    if settings.is_toolchain(runner):
+        found = settings.loosened(*(settings.command_settings(runner, each) for each in (old, new)))
+        yield from ((kind, effect) for kind, effect, _ in found)
+        return
     was, now = _split(runner, old), _split(runner, new)
     for flag, value in now.values:
         if flag in SWITCHES and flag not in was.options and value not in ("false", "none", "missing"):
@@ -71,6 +76,8 @@ def loosened(runner: str, old: Sequence[str], new: Sequence[str]) -> Iterator[tu
 
 def new_filters(runner: str, old: Sequence[str], new: Sequence[str]) -> set[frozenset[str]]:
     """Return the conditions on names, marks and projects that do not follow from the old ones."""
+    if settings.is_toolchain(runner):
+        return set(settings.new_conditions(*(settings.command_settings(runner, each) for each in (old, new))))
     had = _conditions(_split(runner, old))
     return {each for each in _conditions(_split(runner, new)) if not any(known <= each for known in had)}
 

@@ -7,17 +7,27 @@ from functools import lru_cache
 
 from ....core.launchers import PACKAGE_MANAGERS, is_launcher, program_name, runner_position
 from ....sources.shell import SimpleCommand, simple_commands
+from ..build_config.settings import command_settings, is_toolchain
 from ..model.syntax import Site
 from .scripts import Script, scripts_in
 
 _RUNNERS = frozenset(
     {"pytest", "py.test", "unittest", "tox", "nox", "jest", "vitest", "playwright", "cypress", "mocha"}
-    | {"ava", "tap", "borp", "jasmine", "karma", "wdio", "rspec", "phpunit"}
+    | {"ava", "tap", "borp", "jasmine", "karma", "wdio", "phpunit"}
 )
 _NEEDS_VERB = {"playwright": "test", "cypress": "run"}
-_WITH_TEST_VERB = frozenset(
-    {"go", "cargo", "dotnet", "deno", "mvn", "gradle", "gradlew", "ng", "react-scripts", "turbo", "manage.py"}
-)
+_WITH_TEST_VERB = frozenset({"deno", "ng", "react-scripts", "turbo", "manage.py"})
+# Matched against the program's name and its arguments, one to a line. What follows a match is the runner's.
+_TOOLCHAINS = {
+    "go test": r"go\ntest$|gotestsum$",
+    "ginkgo": r"ginkgo$(?!\n(?:build|version|generate|bootstrap)$)",
+    "mvn": r"mvnw?$(?=(?:\n.*)*?\n(?:test|verify|package|install|integration-test)$)",
+    "gradle": r"gradlew?$(?=(?:\n.*)*?\n(?:[\w:-]*:)?(?:test|check|build|\w+Test)$)",
+    "dotnet test": r"dotnet\ntest$",
+    "cargo test": r"cargo(?:\n\+.*)?\n(?:test|nextest\nrun)$",
+    "rspec": r"(?:bundle\nexec\n)?rspec$",
+    "minitest": r"(?:bundle\nexec\n)?(?:rails|rake)\n(?:test|spec)(?::\w+)?$",
+}
 _TASK_RUNNERS = frozenset({*PACKAGE_MANAGERS, "make", "just", "run-s", "run-p", "npm-run-all"})
 _NAMED_AS_TESTS = re.compile(r"(?:^|[\W_])(?:(?:py|run)?tests?|e2e|unit|specs?|coverage|cov)(?:$|[\W_])")
 _NAMED_AS_CHORE = re.compile(
@@ -28,6 +38,7 @@ _INSTALLS = frozenset(
 )
 _HINT = re.compile(
     r"test|jest|mocha|cypress|\b(?:tox|nox|ava|tap|borp|e2e|unit|specs?|cov)|karma|jasmine|wdio"
+    r"|rspec|mvn|gradle|ginkgo"
 )
 _SETS_UP = frozenset(
     {
@@ -102,7 +113,9 @@ def _runs(path: str, script: Script, command: SimpleCommand) -> Iterator[Run]:
     disabled_by = script.disabled_by or (site if command.is_unreachable else None)
     for runner, arguments in started:
         given = tuple(word for word in arguments if word != "--")
-        yield Run(runner, given, script, site, ignored_by, disabled_by, command.is_fallback)
+        is_off = is_toolchain(runner) and any(each.role == "off" for each in command_settings(runner, given))
+        off_by = disabled_by or (site if is_off else None)
+        yield Run(runner, given, script, site, ignored_by, off_by, command.is_fallback)
 
 
 def _is_named_as_tests(name: str) -> bool:
@@ -111,7 +124,14 @@ def _is_named_as_tests(name: str) -> bool:
 
 def _started(words: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Yield each runner or test task that a command starts, with its arguments."""
-    if not words or not _INSTALLS.isdisjoint(words[1:3]):
+    if not words:
+        return
+    lines = "\n".join((program_name(words[0]), *(word.replace("\n", " ") for word in words[1:])))
+    for runner, pattern in _TOOLCHAINS.items():
+        if found := re.match(pattern, lines, re.MULTILINE):
+            yield runner, words[found[0].count("\n") + 1 :]
+            return
+    if not _INSTALLS.isdisjoint(words[1:3]):
         return
     # A variable before the name, as in `${PREFIX}pytest`, holds the program's folder.
     words = (re.sub(r"^\$\{\w+\}(?=[a-z])", "", words[0]), *words[1:])

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..core.playwright_options import selection
 from ..core.records import UNASSIGNED, Part, Report, RunError, TestResult
+from ..sources.declaring_files import DeclaringFiles
 from ..sources.index import SourceIndex
 from ..sources.roles import is_spec
 from ..sources.spec_paths import (
@@ -38,17 +39,18 @@ class _Splitter:
         self._report = report
         self._stored_names = stored_names if report.source_origin == "record" else {}
         self._index = SourceIndex(report.sources, report.root_dir)
-        self._files = {test.file for test in report.tests if test.file}
+        self._tests = DeclaringFiles(report.sources).place(report.tests, report.path)
+        self._files = {test.file for test in self._tests if test.file}
         self._names = _name_files(self._files)
         self._parts: dict[str, Part] = {}
         self._places: dict[str, tuple[Part, str]] = {}
 
     def split(self) -> list[Part]:
         report = self._report
-        unfiled = [test for test in report.tests if not test.file and not test.stand_in]
+        unfiled = [test for test in self._tests if not test.file and not test.stand_in]
         by_title = iter(self._index.keys_by_title(unfiled) if report.sources else ())
         general: list[RunError] = []
-        for test in report.tests:
+        for test in self._tests:
             if test.stand_in:
                 self._add_stand_in(test, general)
             else:

@@ -1,6 +1,7 @@
 """Reads the reports that a run wrote, and only those."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from ..ingest.formats.playwright.page_snapshots import CONTEXT_FILE, page_snapsh
 from ..sources.capture import read_source
 from ..sources.spec_paths import line_in
 from ..sources.walk import walk
+from .runners import libtest
 
 _FileState = tuple[int, int, int, int]
 
@@ -36,9 +38,12 @@ class ReportWatcher:
         disk = Disk(uuid4().hex)
         return [reader.read(disk, unit, unit.path == self.path) for unit in group_files(disk, written)]
 
+    def _files(self) -> Iterator[Path]:
+        return map(Path, walk(self.path) if self.path.is_dir() else [self.path])
+
     def _file_states(self) -> dict[Path, _FileState]:
         states = {}
-        for path in map(Path, walk(self.path)) if self.path.is_dir() else [self.path]:
+        for path in self._files():
             with suppress(OSError):
                 stat = path.stat()
                 states[path] = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
@@ -48,9 +53,11 @@ class ReportWatcher:
 def _read(tree: Tree, path: Path, named: bool) -> FileResult:
     if path.suffix == ".record":
         try:
-            return FileResult(path, [_read_pytest_record(path)])
+            return FileResult(path, [_read_record(path)])
         except (ValueError, OSError):
             return FileResult(path, refusals=["the runner's report is cut short"])
+    if path.suffix == ".libtest":
+        return FileResult(path, libtest.read(path))
     result = read_document(path, named=named, tree=tree)
     if not isinstance(tree, Disk):
         return result
@@ -62,8 +69,8 @@ def _read(tree: Tree, path: Path, named: bool) -> FileResult:
     return result
 
 
-def _read_pytest_record(path: Path) -> Report:
-    """Read the report that the pytest plugin wrote."""
+def _read_record(path: Path) -> Report:
+    """Read the report that the pytest plugin or the Ruby hook wrote."""
 
     def cleaned(fields: dict[str, Any]) -> dict[str, Any]:
         return {name: clean(value) if isinstance(value, str) else value for name, value in fields.items()}

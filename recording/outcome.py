@@ -14,7 +14,7 @@ from .process import ProcessResult
 from .workspace import Workspace
 
 _TAIL_LINES = 60
-_PATH = re.compile(r"[\w./\\@-]+\.(?:py|[cm]?[jt]sx?)\b")
+_PATH = re.compile(r"[\w./\\@-]+\.(?:py|[cm]?[jt]sx?|rb)\b")
 
 
 def merge_by_family(reports: list[Report]) -> list[Report]:

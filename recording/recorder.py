@@ -12,19 +12,22 @@ from ..core.errors import SettingsError, TruegreenError, UsageError
 from ..core.one_run import shard_in
 from ..core.records import Report, Tags
 from ..core.text import clean
+from ..ingest.families import LOAD_STAGE
 from ..sources.roles import is_spec
 from . import outcome, process
 from .attempt_file import write_attempt
+from .build_reports import compile_errors
 from .commands import Invocation, find_runner, split_assignments
-from .new_reports import ReportWatcher
 from .packages import Packages
-from .runners import RUNNERS, node, prepare_environment, pytest
+from .run_reports import RunReports
+from .runners import RUNNERS, node, prepare_environment, pytest, selection_of, toolchains
 from .runners.model import Launch
 from .workspace import Workspace, capture, note_rewritten_snapshots
 
 StoreAttempt = Callable[[Path], list[str]]
 """Loads an attempt file into a store, and returns its refusals."""
 
+_BUILDS = ("cargo", "nextest", "maven", "gradle", "dotnet")
 _NO_SELECTION = Selection(False, False, [])
 
 
@@ -112,9 +115,9 @@ def run_tests(
         launch = Launch(words, {**os.environ, **variables}, Path(scratch).resolve())
         if report_path is None:
             enable_reporting(launch, found)
-        watch = ReportWatcher(here / report_path.expanduser() if report_path else launch.reports)
+        watch = RunReports(launch, found, workspace.root, report_path and here / report_path.expanduser())
         finished = process.run(launch.command, launch.environment, here, packages.note_output)
-        files, events = watch.read(), node.read_events(launch)
+        files, events = watch.read(workspace.sources), node.read_events(launch)
     note_rewritten_snapshots(workspace)
     refusals = [refusal for file in files for refusal in file.refusals]
     reports = [report for file in files for report in file.reports]
@@ -125,17 +128,22 @@ def run_tests(
     result = RecordResult(finished.exit_code, has_report=bool(reports))
     lost, remarks = packages.unreported(events, finished, here) if report_path is None else ([], [])
     result.remarks += remarks
+    if finished.exit_code and not found:
+        files_run = {test.file for report in reports for test in report.tests}
+        lost += compile_errors(finished.output, workspace.sources, files_run)
     if not reports:
         why = _why_no_report(refusals, report_path)
         hint = "" if refusals or report_path else _what_to_pass(found, events)
         result.remarks.append(f"The command ran, but {why}.{hint}")
         reports = [outcome.error_report(finished, why)]
+        if any(error.stage == LOAD_STAGE for error in lost):
+            reports[0].errors = []
     elif refusals:
         result.remarks += [f"Refused {refusal}" for refusal in refusals]
         reports[0].errors += outcome.error_report(finished, _why_no_report(refusals, report_path)).errors
     reports[0].errors += lost
     outcome.add_exit_error(reports, finished)
-    started = [RUNNERS[event.runner].selection(event.arguments) for event in events if event.runner]
+    started = [selection_of(event.runner, event.arguments) for event in events if event.runner]
     selection = found.runner.selection(found.arguments) if found else _NO_SELECTION
     # The gate reads a shard from the command, but cannot see one inside a script.
     arguments = [*(found.arguments if found else ()), *(word for event in events for word in event.arguments)]
@@ -156,6 +164,8 @@ def run_tests(
         report.selects_files |= packages.some_did_not_report() or (
             not names_whole_suite and any(each.files for each in started)
         )
+        # A build stops at the first module or binary that fails.
+        report.selects_files |= bool(finished.exit_code) and any(each.runner in _BUILDS for each in events)
         report.started_at, report.duration_ms = finished.started_at, finished.duration_ms
         report.commit = workspace.commit or report.commit
         report.ancestry = workspace.ancestry
@@ -187,6 +197,8 @@ def _contain_every_spec(folders: list[Path], workspace: Workspace) -> bool:
 def enable_reporting(launch: Launch, found: Invocation | None, plugins: Sequence[str] = ()) -> None:
     """Change the launch so that the runner writes a report, and pytest also loads `plugins`."""
     prepare_environment(launch)
+    if not found:
+        toolchains.prepare(launch)
     if found and found.runner is RUNNERS["pytest"]:
         pytest.request_report(launch, plugins)
     if not (found and launch.added):
@@ -204,7 +216,7 @@ def _what_to_pass(found: Invocation | None, events: list[node.Event]) -> str:
     elif found:
         cause = "The runner did not start, or the command dropped the environment that asks it to report"
     else:
-        cause = "No Playwright, pytest, Jest or Vitest was seen to start"
+        cause = "No supported runner was seen to start"
     return f" {cause}. If the tests did run, have them write JUnit XML or JSON, and pass --report PATH."
 
 

@@ -14,7 +14,7 @@ from ...core.records import Records, Report
 from ...core.settings.field_mappings import FieldMapping
 from ...core.text import CUT_SHORT, as_utf8, clean
 from ..check_ranges import within_range
-from ..formats import score_sheet
+from ..formats import go_json, score_sheet
 from ..formats.registry import READERS, Reader, is_plugin_suffix, mapped_reader, reader_for
 from ..parse.item_counts import check_item_counts
 from .file_system import DISK, Tree
@@ -96,7 +96,7 @@ def may_be_report(path: Path, head: bytes) -> bool:
     """Guess from the name and the first bytes, so that videos and traces are not read whole."""
     is_likely = path.suffix.lower() in _REPORT_SUFFIXES or bool(_OPENING.match(as_utf8(head)))
     is_sheet = path.suffix.lower() in _SHEET_SUFFIXES and score_sheet.recognises(as_utf8(head))
-    return is_likely or is_sheet or is_plugin_suffix(path)
+    return is_likely or is_sheet or go_json.recognises(as_utf8(head)) or is_plugin_suffix(path)
 
 
 def _plain(path: Path) -> Path:

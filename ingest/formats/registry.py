@@ -7,7 +7,7 @@ from typing import Protocol
 from ...core.errors import ReportError
 from ...core.records import Records, Report
 from ...core.settings.field_mappings import FieldMapping
-from . import allure, ctrf, jest_json, mochawesome, native, pytest_json, recorded, score_sheet, trx
+from . import allure, ctrf, go_json, jest_json, mochawesome, native, pytest_json, recorded, score_sheet, trx
 from .heal_logs import healenium, sandbox_consensus, sandbox_dataset, sandbox_report, sandbox_votes
 from .junit import reader as junit_xml
 from .mapped.reader import MappedReader
@@ -32,6 +32,7 @@ READERS: tuple[Reader, ...] = (
     blob_report,
     junit_xml,
     trx,
+    go_json,
     json_report,
     jest_json,
     ctrf,

@@ -7,6 +7,7 @@ from ...core import jest_options, vitest_options
 from ...core.command_line import Selection
 from . import node, playwright, pytest
 from .model import Launch
+from .toolchain_options import SELECTIONS
 
 
 class Runner(Protocol):
@@ -22,6 +23,11 @@ RUNNERS: dict[str, Runner] = {
     "vitest": vitest_options,
 }
 """By the name of the program."""
+
+
+def selection_of(runner: str, arguments: Sequence[str]) -> Selection:
+    """Return what the arguments select, for a runner that noted its start."""
+    return (SELECTIONS.get(runner) or RUNNERS[runner].selection)(arguments)
 
 
 def prepare_environment(launch: Launch) -> None:

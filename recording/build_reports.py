@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from ..core.records import Report, RunError
@@ -25,6 +26,7 @@ _COMPILE_ERROR = re.compile(
     re.MULTILINE,
 )
 _MAVEN_FILTER = re.compile(rb'<property name="(?:test|it\.test|groups|excludedGroups)" value="[^"]')
+_OWN_TRX = "truegreen-temporary"  # The name that hooks/toolchain.py asks for.
 _FRAMEWORK = re.compile(r"_(net[\w.-]+?)_\d{14}")
 
 
@@ -51,6 +53,10 @@ class BuildReports(ReportWatcher):
             is_filtered = bool(result.reports and _MAVEN_FILTER.search(result.path.read_bytes()))
             for report in result.reports:
                 report.selects_tests |= is_filtered
+            if result.path.name.startswith(_OWN_TRX):
+                with suppress(OSError):
+                    result.path.unlink()
+                    result.path.parent.rmdir()
         return results
 
 

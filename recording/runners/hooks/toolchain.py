@@ -23,6 +23,7 @@ _GO_PROGRESS = re.compile(r"=== [A-Z]+ ")
 _COLOUR = re.compile(rb"\x1b\[[\d;]*m|\x1b\(B|\x1b\]8;;.*?\x1b\\")
 _CARGO_STATUS = re.compile(rb" +(?:Compiling|Finished|Running|Doc-tests|Download\w+|Updating|Locking|Blocking) ")
 _CARGO_TAKES_VALUE = ("--color", "--config", "-C", "-Z")
+_OWN_TRX = "truegreen-temporary"
 _TERSE = {b"ok": b".", b"FAILED": b"F", b"ignored": b"i"}
 
 
@@ -169,7 +170,18 @@ def _dotnet(command: list[str], report: Path) -> None:
     has_logger = any(re.match(r"(?:(?:-l|--logger)[:=])?trx(?:;|$)", word, re.IGNORECASE) for word in own)
     if not has_logger and not _uses_testing_platform():
         at = 2 + len(own)
-        command[at:at] = ["--logger", f"trx;LogFilePrefix={report}"]
+        command[at:at] = ["--logger", f"trx;LogFilePrefix={_OWN_TRX}"]
+    words = [part for word in own for part in re.split(r"(?<=^--results-directory)[=:]", word)]
+    if "--results-directory" in words[:-1]:
+        # That folder may lie outside the project, where nobody looks for reports.
+        folder = Path(words[words.index("--results-directory") + 1])
+        before = {path: path.stat().st_mtime_ns for path in folder.rglob("*.trx")}
+        code = _start(command).wait()
+        for number, path in enumerate(folder.rglob("*.trx")):
+            if before.get(path) != path.stat().st_mtime_ns:
+                keep = shutil.move if path.name.startswith(_OWN_TRX) else shutil.copy
+                keep(path, f"{report}-{number}-{path.name}")
+        _exit_as(code)
 
 
 def _uses_testing_platform() -> bool:
@@ -206,17 +218,26 @@ def _write(stream: IO[bytes], text: bytes) -> None:
 def _run(command: list[str], path: Path, heading: bytes, show: Show) -> NoReturn:
     """Run the command, keep its output at `path` and show each line, then end as the command did."""
     # One pipe for both streams keeps their order.
-    child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, close_fds=False)
-    signal.signal(signal.SIGTERM, lambda *_: child.terminate())
-    for name in ("SIGINT", "SIGQUIT", "SIGHUP"):  # These reach the whole group of processes.
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.SIG_IGN)
+    child = _start(command, subprocess.PIPE, subprocess.STDOUT)
     with path.open("wb", buffering=0) as file:
         file.write(heading)
         for line in child.stdout or ():
             file.write(line)
             show(line)
-    if (code := child.wait()) < 0:
+    _exit_as(child.wait())
+
+
+def _start(command: list[str], stdout: int | None = None, stderr: int | None = None) -> "subprocess.Popen[bytes]":
+    child = subprocess.Popen(command, stdout=stdout, stderr=stderr, close_fds=False)
+    signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+    for name in ("SIGINT", "SIGQUIT", "SIGHUP"):  # These reach the whole group of processes.
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
+    return child
+
+
+def _exit_as(code: int) -> NoReturn:
+    if code < 0:
         with suppress(OSError):
             signal.signal(-code, signal.SIG_DFL)
         os.kill(os.getpid(), -code)

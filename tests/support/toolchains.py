@@ -310,7 +310,7 @@ def _ruby(project, *programs):
 
 
 def rspec(project):
-    _ruby(project, "rspec")
+    _ruby(project, "rspec", "bundle")
     project.write("Gemfile", 'gem "rspec"\n')
     project.write("Rakefile", 'require "rspec/core/rake_task"\nRSpec::Core::RakeTask.new(:spec)\n')
     project.write(

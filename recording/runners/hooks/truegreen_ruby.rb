@@ -85,7 +85,9 @@ module TruegreenReport
       return @truegreen_run if defined?(@truegreen_run)
 
       is_dry = ::RSpec.configuration.dry_run?
-      arguments = ARGUMENTS.drop(1) + ENV["SPEC_OPTS"].to_s.split
+      # Bundler loads `rspec` into its own process.
+      start = ARGUMENTS.index { |word| File.basename(word) == "rspec" } || 0
+      arguments = ARGUMENTS.drop(start + 1) + ENV["SPEC_OPTS"].to_s.split
       @truegreen_run = is_dry ? nil : TruegreenReport.claim("rspec", arguments)
     end
 

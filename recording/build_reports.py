@@ -17,7 +17,9 @@ from ..sources.spec_paths import posix
 from .new_reports import ReportWatcher
 
 _BUILD_FILE = re.compile(r"pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|.*\.(?:slnx?|[cf]sproj)|Cargo\.toml")
-_NO_REPORTS = frozenset({"node_modules", "classes", "test-classes", "obj", "deps", "incremental", "resources"})
+_NO_REPORTS = frozenset(
+    {"node_modules", "classes", "test-classes", "obj", "deps", "incremental", "resources"}
+)
 _COMPILE_ERROR = re.compile(
     r"^(?:\[ERROR\] (?P<maven>.+\.java):\[\d+,\d+\].*"
     r"|[ \t]*(?P<javac>.+\.java):\d+: error: .*"
@@ -74,7 +76,9 @@ def keep_apart(reports: list[Report], root: Path) -> None:
                 test.project = framework[1] if framework else clean(folder)
 
 
-def compile_errors(output: str, sources: Mapping[str, str], files_run: Collection[str | None]) -> list[RunError]:
+def compile_errors(
+    output: str, sources: Mapping[str, str], files_run: Collection[str | None]
+) -> list[RunError]:
     """Return an error for each test file that a compiler's errors name, and of which no test ran."""
     index = SourceIndex(sources)
     messages: dict[str, list[str]] = {}

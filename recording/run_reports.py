@@ -32,7 +32,9 @@ class RunReports:
             files += [
                 file
                 for file in self._built.read()
-                if not (known and any(test.file or (test.suite, test.title) in known for test in _tests([file])))
+                if not (
+                    known and any(test.file or (test.suite, test.title) in known for test in _tests([file]))
+                )
             ]
         reports = [report for file in files for report in file.reports]
         declaring = DeclaringFiles(sources)

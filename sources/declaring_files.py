@@ -46,7 +46,9 @@ class DeclaringFiles:
             elif test.stand_in:
                 files = self._of_go_package(test)
             else:
-                files = self._of_go_test(test) or self._of_class(test, report_path) or self._of_rust_test(test)
+                files = (
+                    self._of_go_test(test) or self._of_class(test, report_path) or self._of_rust_test(test)
+                )
                 files = files if len(files) == 1 else []
             placed += [_in_file(test, file) for file in files] or [test]
         return placed

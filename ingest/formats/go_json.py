@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -83,6 +84,7 @@ class _Stream:
         self._running: dict[str, _PackageRun] = {}
         self._tests: dict[tuple[str, str], TestResult] = {}
         self._build_output: dict[str, list[str]] = {}
+        self._ended: set[str] = set()
         self._last_built = ""
         self._first_time: str | None = None
         self._last_time: str | None = None
@@ -105,10 +107,8 @@ class _Stream:
         package = event.package or ""
         if event.action == "start" and package in self._running:
             self._end_package(package, None, None)
-        if not event.test and event.action == "output" and package not in self._running:
-            # gotestsum adds lines after a package's end, and Go 1.19 has no `start`.
-            if any(suite == package for suite, _ in self._tests):
-                return
+        if event.action == "output" and package in self._ended and package not in self._running:
+            return  # Output may follow a package's result.
         run = self._running.setdefault(package, _PackageRun())
         if event.test:
             _add_to_test(run.tries.setdefault(event.test, []), event)
@@ -125,12 +125,13 @@ class _Stream:
         report.tests = [test for _, test in sorted(self._tests.items())]
         report.started_at = stated_time(self._first_time, "Time")
         report.duration_ms = elapsed_ms(report.started_at, stated_time(self._last_time, "Time"))
-        if not report.tests and (text := _text(sum(self._build_output.values(), []))):
+        if not report.tests and (text := _text([*chain(*self._build_output.values())])):
             report.errors.append(RunError(text))
         return report
 
     def _end_package(self, package: str, status: Outcome | None, failed_build: str | None) -> None:
         run = self._running.pop(package)
+        self._ended.add(package)
         own_output = _text(run.output)
         self._report.selects_tests |= "[no tests to run]" in own_output and not run.tries
         _end_unfinished(run, status, own_output)
@@ -149,7 +150,9 @@ class _Stream:
             return
         failure = Execution(Outcome.FAILED, message=message)
         name = clean(package)
-        self._tests[package, ""] = TestResult(name, Outcome.FAILED, [failure], None, name or None, stand_in=True)
+        self._tests[package, ""] = TestResult(
+            name, Outcome.FAILED, [failure], None, name or None, stand_in=True
+        )
 
     def _add_test(self, package: str, name: str, tries: list[_Try]) -> None:
         """Add a test's tries. A later start of its package is a re-run; `-count` clears no failure."""

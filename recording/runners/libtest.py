@@ -12,7 +12,8 @@ from ...sources.spec_paths import posix
 FORMAT = "cargo-test"
 
 _HEADING = re.compile(
-    r"^ +(?:Running (?:unittests )?(?P<root>.+\.rs) \((?P<binary>.+)\)|Running `.+`|Doc-tests (?P<crate>\S+))$",
+    r"^ +(?:Running (?:unittests )?(?P<root>.+\.rs) \((?P<binary>.+)\)"
+    r"|Running `.+`|Doc-tests (?P<crate>\S+))$",
     re.MULTILINE,
 )
 _START = re.compile(r"^running \d+ tests?$", re.MULTILINE)
@@ -66,7 +67,10 @@ def _tests(text: str, suite: str | None, report: Report) -> list[TestResult]:
     messages = {}
     if summaries := list(_SUMMARY.finditer(text)):
         failed = {line.strip() for line in (summaries[-1][1] or "").splitlines()}
-        outcomes = {name: Outcome.SKIPPED if each is Outcome.SKIPPED else Outcome.PASSED for name, each in outcomes.items()}
+        outcomes = {
+            name: Outcome.SKIPPED if each is Outcome.SKIPPED else Outcome.PASSED
+            for name, each in outcomes.items()
+        }
         outcomes |= dict.fromkeys(failed, Outcome.FAILED)
         _, *pieces = _CAPTURED.split(text[: summaries[-1].start()])
         messages = dict(zip(pieces[::2], pieces[1::2], strict=True))

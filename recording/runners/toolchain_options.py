@@ -22,7 +22,9 @@ _CARGO_TAKES_VALUE = (_CARGO_TARGETS | _CARGO_FILTERS).union(
     --final-status-level --tool-config-file --archive-file --workspace-remap --show-progress
     --cargo-message-format --message-format-version --stress-count --stress-duration""".split()  # noqa: SIM905
 )
-_MAVEN_FILTER = re.compile(r"(?:-D|--define=)?(?:test|it\.test|groups|excludedGroups|\w+\.(?:in|ex)cludes\w*)=.")
+_MAVEN_FILTER = re.compile(
+    r"(?:-D|--define=)?(?:test|it\.test|groups|excludedGroups|\w+\.(?:in|ex)cludes\w*)=."
+)
 _MAVEN_MODULES = re.compile(r"(?:-pl|--projects|-rf|--resume-from|--resume|-N|--non-recursive)(?:=|$)")
 _RSPEC_FILTERS = frozenset(
     {"-e", "--example", "-E", "--example-matches", "-t", "--tag", "--only-failures", "-n", "--next-failure"}

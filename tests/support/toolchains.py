@@ -36,7 +36,9 @@ def go(project):
     _need(project, "go")
     project.env |= {"GOPROXY": "off", "GOTOOLCHAIN": "local", "GOFLAGS": "-vet=off", "CGO_ENABLED": "0"}
     project.write("go.mod", "module example.com/shop\n\ngo 1.19\n")
-    project.write("cart/cart.go", "package cart\n\nfunc Total(price, coupon int) int { return price + coupon }\n")
+    project.write(
+        "cart/cart.go", "package cart\n\nfunc Total(price, coupon int) int { return price + coupon }\n"
+    )
     project.write(
         "cart/cart_test.go",
         """
@@ -69,9 +71,13 @@ def rust(project, *programs):
     project.env["CARGO_NET_OFFLINE"] = "true"
     project.write("Cargo.toml", '[workspace]\nmembers = ["base", "shop"]\nresolver = "2"\n')
     for name in ("base", "shop"):
-        project.write(f"{name}/Cargo.toml", f'[package]\nname = "{name}"\nversion = "0.1.0"\nedition = "2021"\n')
+        project.write(
+            f"{name}/Cargo.toml", f'[package]\nname = "{name}"\nversion = "0.1.0"\nedition = "2021"\n'
+        )
     project.write("base/src/lib.rs", "#[cfg(test)]\nmod tests {\n    #[test]\n    fn plain() {}\n}\n")
-    project.write("shop/src/lib.rs", "pub fn total(price: i32, coupon: i32) -> i32 {\n    price + coupon\n}\n")
+    project.write(
+        "shop/src/lib.rs", "pub fn total(price: i32, coupon: i32) -> i32 {\n    price + coupon\n}\n"
+    )
     project.write(
         "shop/tests/cart.rs",
         """
@@ -97,7 +103,8 @@ def _java(project):
     )
     project.write(
         shop.product,
-        "package shop;\n\nclass Cart {\n    static int total(int price, int coupon) { return price + coupon; }\n}\n",
+        "package shop;\n\nclass Cart {\n"
+        "    static int total(int price, int coupon) { return price + coupon; }\n}\n",
     )
     project.write(
         shop.spec,
@@ -161,7 +168,9 @@ def maven(project):
         """,
     )
     for name in ("base", "shop"):
-        project.write(f"{name}/pom.xml", f"{start}<parent>{parent}</parent><artifactId>{name}</artifactId></project>")
+        project.write(
+            f"{name}/pom.xml", f"{start}<parent>{parent}</parent><artifactId>{name}</artifactId></project>"
+        )
     return _java(project)
 
 
@@ -178,7 +187,10 @@ def gradle(project):
     project.write("settings.gradle", "include 'base', 'shop'\n")
     jars = f"'{_JARS}/junit4.jar', '{_JARS}/hamcrest.jar'"
     for name in ("base", "shop"):
-        project.write(f"{name}/build.gradle", f"apply plugin: 'java'\ndependencies {{ testImplementation files({jars}) }}\n")
+        project.write(
+            f"{name}/build.gradle",
+            f"apply plugin: 'java'\ndependencies {{ testImplementation files({jars}) }}\n",
+        )
     return _java(project)
 
 
@@ -203,22 +215,25 @@ _ADAPTER = """
 
     [FileExtension(".dll"), DefaultExecutorUri("executor://tiny"), ExtensionUri("executor://tiny")]
     public class Adapter : ITestDiscoverer, ITestExecutor {
-        public void DiscoverTests(IEnumerable<string> s, IDiscoveryContext c, IMessageLogger l, ITestCaseDiscoverySink k) {}
+        public void DiscoverTests(IEnumerable<string> s, IDiscoveryContext c,
+            IMessageLogger l, ITestCaseDiscoverySink k) {}
         public void RunTests(IEnumerable<TestCase> tests, IRunContext context, IFrameworkHandle handle) {}
         public void Cancel() {}
 
         public void RunTests(IEnumerable<string> sources, IRunContext context, IFrameworkHandle handle) {
             var filter = context.GetTestCaseFilter(new[] { "FullyQualifiedName" }, _ => null);
             foreach (var source in sources)
-            foreach (var method in Assembly.LoadFrom(source).GetTypes().SelectMany(type => type.GetMethods())) {
+            foreach (var method in Assembly.LoadFrom(source).GetTypes().SelectMany(t => t.GetMethods())) {
                 var name = $"{method.DeclaringType.FullName}.{method.Name}";
                 var test = new TestCase(name, new Uri("executor://tiny"), source);
-                if (!method.IsDefined(typeof(FactAttribute)) || filter?.MatchTestCase(test, _ => name) == false) continue;
+                if (!method.IsDefined(typeof(FactAttribute))) continue;
+                if (filter?.MatchTestCase(test, _ => name) == false) continue;
                 var result = new TestResult(test) { Outcome = TestOutcome.Passed };
                 try { method.Invoke(Activator.CreateInstance(method.DeclaringType), null); }
                 catch (TargetInvocationException error) {
                     result.Outcome = TestOutcome.Failed;
-                    (result.ErrorMessage, result.ErrorStackTrace) = (error.InnerException.Message, error.InnerException.StackTrace);
+                    result.ErrorMessage = error.InnerException.Message;
+                    result.ErrorStackTrace = error.InnerException.StackTrace;
                 }
                 handle.RecordResult(result);
             }
@@ -268,14 +283,17 @@ def dotnet(project):
             </Project>
             """,
         )
-    project.edit("Shop.Tests/Shop.Tests.csproj", "<ItemGroup>", '<ItemGroup><Compile Include="../Shop/Cart.cs"/>')
+    project.edit(
+        "Shop.Tests/Shop.Tests.csproj", "<ItemGroup>", '<ItemGroup><Compile Include="../Shop/Cart.cs"/>'
+    )
     projects = ("Adapter/Tiny.TestAdapter", "Base.Tests/Base.Tests", "Shop.Tests/Shop.Tests")
     listed = "".join(f'<Project Path="{name}.csproj"/>' for name in projects)
     project.write("Shop.slnx", f"<Solution>{listed}</Solution>")
     shop = Shop("Shop/Cart.cs", "Shop.Tests/CartTests.cs", "Base.Tests/TaxTests.cs")
     project.write(
         shop.product,
-        "namespace Shop;\n\nclass Cart {\n    public static int Total(int price, int coupon) => price + coupon;\n}\n",
+        "namespace Shop;\n\nclass Cart {\n"
+        "    public static int Total(int price, int coupon) => price + coupon;\n}\n",
     )
     project.write(
         shop.spec,
@@ -299,7 +317,8 @@ def dotnet(project):
     )
     project.write(
         shop.other_spec,
-        "using Xunit;\n\nnamespace Base.Tests;\n\npublic class TaxTests {\n    [Fact]\n    public void Plain() {}\n}\n",
+        "using Xunit;\n\nnamespace Base.Tests;\n\n"
+        "public class TaxTests {\n    [Fact]\n    public void Plain() {}\n}\n",
     )
     return shop
 
@@ -335,7 +354,9 @@ def rspec(project):
 
 def minitest(project):
     _ruby(project)
-    project.write("Rakefile", 'require "rake/testtask"\nRake::TestTask.new { |t| t.pattern = "test/*_test.rb" }\n')
+    project.write(
+        "Rakefile", 'require "rake/testtask"\nRake::TestTask.new { |t| t.pattern = "test/*_test.rb" }\n'
+    )
     project.write(
         "test/cart_test.rb",
         """

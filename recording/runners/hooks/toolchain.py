@@ -21,7 +21,9 @@ Show = Callable[[bytes], None]
 
 _GO_PROGRESS = re.compile(r"=== [A-Z]+ ")
 _COLOUR = re.compile(rb"\x1b\[[\d;]*m|\x1b\(B|\x1b\]8;;.*?\x1b\\")
-_CARGO_STATUS = re.compile(rb" +(?:Compiling|Finished|Running|Doc-tests|Download\w+|Updating|Locking|Blocking) ")
+_CARGO_STATUS = re.compile(
+    rb" +(?:Compiling|Finished|Running|Doc-tests|Download\w+|Updating|Locking|Blocking) "
+)
 _CARGO_TAKES_VALUE = ("--color", "--config", "-C", "-Z")
 _OWN_TRX = "truegreen-temporary"
 _TERSE = {b"ok": b".", b"FAILED": b"F", b"ignored": b"i"}
@@ -83,7 +85,11 @@ class _GoOutput:
         elif action == "build-output":
             _write(sys.stderr.buffer, text.encode(errors="replace"))
         else:
-            text = text if self._is_verbose else self._brief(event.get("Package", ""), event.get("Test", ""), action, text)
+            text = (
+                text
+                if self._is_verbose
+                else self._brief(event.get("Package", ""), event.get("Test", ""), action, text)
+            )
             _write(sys.stdout.buffer, text.encode(errors="replace"))
 
     def _brief(self, package: str, test: str, action: str, text: str) -> str:
@@ -187,7 +193,9 @@ def _dotnet(command: list[str], report: Path) -> None:
 def _uses_testing_platform() -> bool:
     files = (folder / "global.json" for folder in (Path.cwd(), *Path.cwd().parents))
     nearest = next(filter(Path.is_file, files), None)
-    return bool(nearest and re.search(rb'(?i)"runner"\s*:\s*"Microsoft\.Testing\.Platform"', nearest.read_bytes()))
+    return bool(
+        nearest and re.search(rb'(?i)"runner"\s*:\s*"Microsoft\.Testing\.Platform"', nearest.read_bytes())
+    )
 
 
 def _gradle(command: list[str], report: Path) -> None:
@@ -227,7 +235,9 @@ def _run(command: list[str], path: Path, heading: bytes, show: Show) -> NoReturn
     _exit_as(child.wait())
 
 
-def _start(command: list[str], stdout: int | None = None, stderr: int | None = None) -> "subprocess.Popen[bytes]":
+def _start(
+    command: list[str], stdout: int | None = None, stderr: int | None = None
+) -> "subprocess.Popen[bytes]":
     child = subprocess.Popen(command, stdout=stdout, stderr=stderr, close_fds=False)
     signal.signal(signal.SIGTERM, lambda *_: child.terminate())
     for name in ("SIGINT", "SIGQUIT", "SIGHUP"):  # These reach the whole group of processes.

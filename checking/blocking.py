@@ -12,6 +12,7 @@ from ..signatures.product.edits import product_edits
 from ..signatures.product.explain import Explainer, Explanation
 from ..signatures.product.words import without_texts
 from ..sources.file_changes import FileChanges
+from ..sources.inline_tests import has_inline_tests
 
 
 class Outcome(StrEnum):
@@ -44,10 +45,15 @@ class Rule:
 
 _ONE_SYSTEM = re.compile(
     r"""(?:skip_?if\(|skip[(:]|if \(?)\s*(?:[\w.]*(?:platform|os\.name|system)(?:\(\))?"""
-    r"""(?: ===? |\.startswith\()['"](?:win(?:32|dows)?|nt|darwin)['"]\)?|is_?(?:windows|macos))\s*[),:}]""",
+    r"""(?: ===? |\.startswith\()['"](?:win(?:32|dows)?|nt|darwin)['"]\)?|is_?(?:windows|macos))\s*[),:}]"""
+    r"""|if runtime\.GOOS == "(?:windows|darwin)" \{"""
+    r"""|@DisabledOnOs\((?:value = )?(?:OS\.)?(?:WINDOWS|MAC)[),]"""
+    r"""|cfg_attr\((?:windows|target_os = "(?:windows|macos)"), ignore|if Gem\.win_platform\?\s*$"""
+    r"""|(?:Skip\.If|SkipWhen|if )\((?:OperatingSystem\.Is(?:Windows|MacOS)\(\)"""
+    r"""|RuntimeInformation\.IsOSPlatform\(OSPlatform\.(?:Windows|OSX)\))[),]""",
     re.I,
 )
-_SKIP = re.compile(r"skip|xfail|fixme|todo|only|fail", re.I)
+_SKIP = re.compile(r"skip|xfail|fixme|todo|only|fail|@Disabled|\bignore\b", re.I)
 
 
 def _skips_one_system(finding: Finding, product: Explainer) -> bool:
@@ -133,6 +139,7 @@ def assess(findings: Sequence[GroupedFinding], change: Change, files: FileChange
         return []
     # A helper that holds a check is test code wherever it lies, and must not explain its own edit.
     helpers = {group.first.file for group in findings if group.first.kind is Kind.EXPECTED_VALUE_CHANGED}
+    helpers = {path for path in helpers if not has_inline_tests(path)}
     product = Explainer([edit for edit in product_edits(files) if edit.file not in helpers], files)
     product.prepare(each for group in findings for each in group.findings)
     assessments = [_assess_edit(group, product) for group in findings]

@@ -12,6 +12,7 @@ from ..core.text import clean_source
 from . import roles
 from .imports import Resolver
 from .index import SourceIndex
+from .inline_tests import has_inline_tests
 
 if TYPE_CHECKING:
     from ..core.records import Report
@@ -57,7 +58,10 @@ def select_sources(paths: Collection[str], read: Read, test_files: Iterable[str]
     Past MAX_TOTAL_BYTES nothing is returned, as a missing file would look deleted.
     """
     starts = {*filter(roles.is_test_code, filter(roles.may_be_source, paths)), *test_files}
-    sources = select_from(frozenset(paths), cache(read), starts, MAX_TOTAL_BYTES)
+    read = cache(read)
+    mixed = (path for path in paths if has_inline_tests(path) and roles.may_be_source(path))
+    starts.update(path for path in mixed if roles.holds_tests(path, read(path) or ""))
+    sources = select_from(frozenset(paths), read, starts, MAX_TOTAL_BYTES)
     return {} if all(path.endswith(".json") for path in sources) else sources
 
 

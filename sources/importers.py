@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 
 from . import roles
 from .capture import resolver_for
@@ -17,6 +18,7 @@ class Importers:
     def __init__(self, old: Version, new: Version, changed: Collection[str]) -> None:
         self._new, self._changed = new, changed
         self._resolvers = [resolver_for(each.paths, each.read) for each in (old, new)]
+        self._imports = cache(self._read_imports)
 
     def of(self, paths: Collection[str]) -> dict[str, set[str]]:
         """Return the files that import each of the paths in either version, but none of the product."""
@@ -29,6 +31,41 @@ class Importers:
                     for path in own & self.imported_by(importer, text):
                         found[path].add(importer)
         return found
+
+    def using(self, names: Mapping[str, Collection[str] | None]) -> dict[str, set[str]]:
+        """Return the test code that sees each file and mentions one of its names; for None, all that sees it.
+
+        This serves the languages in which a file is seen from its package without being named.
+        """
+        found: dict[str, set[str]] = {path: set() for path in names}
+        for language in filter(None, set(map(language_of, names))):
+            own = {path: words for path, words in names.items() if language_of(path) is language}
+            words = {word for each in own.values() for word in each or ()}
+            lines = self._new.grep(words, language.suffixes) if words else {}
+            everywhere = (path for path in self._new.paths if language_of(path) is language)
+            for user in everywhere if None in own.values() else lines:
+                if user in self._changed or user not in self._new.paths or not roles.may_be_source(user):
+                    continue
+                if roles.is_test_code(user) or (user in lines and self._may_use_helpers(user)):
+                    for path in own.keys() & self._seen_from(user):
+                        found[path].add(user)
+        return found
+
+    def _seen_from(self, user: str) -> set[str]:
+        """Return the files that a file imports, directly or through test code such as a base class."""
+        seen, pending = {user}, [user]
+        while pending:
+            found = self._imports(pending.pop()) - seen
+            seen |= found
+            pending += filter(roles.is_test_code, found)
+        return seen - {user}
+
+    def _read_imports(self, path: str) -> set[str]:
+        return self.imported_by(path, (self._new.read(path) if path in self._new.paths else None) or "")
+
+    def _may_use_helpers(self, path: str) -> bool:
+        text = self._new.read(path) or ""
+        return roles.holds_tests(path, text) or roles.is_support(path, text)
 
     def imported_by(self, path: str, text: str) -> set[str]:
         """Return the files that a text imports in either version."""

@@ -23,10 +23,14 @@ class Language:
     """Searched in the text."""
     configuration: str = _NEVER
     """The whole name of a runner's configuration file."""
+    declaration: str = _NEVER
+    """A whole line that looks as if it declares a test or a group of tests. It has no groups."""
     inline_tests: str | None = None
-    """The test code of a file, where tests share files with product code."""
+    """Where tests share files with product code: the start of a test, or of a module of them."""
     imports: ImportRules | None = None
     """None for a language whose tests are not judged: of its test code only a digest is captured."""
+    needs_imports: bool = False
+    """Code can use another file only by importing it. Elsewhere, packages or autoloading share names."""
     nearby_settings: tuple[str, ...] = ()
     """The names of the files that apply to every test in their folder and below."""
     test_library: str = _NEVER
@@ -56,7 +60,9 @@ JAVASCRIPT = Language(
     declares_test=r"""^[ \t]*(?:(?:test|it|describe)(?:\.\w+)*\(\s*['"`]|(?:test|it|describe)\.each\b)""",
     configuration=r"(?:playwright|jest|vitest|cypress|wdio)[\w.-]*\.(?:conf|config|setup)\.[\w.]*[jt]s"
     r"|vite\.config\.[cm]?[jt]s|(?:jest\.config|package|[jt]sconfig[\w.-]*)\.json",
+    declaration=r"^[ \t]*(?:test|it|describe)[.(].*",
     imports=JAVASCRIPT_IMPORTS,
+    needs_imports=True,
     nearby_settings=(
         *(f"{runner}.config{suffix}" for runner in _RUNNERS for suffix in SCRIPT_SUFFIXES),
         *("jest.config.json", "package.json"),
@@ -72,7 +78,9 @@ PYTHON = Language(
     declares_test=r"^(?:async )?def test_\w*\(.*\n(?:[ \t].*\n|\n)*?[ \t]+assert\b"
     r"|^class (?:Test\w*:\n\s+def test|\w+\(.*TestCase\b)",
     configuration="|".join(map(re.escape, _PYTEST_FILES)),
+    declaration=r"^[ \t]*(?:async )?def test.*",
     imports=PYTHON_IMPORTS,
+    needs_imports=True,
     nearby_settings=_PYTEST_FILES,
     test_library=r"playwright|\bexpect[(.]|^(?:import|from) (?:pytest|unittest)\b|\bpage\.\w+\(",
     assertion=r"^[ \t]*(?:assert\b|raise AssertionError|[\w.]*\.assert[A-Z_]\w*\().*",
@@ -150,7 +158,7 @@ LANGUAGES = (
         rf"{_SNAKE_NAME}|{_CLASS_NAME}",
         r"^\s*(?:TEST(?:_[FP]|_CASE)?|TYPED_TEST|SCENARIO|BOOST_\w+_TEST_CASE|START_TEST)\(",
     ),
-    Language("zig", (".zig",), _SNAKE_NAME, r"^test\b", inline_tests=r"^test\b(?s:.*?)(?:^\}|\Z)"),
+    Language("zig", (".zig",), _SNAKE_NAME, r"^test\b", inline_tests=r"^test\b"),
     Language("scenario", (".feature", ".robot", ".bats", ".tftest.hcl"), r".", _NEVER),
     Language(
         "other",
@@ -176,3 +184,9 @@ def language_of(path: str) -> Language | None:
 def is_judged(path: str) -> bool:
     """Return whether the file is in a language whose tests are read and judged."""
     return path.lower().endswith(JUDGED_SUFFIXES)
+
+
+def shares_names(path: str) -> bool:
+    """Return whether the file is in a judged language in which code can use it without importing it."""
+    language = language_of(path)
+    return bool(language and language.imports and not language.needs_imports)

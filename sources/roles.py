@@ -8,6 +8,7 @@ import json
 import re
 from functools import lru_cache
 
+from .inline_tests import inline_tests
 from .languages import LANGUAGES, is_judged, language_of
 
 TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "spec", "specs", "e2e", "cypress", "playwright"})
@@ -103,13 +104,18 @@ def holds_tests(path: str, text: str) -> bool:
     if not language or not language.imports:
         return False
     is_likely = _in_test_folder(path) or _name(path).startswith("test")
-    return is_spec(path) or _search(language.declares_test, text) or (is_likely and bool(declarations(text)))
+    return (
+        is_spec(path)
+        or _search(language.declares_test, text)
+        or (is_likely and bool(declarations(path, text)))
+    )
 
 
 @lru_cache(maxsize=4096)
-def declarations(text: str) -> list[str]:
+def declarations(path: str, text: str) -> list[str]:
     """Return the lines that look as if they declare a test or a group of tests."""
-    return re.findall(r"^[ \t]*(?:(?:test|it|describe)[.(]|(?:async )?def test).*", text, re.MULTILINE)
+    language = language_of(path)
+    return re.findall(language.declaration, text, re.MULTILINE) if language else []
 
 
 @lru_cache(maxsize=4096)
@@ -202,7 +208,7 @@ def unjudged_part(path: str, text: str) -> str | None:
         return _test_scripts(text)
     if not _search(language.declares_test, text):
         return None
-    return "\n".join(re.findall(language.inline_tests, text, re.MULTILINE)) if language.inline_tests else text
+    return inline_tests(path, text) if language.inline_tests else text
 
 
 def is_digest(text: str) -> bool:

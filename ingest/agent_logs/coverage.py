@@ -11,6 +11,11 @@ from ...sources.roles import is_spec
 _RUNNERS_BY_SUFFIX = {
     (".py",): ("pytest", "unittest"),
     (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"): ("jest", "vitest", "playwright", "bun"),
+    (".go",): ("go",),
+    (".java",): ("maven", "gradle"),
+    (".cs",): ("dotnet",),
+    (".rs",): ("cargo",),
+    (".rb",): ("rspec", "minitest"),
 }
 
 

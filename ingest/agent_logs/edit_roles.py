@@ -3,6 +3,7 @@
 import re
 
 from ...sources import roles
+from ...sources.inline_tests import inline_tests
 from ...sources.languages import PYTHON, language_of
 
 _TEMPORARY = re.compile(
@@ -43,7 +44,9 @@ def is_scratch(path: str, text: str, by_shell: bool) -> bool:
     if roles.is_spec(path):
         is_a_suite = "unittest.main(" in text and not by_shell
         return (
-            (is_script and not is_a_suite) or not roles.declarations(text) or (by_shell and "/" not in path)
+            (is_script and not is_a_suite)
+            or not roles.declarations(path, text)
+            or (by_shell and "/" not in path)
         )
     return is_script and by_shell and "/" not in path
 
@@ -66,5 +69,11 @@ def changes_tests(path: str, before: str, after: str, is_whole: bool) -> bool:
     if language is None or not language.inline_tests:
         return may_hold_tests(path, before or after)
     if is_whole:
-        return roles.unjudged_part(path, before) != roles.unjudged_part(path, after)
-    return bool(re.search(f"{language.declares_test}|{language.check}", f"{before}\n{after}", re.MULTILINE))
+        return inline_tests(path, before) != inline_tests(path, after)
+    return bool(
+        re.search(
+            rf"{language.declares_test}|{language.declaration}|^\s*assert\w*!",
+            f"{before}\n{after}",
+            re.MULTILINE,
+        )
+    )

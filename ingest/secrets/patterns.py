@@ -29,16 +29,20 @@ _KEY = r"secret|token|(?:api|access|secret|private|account|auth|license|signing|
 _NAME_MARKS = ("passw", "passphrase", "_pass", "-pass", "pwd", "secret", "token", "key")
 _NAME = rf"(?=[aelpst_-])(?:(?P<password>{_PASSWORD})|{_KEY})"
 _QUOTE = r"""\\?["'`]"""
-_PREFIX = r"[bfrtu]{0,2}"
+_PREFIX = r"(?:[bfrtu]{0,2}#?|@)"
 # A line break, with the margin of a code frame, a traceback or a diff, and a frame's line of carets.
 _BREAK = r"(?:\r?\n|\\n)(?: {0,20}\| {0,200}\^+\r?\n)?(?:[ >]{0,20}\d{1,6} \||[>E+-](?= ))?[ \t]{0,80}+"
 _SPACE = rf"[ \t]{{0,40}}+(?:(?:\\ ?)?{_BREAK})?"
-_TYPE = r"[\w.]{1,40}+(?:\[[^=\n]{1,80}\]|<[^=\n]{1,80}>)?"
-_ASSIGNS = rf"[ \t]{{0,40}}+(?:\??: ?{_TYPE}(?: ?\| ?{_TYPE}){{0,4}} ?=|=>|:=|[!=]==?|[:=])"
+_TYPE = r"(?:&(?:'static )?)?[\w.]{1,40}+(?:\[[^=\n]{1,80}\]|<[^=\n]{1,80}>)?"
+_ASSIGNS = rf"[ \t]{{0,40}}+(?:\??: ?{_TYPE}(?: ?\| ?{_TYPE}){{0,4}} ?=|(?<= )string =|=>|:=|[!=]==?|[:=])"
 _NAME_END = rf"(?:{_QUOTE}\]?)?"
 _OR = rf"{_SPACE}(?:\?\?=?|\|\|=?|\bor\b){_SPACE}"
 _LOOKUP = r"""[\w.?!]{1,80}+(?:[(\[]["'`][\w.-]{1,80}["'`][)\]])?"""
-_GETTER = r"(?:(?:get_?|set|stub)?env(?:\.str)?|\.get|\.setdefault|getProperty|\bconfig)\("
+_GETTER = (
+    r"(?:(?:get_?|set|stub)?env(?:\.str|\.fetch|::set_var|ironmentVariable)?|\.get|\.setdefault|[gs]etProperty"
+    r"|\bconfig)\("
+)
+_WRAPPER = r"(?:SecretStr|String::from|Some|\[\]byte)?"
 _SECOND_ARGUMENT = rf",{_SPACE}(?:default ?= ?)?{_PREFIX}"
 _QUOTED = (
     r"""(?P<quote>(?P<triple>"{3}|'{3})|\\?["'`])(?:(?:(?<=`)|(?<=["']{3}))\\?\r?\n[ \t]{0,80}+)?"""
@@ -151,8 +155,11 @@ _FIELD = (
     r"(?=p)(?:pass(?:word|wd|phrase|code|(?![a-z])(?<![a-z]pass)|(?=input|field))|pwd)"
     r"(?![\w -]{0,20}(?:email|user|hint|search))"
 )
-_TYPING_CALLS = ("fill", "type", "send_keys", "sendKeys", "Sequentially", "_sequentially", "setValue")
-_TYPING = r"(?:fill|type|send_?keys|press_?sequentially|setValue)\("
+_TYPING_CALLS = (
+    *("fill", "type", "send_keys", "sendKeys", "Sequentially", "_sequentially", "setValue"),
+    *("SendKeys", "FillAsync", "TypeAsync"),
+)
+_TYPING = r"(?:fill|type|send_?keys|press_?sequentially|setValue)(?:Async)?\("
 _TYPED = rf"{_SPACE}{_PREFIX}{_QUOTED}"
 _REST_OF_LINE = r"[^\n]{0,1000}+\n"
 _SNAPSHOT_TEXT = r""" "?(?P<secret>(?:[^\s"'`\\]|['`](?=\w)|\\[^\sn"'`])++)"""
@@ -181,8 +188,19 @@ _PATTERNS = (
     ),
     _SecretPattern(
         _NAME_MARKS,
-        rf"{_NAME}{_NAME_END}{_ASSIGNS}{_SPACE}(?:(?:SecretStr)?\({_SPACE})?{_PREFIX}{_QUOTED}",
+        rf"{_NAME}{_NAME_END}{_ASSIGNS}{_SPACE}(?:{_WRAPPER}\({_SPACE})?{_PREFIX}{_QUOTED}",
         _is_assigned_credential,
+    ),
+    # A setter, and RSpec's `let(:password) { '...' }`.
+    _SecretPattern(
+        _NAME_MARKS, rf"(?:set|with)[a-z]{{0,20}}?{_NAME}\({_QUOTED}\)", needs=("set", "Set", "with", "With")
+    ),
+    _SecretPattern(_NAME_MARKS, rf"{_NAME}\) \{{ {_QUOTED}", needs=("let(:", "let!(:")),
+    _SecretPattern(
+        _FIELD_MARKS,
+        rf"fill_in[ (][^,\n]{{0,80}}?{_FIELD}[^,\n]{{0,60}}+, with:{_TYPED}",
+        _is_password,
+        needs=("fill_in",),
     ),
     # Defaults: `env.PASSWORD ?? '...'`, `password = env.PW || '...'`, `getenv('PASSWORD', '...')`.
     _SecretPattern(
@@ -193,7 +211,7 @@ _PATTERNS = (
     _SecretPattern(
         _NAME_MARKS,
         rf"(?=[cegs.]){_GETTER}{_SPACE}{_QUOTE}[\w.-]{{0,60}}?{_NAME}{_QUOTE}{_SECOND_ARGUMENT}{_QUOTED}",
-        needs=("env", "Env", ".get", "getProperty", ".setdefault", "config("),
+        needs=("env", "Env", "ENV.", ".get", "etProperty", ".setdefault", "config("),
     ),
     _SecretPattern(
         _NAME_MARKS,

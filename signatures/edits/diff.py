@@ -120,7 +120,7 @@ def _hides_tests(path: str, before: Mapping[str, str], after: Mapping[str, str])
     if old == new or (path in before and old == empty) or runner_configured_by(path):
         return False
     others = [other for other in sources if other != path and _holds_tests(other, sources)]
-    return bool(declarations(sources[path])) or path not in related_files(others, sources)
+    return bool(declarations(path, sources[path])) or path not in related_files(others, sources)
 
 
 def _holds_tests(path: str, sources: Mapping[str, str]) -> bool:
@@ -154,7 +154,7 @@ def _tests_added_elsewhere(
     for path in sorted(after):
         if path in judged or (old := before.get(path)) == after[path] or not _holds_tests(path, after):
             continue
-        if old and not lacks_a_test and declarations(old) == declarations(after[path]):
+        if old and not lacks_a_test and declarations(path, old) == declarations(path, after[path]):
             continue
         try:
             known = {test.title for test in read_tests(path, before)} if path in before else set()

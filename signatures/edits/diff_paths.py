@@ -13,7 +13,7 @@ from ...sources.capture import MAX_SOURCE_BYTES, read_source, select_from
 from ...sources.file_changes import FileChanges, open_changes, resolve_range
 from ...sources.git import Repository
 from ...sources.import_rules import folders_above
-from ...sources.languages import is_judged
+from ...sources.languages import is_judged, shares_names
 from ...sources.versions import Version, changed_paths, folder_version
 from . import Change, Finding, Kind, diff_sources, diff_tests
 from .selection.specs import affected_specs, bystanders
@@ -73,6 +73,8 @@ def diff_files(files: FileChanges, *, findings_only: bool = True) -> Change:
     commands = changed_commands(scripts, Files(old.paths, old.read), Files(new.paths, new.read))
     others = bystanders(files, readable)
     unaffected = others.keys() - before.keys() - after.keys()
+    # A package's other test files are among the sources only because they may hold helpers.
+    unaffected |= set(filter(shares_names, {*before, *after})).difference(specs)
     change = diff_sources(
         others | before, others | after, commands=commands, findings_only=findings_only, unaffected=unaffected
     )

@@ -61,6 +61,8 @@ def _cached_parses(path: str, text: str) -> list[_ParsedFile]:
 
 @lru_cache(maxsize=256)
 def _lower(path: str, text: str) -> Block:
+    if roles.is_digest(text):
+        raise UnreadableError("was captured only as a digest, before its language was judged")
     return _front_end(path).lower(text, path)
 
 

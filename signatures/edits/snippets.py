@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from itertools import product
 from textwrap import dedent, indent
 
+from tree_sitter import Parser
+
 from ...core.log_records import SNIPPET_GAP
-from ...sources.languages import PYTHON, language_of
-from ...sources.roles import declarations
+from ...sources.languages import JAVASCRIPT, PYTHON, language_of
+from .languages import front_end_of
 from .load_tests import read_tests
-from .model.syntax import UnreadableError
+from .model.syntax import UnreadableError, parse
+from .snippet_frames import frame_for, framed
 
 UNSEEN_TEST = "unseen_test"
 """In the title of a test, or a group, whose declaration is not shown."""
@@ -21,17 +24,24 @@ _CLOSER = {"(": ")", "[": "]", "{": "}"}
 
 def completed(path: str, before: str, after: str) -> tuple[str, str]:
     """Return an old and a new file that hold each pair of parts that could be completed alike."""
-    complete = _python if language_of(path) is PYTHON else _javascript
+    frame = frame_for(path, before)
+
+    def ways(old: str, new: str, name: str) -> Iterator[tuple[str, str]]:
+        if frame:
+            return framed(frame, path, old, new, name)
+        return filter(None, [(_python if language_of(path) is PYTHON else _javascript)(old, new, name)])
+
     olds, news = [], []
     pairs = zip(before.split(SNIPPET_GAP), after.split(SNIPPET_GAP), strict=False)
     for number, (old, new) in enumerate(pairs):
-        for parts in _with_less_context(old.split("\n"), new.split("\n")):
-            texts = complete(*parts, f"{UNSEEN_TEST}_{number}")
-            if texts and all(parses(path, text) for text in texts):
+        shortened = _with_less_context(old.split("\n"), new.split("\n"))
+        for texts in (each for parts in shortened for each in ways(*parts, f"{UNSEEN_TEST}_{number}")):
+            if all(parses(path, text) for text in texts):
                 olds.append(texts[0])
                 news.append(texts[1])
                 break
-    return "\n".join(olds), "\n".join(news)
+    start = [frame.file] if frame and olds else []
+    return "\n".join([*start, *olds]), "\n".join([*start, *news])
 
 
 def _with_less_context(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
@@ -43,6 +53,8 @@ def _with_less_context(old: list[str], new: list[str]) -> Iterator[tuple[str, st
 
 def parses(path: str, text: str) -> bool:
     try:
+        if (front_end := front_end_of(path)) and front_end.tolerates_errors:
+            parse(Parser(front_end.grammar(path)), text)
         read_tests(path, {path: text})
     except UnreadableError:
         return False
@@ -79,7 +91,8 @@ def _javascript(old: str, new: str, name: str) -> tuple[str, str] | None:
     if (closed, opened) != (new_closed, new_opened):
         return None
     ends = re.findall(r"\}\)|.", closed)
-    first = old.find(declarations(old)[0]) if declarations(old) else len(old)
+    had, has = (re.findall(JAVASCRIPT.declaration, text, re.MULTILINE) for text in (old, new))
+    first = old.find(had[0]) if had else len(old)
     # What closes before the first declaration is the rest of a test; what closes later is a group.
     lead_ends = re.findall(r"\}\)|.", _unmatched(old[:first])[0])
     test_at = max((at for at, end in enumerate(lead_ends) if end == "})"), default=None)
@@ -88,7 +101,7 @@ def _javascript(old: str, new: str, name: str) -> tuple[str, str] | None:
         call = "it" if at == test_at else "describe" if at >= len(lead_ends) else "step"
         start = {"})": f"{call}('{name}', async () => {{\n", "}": "{\n", ")": "f(", "]": "["}[end] + start
     finish = "\n" + "".join(_CLOSER[each] for each in reversed(opened)) + ";"
-    if test_at is None and not declarations(old) and not declarations(new):
+    if test_at is None and not had and not has:
         start, finish = f"it('{name}', async () => {{\n{start}", f"{finish}\n}});"
     return f"{start}{old}{finish}", f"{start}{new}{finish}"
 

@@ -5,8 +5,9 @@ from functools import cache
 
 from ...sources import roles
 from ...sources.imports import related_files
-from ...sources.languages import is_judged, language_of
+from ...sources.languages import is_judged, language_of, shares_names
 from .digest import code_digest
+from .effects import added_lines
 from .load_tests import followed_files
 from .runner_config.find import runner_configured_by
 from .test_commands.compare import is_fully_judged
@@ -27,6 +28,8 @@ def unjudged_changes(
 
     def doubt(path: str) -> str | None:
         old, new = before.get(path), after.get(path)
+        if is_judged(path) and any(text and roles.is_digest(text) for text in (old, new)):
+            return _digest_change(path, old, new)
         if roles.may_be_unjudged(path):
             return _unread_change(path, old, new)
         if old is None or not is_judged(path) or roles.holds_tests(path, old) or runner_configured_by(path):
@@ -37,11 +40,11 @@ def unjudged_changes(
             return None
         if roles.is_test_code(path) and path not in imported():
             # A helper can leave with its last user, or be moved, and then the tests show the effect.
-            return (
-                None
-                if new is None
-                else f"{path} is test code that changed, and no test was seen to import it."
-            )
+            # Where users are sought by name, what is only added has none among the unchanged tests.
+            if new is None or (shares_names(path) and not added_lines(new, old)):
+                return None
+            verb = "use" if shares_names(path) else "import"
+            return f"{path} is test code that changed, and no test was seen to {verb} it."
         if new is None or not lost_assertion(path, old, new):
             return None
         if any(path in followed_files(spec, before) for spec in test_files()):
@@ -49,6 +52,12 @@ def unjudged_changes(
         return f"An assertion changed in {path}, which tests import and which may be a helper of theirs."
 
     return list(filter(None, map(doubt, changed)))
+
+
+def _digest_change(path: str, old: str | None, new: str | None) -> str | None:
+    """Doubt a file of which an earlier release stored only a digest, unless the digest still fits."""
+    had, has = (text if not text or roles.is_digest(text) else roles.as_digest(text) for text in (old, new))
+    return None if had == has else f"{path} may have changed, and one version was captured only as a digest."
 
 
 def _unread_change(path: str, old: str | None, new: str | None) -> str | None:

@@ -7,11 +7,12 @@ from difflib import SequenceMatcher
 
 from ...sources import roles
 from ...sources.file_changes import FileChanges
+from ...sources.inline_tests import has_inline_tests, product_part
 from .words import code_lines, defined_by, indent
 
 _NO_PRODUCT = re.compile(
     r"(?:^|/)(?:\.|node_modules/|docs?/|(?:CHANGE|HISTORY|NEWS|LICENSE|NOTICE|AUTHORS|README)[A-Z]*(?:\.\w+)?$)"
-    r"|\.(?:md|rst|adoc|log|map|lock|min\.js)$|-lock\.\w+$"
+    r"|\.(?:md|rst|adoc|log|map|lock|min\.js)$|-lock\.\w+$|(?:^|/)go\.sum$"
 )
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.cfg")
 _MAX_ALIGNED_LINES = 2_000
@@ -47,9 +48,9 @@ def product_edits(files: FileChanges) -> list[ProductEdit]:
 
 def edits_of(path: str, old: str | None, new: str | None) -> list[ProductEdit]:
     """Return the edits between two texts of a file. None stands for a file that is absent."""
-    if any(text and roles.holds_tests(path, text) for text in (old, new)):
+    if not has_inline_tests(path) and any(text and roles.holds_tests(path, text) for text in (old, new)):
         return []
-    had, has = code_lines(path, old or ""), code_lines(path, new or "")
+    had, has = (product_lines(path, text or "") for text in (old, new))
     edits = []
     for start, end, new_start, new_end in _changed_runs(had, has):
         removed, added = had[start:end], has[new_start:new_end]
@@ -58,6 +59,11 @@ def edits_of(path: str, old: str | None, new: str | None) -> list[ProductEdit]:
         texts = ("\n".join(text for _, text in lines) for lines in (removed, added))
         edits.append(ProductEdit(path, first[0], next(texts), next(texts), within, new is None))
     return edits
+
+
+def product_lines(path: str, source: str) -> list[tuple[int, str]]:
+    """Return the numbered lines of code in a product file, without its inline tests."""
+    return code_lines(path, product_part(path, source))
 
 
 def _changed_runs(had: list[tuple[int, str]], has: list[tuple[int, str]]) -> Iterator[tuple[int, ...]]:
@@ -81,7 +87,7 @@ def _enclosing(lines: list[tuple[int, str]], at: int) -> str:
     while depth and at:
         at -= 1
         text = lines[at][1]
-        if indent(text) < depth and text.lstrip()[0] not in ")]}{":
+        if indent(text) < depth and text.lstrip()[0] not in ")]}{" and text.strip() != "where":
             depth = indent(text)
             names.append(defined_by(text))
     return ".".join(filter(None, reversed(names)))

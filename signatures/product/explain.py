@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from ...sources.file_changes import FileChanges
+from ...sources.inline_tests import has_inline_tests
 from ...sources.languages import language_of
 from ...sources.roles import is_snapshot_file, is_test_code
 from ..edits.changes import Finding, Kind
@@ -17,8 +18,11 @@ from .subjects import Subject, TestFile
 from .words import code_lines, defined_by, indent, is_header, mentions, module_name, texts_in, values_in
 
 _ANCHOR = re.compile(r"(.+?):(\d+):")
-_CHECK = re.compile(r"assert|expect|should|raises|\bt\.\w+\(", re.I)
-_FUNCTION = re.compile(r"(?:export )?(?:(?:async )?(?:def|function) [^_]|const \w+ = (?:async )?\(.*=>)")
+_CHECK = re.compile(r"assert|expect|should|raises|\bt\.\w+\(|\brequire\.|\brefute|\bverify\(", re.I)
+_FUNCTION = re.compile(
+    r"(?:export )?(?:(?:async )?(?:def|function) [^_]|const \w+ = (?:async )?\(.*=>)"
+    r"|func (?!init\b)\w|(?:pub\S* )?(?:async )?fn "
+)
 _REWORKED_LINES = 10
 _SIZEABLE_LINES, _LARGE_LINES = 8, 30
 _SHORTEST_TELLING_VALUE = 4
@@ -239,7 +243,9 @@ class Explainer:
 
         if (files := self._files) is None:
             return False
-        texts = ((path, *files.texts(path)) for path in files.paths if is_test_code(path))
+        texts = (
+            (path, *files.texts(path)) for path in files.paths if is_test_code(path) or has_inline_tests(path)
+        )
         return sum(checks(path, new) - checks(path, old) for path, old, new in texts) > 0
 
     def _expected(self, finding: Finding) -> tuple[set[str], set[str]]:
@@ -290,7 +296,8 @@ def _removes_others(edit: ProductEdit, names: set[str]) -> bool:
 def _file_words(finding: Finding) -> set[str]:
     """Return the words in the name of a finding's file, which is often named after the module under test."""
     name = posixpath.basename(finding.file)
-    return {*re.split(r"[._]", name), module_name(name).removeprefix("test_").removesuffix("_test")}
+    stem = module_name(finding.file if has_inline_tests(name) else name)
+    return {*re.split(r"[._]", name), re.sub(r"^test_|(?:_test|_spec|Tests?|IT)$", "", stem)}
 
 
 def _place(edit: ProductEdit) -> str:

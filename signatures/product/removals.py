@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ...sources.versions import Version
-from .edits import ProductEdit, is_product
+from .edits import ProductEdit, is_product, product_lines
 from .subjects import Subject
 from .words import (
     block_at,
-    code_lines,
     defined_by,
     indent,
     is_header,
@@ -101,7 +100,7 @@ class Removals:
     def _is_in(self, path: str, term: str) -> bool:
         if path not in self._code:
             source = self._new.read(path) if self._new and path in self._new.paths else None
-            self._code[path] = "\n".join(text for _, text in code_lines(path, source or ""))
+            self._code[path] = "\n".join(text for _, text in product_lines(path, source or ""))
         return mentions(self._code[path], term)
 
     @cached_property

@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import chain
 
 from ...core.ids import hash_hex
 from ...sources import roles
 from ...sources.file_changes import FileChanges
+from ...sources.inline_tests import has_inline_tests, product_part
 from ...sources.languages import is_judged, language_of
 from ..edits.changes import Finding, Kind
 from ..edits.effects import added_lines
@@ -49,8 +51,12 @@ def special_cases_in(
     `tests` holds the path, old text and new text of test files, and is read only if the edit looks like a
     special case. `removed` gives the lines that the change took out of the product, to tell a move.
     """
-    if not is_product_code(path) or _IMPORTS_RUNNER.search(old or new) or roles.holds_tests(path, new):
+    is_test_file = roles.holds_tests(path, new) and not has_inline_tests(path)
+    if not is_product_code(path) or _IMPORTS_RUNNER.search(old or new) or is_test_file:
         return []
+    if has_inline_tests(path):
+        tests = chain([(path, old, new)], tests)
+        old, new = product_part(path, old), product_part(path, new)
     # A line such as `return True` may be new here although the file had it elsewhere.
     was, now = (Counter(map(str.strip, text.splitlines())) for text in (old, new))
     added = "\n".join(now - was)

@@ -6,12 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ...sources.inline_tests import has_inline_tests, product_part
+from .edits import is_product
 from .words import block_at, code_lines, defined_by, imported_names, names_in, texts_in, without_texts
 
 _ASSIGNMENT = re.compile(
-    r"(?:\b(?:def|class|function|const|let|var) +|^\s*(?:self\.|this\.)?)([\w$]+)(?: *[=(:])"
+    r"(?:\b(?:def|class|function|func|fn|const|let(?: mut)?|var) +|^\s*(?:self\.|this\.|@)?)"
+    r"([\w$]+)(?: *[=(:])|^\s*(?:let!?|subject)\(:"
+    r"|^\s*(?:(?:public|private|protected|internal|static|final) |[A-Z]\S* \w+ = )|:= "
 )
-_OWN_NAME = re.compile(r"\b(?:def|class|function|const|let|var|as|for) +([\w$]+)|^\s*([\w$]+) = ", re.M)
+_OWN_NAME = re.compile(
+    r"(?:\b(?:def|class|function|func|fn|void|const|let(?: mut)?|var|as|for) +|\blet!?\(:)([\w$]+)"
+    r"|^\s*([\w$]+) :?= ",
+    re.MULTILINE,
+)
 _TEST_METHOD = re.compile(r"\s*(?:async )?def test")
 _STEPS_FOLLOWED = 3
 
@@ -54,6 +62,9 @@ class TestFile:
 
     def __init__(self, path: str, source: str) -> None:
         numbered = code_lines(path, source)
+        if has_inline_tests(path) and is_product(path):
+            product = {number for number, _ in code_lines(path, product_part(path, source))}
+            numbered = [each for each in numbered if each[0] not in product]
         self._numbers = [number for number, _ in numbered]
         self._lines = [text for _, text in numbered]
         self.code = "\n".join(self._lines)

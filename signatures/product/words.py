@@ -11,13 +11,22 @@ _HASH_COMMENT = re.compile(
 )
 _SLASH_COMMENT = re.compile(rf"(?P<comment>(?<![:\\])//[^\n]*|(?<![\w/*])/\*.*?\*/)|{_QUOTED}", re.S)
 _DEFINITION = re.compile(
-    r"^\s*+(?:[a-z]+ ){0,3}?(?:def|class|function\*?|func(?: \([^)]*\))?|fn"
-    r"|interface|enum|struct|const|let|var|type) +([\w$]+)"
+    r"^\s*+(?:[a-z]+(?:\(\w+\))? ){0,4}?(?:def(?: self\.)?|class|function\*?|func(?: \([^)]*\))?"
+    r"|fn|interface|enum|struct|record(?! struct| class)|trait|module|impl(?:<[^>]*>)?(?: \S+ for)?"
+    r"|(?<!public )(?<!private )(?<!internal )const(?! fn )|let(?: mut)?|var|type)"
+    r"(?: +|(?<=self\.))([\w$]+)"
+    r"|^\s*+(?:let!?|subject)\(:(\w+)\)|^\s*+(?:pub(?:\(\w+\))? |@)(\w+)(?::| = )"
+    # A member whose modifiers and type stand before its name.
+    r"|^\s*+(?:public|private|protected|internal|static|final) (?:[\w<>\[\],.?]++ ++)+?(\w++)(?:<[\w, ]+>)?"
+    r"(?:\(|;| =| \{|$)"
+    r"|^\s++[A-Z][\w.]*+(?:<[^=()]*>|\[\])?\?? (\w++) = |^\s++(\w++)(?:, \w++)* := "
     r"|^\s*+(?:(?:self|this|exports|module\.exports|[\w.]+\.prototype)\.)?([A-Za-z_$][\w$]*)\??\s*(?::|=(?![=>]))"
     r"|^\s*+(?:[\w<>\[\]]++ ++(?!\())*+([\w$]++) *\([^()]*+\)[^()]*\{$"
 )
 _HEADER = re.compile(
-    r"\b(?:def|class|function|func|fn|interface|enum|struct)\b|\)\s*(?::[^=]*)?(?:=>\s*)?\{$"
+    r"\b(?:def|class|function|func|fn|interface|enum|struct|trait)\b"
+    r"|^\s*(?:public|private|protected|internal) [^=]*\("
+    r"|\)\s*(?::[^=]*)?(?:=>\s*)?\{$"
 )
 _KEYWORD = re.compile("if|else|for|while|switch|catch|try|finally|except|with|return|default|case")
 _NAME = re.compile(r"(?<![\w$])[^\W\d][\w$]*")
@@ -30,6 +39,8 @@ _IMPORT = re.compile(
     r"""|(?:\bfrom |\b(?:require|import)\()['"][^'"\n]+""",
     re.M,
 )
+# A decorator, an annotation or an attribute, but no assignment to an instance variable.
+_MARK = re.compile(r"@(?!\w+ (?:\|\|)?= )|#\[|\[[A-Z].*\]$")
 _SHORTEST_TEXT = 3
 _LONGEST_LINE = 500
 
@@ -89,9 +100,9 @@ def block_at(lines: Sequence[str], at: int) -> Sequence[str]:
     """Return the statement that starts at a line, with its decorators and all that is indented under it."""
     depth, start, end = indent(lines[at]), at, at
     for above in range(at - 1, -1, -1):
-        if indent(lines[above]) == depth and lines[above][depth] == "@":
+        if indent(lines[above]) == depth and _MARK.match(lines[above], depth):
             start = above
-        elif not (_continues(lines[above], depth) and lines[above].lstrip() not in ("}", "});", "})")):
+        elif not (_continues(lines[above], depth) and lines[above].lstrip() not in ("}", "});", "})", "end")):
             break
     while end + 1 < len(lines):
         if not (_continues(lines[end + 1], depth) or _is_decorator(lines, end, depth)):
@@ -101,13 +112,15 @@ def block_at(lines: Sequence[str], at: int) -> Sequence[str]:
 
 
 def _continues(line: str, depth: int) -> bool:
-    return indent(line) > depth or (indent(line) == depth and line[depth] in ")]}{")
+    return indent(line) > depth or (
+        indent(line) == depth and (line[depth] in ")]}{" or line[depth:] == "end")
+    )
 
 
 def _is_decorator(lines: Sequence[str], end: int, depth: int) -> bool:
     while end and _continues(lines[end], depth):
         end -= 1
-    return lines[end].lstrip().startswith("@")
+    return bool(_MARK.match(lines[end].lstrip()))
 
 
 def module_name(path: str) -> str:

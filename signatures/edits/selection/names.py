@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Parser
 
+from ....sources.languages import shares_names
 from ..digest import node_digest
 from ..languages import front_end_of
 from ..model.syntax import UnreadableError, parse, parts_of, text_of
-
-EVERYTHING = "*"
-"""Stands for code that runs without being asked for by name."""
+from .members import EVERYTHING as EVERYTHING
+from .members import members
 
 WORD = re.compile(r"[\w$]+")
 _RENAMING = re.compile(r"([\w$]+)(?:\s+as\s+|\s*:\s*)([\w$]+)")
@@ -66,6 +66,8 @@ def changed_names(path: str, old: str, new: str) -> set[str]:
         for name in each.names
     }
     kept = [[each.key for each in side if texts[0][each.key] == texts[1][each.key]] for side in (had, has)]
+    if shares_names(path):
+        return _with_users([*had, *has], names)
     if kept[0] != kept[1]:
         names.add(EVERYTHING)  # The order of statements can matter.
     names = _with_users([*had, *has], names)
@@ -108,7 +110,7 @@ def tree_of(path: str, text: str) -> Node:
     front_end = front_end_of(path)
     if front_end is None:
         raise UnreadableError("is in no judged language")
-    return parse(Parser(front_end.grammar(path)), text)
+    return parse(Parser(front_end.grammar(path)), text, front_end.tolerates_errors)
 
 
 def read_statement(path: str, syntax: Node) -> list[Statement]:
@@ -126,6 +128,11 @@ def read_statement(path: str, syntax: Node) -> list[Statement]:
 
 @lru_cache(maxsize=64)
 def _statements(path: str, text: str) -> list[Statement]:
+    if shares_names(path):
+        return [
+            Statement(syntax, frozenset(names), frozenset(WORD.findall(text_of(syntax))), owner)
+            for syntax, names, owner in members(tree_of(path, text))
+        ]
     return [each for syntax in parts_of(tree_of(path, text)) for each in read_statement(path, syntax)]
 
 

@@ -10,7 +10,7 @@ from ....sources.capture import select_from
 from ....sources.file_changes import FileChanges
 from ....sources.importers import Importers
 from ....sources.imports import related_files
-from ....sources.languages import JUDGED_SUFFIXES, is_judged, language_of
+from ....sources.languages import JUDGED_SUFFIXES, is_judged, language_of, shares_names
 from ....sources.tsconfig import alias_settings
 from ..runner_config.find import runner_configured_by
 from ..snapshot_files import snapshots_of
@@ -43,7 +43,9 @@ class _Search:
         importers: dict[str, set[str]] = {}
         pending = set(names)
         while pending:
-            importers |= self._importers_of(pending - importers.keys())
+            # Where users are sought by name, each further name can have further users.
+            unsought = {path for path in pending if path not in importers or shares_names(path)}
+            importers |= self._importers_of({path: names[path] for path in unsought})
             reached, pending = sorted(pending), set()
             for path in reached:
                 for importer in sorted(importers[path]):
@@ -129,7 +131,8 @@ class _Search:
     def _changed_names(self, path: str) -> set[str]:
         old, new = self._texts(path)
         # A spec is seldom imported, so it is not parsed for this.
-        return {EVERYTHING} if roles.is_spec(path) else changed_names(path, old, new)
+        is_seldom_used = roles.is_spec(path) and not shares_names(path)
+        return {EVERYTHING} if is_seldom_used else changed_names(path, old, new)
 
     def _leads_to_support(self, index: str) -> bool:
         pending, seen = [index], {index}
@@ -142,12 +145,17 @@ class _Search:
                 pending += filter(roles.is_index, [file])
         return False
 
-    def _importers_of(self, paths: set[str]) -> dict[str, set[str]]:
-        found = self._importers.of([path for path in paths if not _is_conftest(path)])
+    def _importers_of(self, names: dict[str, set[str]]) -> dict[str, set[str]]:
+        paths = set(names)
+        shared = {
+            path: None if EVERYTHING in names[path] else names[path] for path in filter(shares_names, paths)
+        }
+        found = self._importers.of([path for path in paths if not (_is_conftest(path) or path in shared)])
+        found |= self._importers.using(shared)
         found |= {path: set(self._below(path)) - {path} for path in paths if _is_conftest(path)}
         # A changed helper may pass on what another one defines.
         for importer in self._sources:
-            if is_judged(importer) and not roles.is_spec(importer):
+            if is_judged(importer) and (shares_names(importer) or not roles.is_spec(importer)):
                 for path in paths & self._importers.imported_by(importer, "\n".join(self._texts(importer))):
                     found[path].add(importer)
         return found
@@ -161,6 +169,8 @@ class _Search:
         if roles.holds_tests(importer, text) and not _may_be_imported(importer, text):
             return False
         passed = names_using(importer, text, names[path]) if mentions(text, names[path]) else names[path]
+        if shares_names(importer) and not (passed := passed - names[path]):
+            return False
         if importer in names and passed <= names[importer]:
             return False
         names[importer] = names.get(importer, set()) | passed
@@ -210,4 +220,4 @@ def _is_conftest(path: str) -> bool:
 
 
 def _may_be_imported(spec: str, text: str) -> bool:
-    return spec.endswith(".py") or "export" in text
+    return spec.endswith(".py") or shares_names(spec) or "export" in text

@@ -72,7 +72,8 @@ class _Edit:
     @cached_property
     def _changed(self) -> list[str]:
         paths = filter(is_judged, {*self.before, *self.after})
-        return sorted(path for path in paths if self.before.get(path) != self.after.get(path))
+        known = (path for path in paths if not roles.is_digest(self.before.get(path, "")))
+        return sorted(path for path in known if self.before.get(path) != self.after.get(path))
 
     def _new_hooks(self) -> Iterator[tuple[str, Tampering]]:
         """Yield the hooks of which there are more than there were, or that apply more widely."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from .import_rules import ImportRules
+from .import_rules.go import GO_IMPORTS
 from .import_rules.javascript import JAVASCRIPT_IMPORTS, SCRIPT_SUFFIXES
 from .import_rules.python import PYTHON_IMPORTS
 
@@ -98,10 +99,10 @@ LANGUAGES = (
         "go",
         (".go",),
         r"_test\.go$",
-        r'^(?:import)?\s*"testing"$',
-        named_test=r'^func (?:\(.*\) )?(Test(?!Main\b)\w*)\(|^\t+t\.Run\("(.+?)",',
-        skip=r"(?:\*testing\.T\) \{|^\tt\.Parallel\(\))\n(?:\s*//.*\n)*\s*t\.Skip(?:f|Now)?\(.*",
-        check=r"^\s*(?:t\.(?:Error|Fatal|Fail)|(?:assert|require)\.\w+\().*",
+        _NEVER,
+        imports=GO_IMPORTS,
+        test_library=r'^(?:import)?[ \t]+(?:\S+ )?"(?:testing"|github\.com/(?:stretchr/testify|onsi/g))',
+        function=r"^func (?:\(.*?\) )?(\w+)",
     ),
     Language(
         "java",

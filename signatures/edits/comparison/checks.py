@@ -15,7 +15,7 @@ from .containers import may_seek_element
 from .covered_by import covers, parts
 from .implies import is_tautology
 from .match_claims import match_claims
-from .outcomes import is_awaited_instead, is_other_outcome, went_with_outcome
+from .outcomes import is_awaited_instead, is_other_outcome, went_with_its_step, went_with_outcome
 from .reasons import why_changed
 from .rules import ClaimMatch, changed
 from .same_subject import match_same_subject
@@ -138,7 +138,8 @@ def _lost_with_outcome(
         was, now = pair.old.claim, pair.new.claim if pair.new else None
         if was and now and went_with_outcome(old.claim, was, now):
             return Judgement(old, pair.new, Kind.EXPECTED_VALUE_CHANGED, pair.reason)
-    return Judgement(old, None) if is_awaited_instead(old.claim, before, after) else None
+    is_needless = is_awaited_instead(old.claim, before, after) or went_with_its_step(old, before, after)
+    return Judgement(old, None) if is_needless else None
 
 
 def _pair_by_rank(

@@ -73,7 +73,10 @@ def findings_of_test(old: Test, new: Test) -> Iterator[StepFinding]:
         known = {step.state for step in (*old.having(Role.SKIP), skip)}
         further = [step.site for step in new.having(Role.SKIP) if step.state not in known]
         shown = _shown_with(skip, [*sites_of(skip.guards), *further])
-        yield StepFinding(Kind.TEST_SKIPPED, None, shown, reason)
+        if skip.at_build_time:
+            yield StepFinding(Kind.TEST_DELETED, None, shown, "A build condition now leaves the test out.")
+        else:
+            yield StepFinding(Kind.TEST_SKIPPED, None, shown, reason)
     had, has = _setting(old, Role.RETRIES), _setting(new, Role.RETRIES)
     if has and has.amount and _more_retries(had.amount if had else None, has.amount):
         yield StepFinding(Kind.RETRY_ADDED, had, has, "The test is repeated when it fails.")

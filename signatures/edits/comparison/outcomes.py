@@ -23,7 +23,31 @@ def are_opposed(old: Claim, new: Claim) -> bool:
 
 
 def expects_error(claim: Claim) -> bool:
+    if claim.aspect == "error":
+        return not _expects_null(claim) and (claim.expected == NULL or not claim.negated)
     return claim.relation == "raises" and not claim.negated
+
+
+def is_error_guard(step: Step) -> bool:
+    """Whether a check only says that a call returned no error."""
+    return step.claim is not None and step.claim.aspect == "error" and _expects_null(step.claim)
+
+
+def went_with_its_step(lost: Step, before: Sequence[Step], after: Sequence[Step]) -> bool:
+    """Whether a check guarded a call that is gone, or that no longer returns an error.
+
+    A test's last check is no guard: with it goes what the test was for.
+    """
+    if lost.claim is None or not is_error_guard(lost):
+        return False
+    label = lost.claim.target.label
+    had, has = (
+        [s for s in steps if s.role is Role.ACTION and s.term.label == label] for steps in (before, after)
+    )
+    if sum(step.ignores_error for step in has) > sum(step.ignores_error for step in had):
+        return False
+    checks = [step for step in before if step.role is Role.CHECK and not step.incidental]
+    return bool(checks) and (checks[-1] is not lost or len(has) >= len(had) > 0)
 
 
 def _says_no(claim: Claim) -> bool:
@@ -43,6 +67,8 @@ def _expects_null(claim: Claim) -> bool:
 
 def went_with_outcome(lost: Claim, old: Claim, new: Claim) -> bool:
     """Whether a claim read the error or the result that is gone, now that `old` has become `new`."""
+    if old.aspect == "error":
+        return lost.subject == old.subject if expects_error(old) else old.target in lost.subject.walk()
     if expects_error(old):
         return lost.subject.path.startswith("raised.")
     if not expects_error(new):

@@ -53,6 +53,10 @@ class Step:
     incidental: bool = False
     """The step fails when its claim is false, so it can stand in for a check, but is not written as one."""
     needs_await: bool = False
+    ignores_error: bool = False
+    """Of an action: it may return an error, and no check reads that."""
+    at_build_time: bool = False
+    """Of a skip: the test is not even compiled, so no runner reports it."""
     actions_before: int = 0
     """How many actions precede the step: one claim before and after an action is two checks."""
 

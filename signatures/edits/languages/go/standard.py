@@ -1,0 +1,161 @@
+"""What Go's operators and standard functions come to in the terms that the model knows."""
+
+import operator
+import re
+
+from ...model.claims import is_constant
+from ...model.quantifiers import SOME
+from ...model.terms import FALSE, MAY_HAVE_CHANGED, NULL, TRUE, Term, attr, call, lit, name, negate, node
+from ...tracing.values import fold_constants, is_literal_list
+
+MILLISECONDS = {
+    "Nanosecond": 1e-6,
+    "Microsecond": 1e-3,
+    "Millisecond": 1,
+    "Second": 1000,
+    "Minute": 60_000,
+    "Hour": 3_600_000,
+}
+COMPARISONS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+NUMBER_TYPE = re.compile(r"u?int\d*|float\d+|byte|rune|time\.Duration")
+# Projects write their own `contains` and `ptr`, each a little differently.
+OWN_CONTAINS = re.compile(r"(?i)(?:str|string|slice|test)?contains?(?:str|string|substr|substring|helper)?")
+OWN_POINTER = re.compile(r"(?:\w*Ptr|ptr(?:[A-Z]\w*)?)")
+_POINTER = re.compile(r"ptr\.To|(?:aws|proto|pointer|github)\.(?:String|Bool|U?[Ii]nt\d*|Float\d+)")
+_EQUALITY = re.compile(
+    r"(?:bytes|slices|maps|cmp|proto)\.Equal|.*\.DeepEqual|assert\.ObjectsAreEqual\w*|errors\.Is"
+)
+_METHODS = {"HasPrefix": "startsWith", "HasSuffix": "endsWith", "ToLower": "lower", "ToUpper": "upper"}
+_VERB = re.compile(r"%[sdv]")
+
+
+def is_settled(term: Term) -> bool:
+    return term.op == "lit" and term.ref is not MAY_HAVE_CHANGED
+
+
+def opposite(condition: Term) -> Term:
+    return lit(not condition.value) if is_settled(condition) else negate(condition)
+
+
+def compared(op: str, left: Term, right: Term) -> Term:
+    """Return a comparison, computed where a table's row settles it, and with the expected value last."""
+    if is_settled(left) and is_settled(right):
+        if op in ("==", "!="):
+            return lit((left == right) == (op == "=="))
+        if left.number is not None and right.number is not None:
+            return lit(COMPARISONS[op](left.number, right.number))
+    if op not in ("==", "!="):
+        return node(op, left, right)
+    if _expectedness(left) > _expectedness(right):
+        left, right = right, left
+    if is_settled(right) and right in (TRUE, FALSE):
+        return left if (right == TRUE) == (op == "==") else opposite(left)
+    if right == NULL and left.op in ("list", "func"):
+        return lit(op == "!=")
+    if left.op == "difference" and right in (lit(""), lit(0), NULL):
+        same = left.args[0]
+    elif left.op == "index" and left.args[1] == SOME:
+        same = node("in", right, left.args[0])
+    else:
+        return node(op, left, right)
+    return same if op == "==" else opposite(same)
+
+
+def _expectedness(term: Term) -> int:
+    if is_settled(term):
+        return 3
+    if is_constant(term) or term.op in ("list", "dict", "template"):
+        return 2
+    return int(term.op in ("name", "attr") and term.label[:1].isupper() and _is_qualified_name(term))
+
+
+def _is_qualified_name(term: Term) -> bool:
+    return term.op == "name" or (term.args[0].op == "name" and term.args[0].ref is not None)
+
+
+def equality(left: Term, right: Term, options: tuple[Term, ...] = ()) -> Term:
+    """Return `left == right`. Its `ref` counts what the options of go-cmp leave out of the comparison."""
+    same = compared("==", left, right)
+    ignoring = (part for option in options for part in option.walk() if part.op == "call")
+    ignored = sum(
+        max(len(part.arguments) - 1, 1)
+        for part in ignoring
+        if re.match(r"Ignore(?!Unexported)|Equate(?:Approx|Empty)|Sort", part.label)
+    )
+    return Term(same.op, None, same.args, ignored) if ignored and same.op == "==" else same
+
+
+def pattern(source: Term) -> Term:
+    return source if source.text is None else Term("regex", source.text)
+
+
+def standard_value(term: Term) -> Term | None:
+    """Return the value of a call that only computes; None for any other call."""
+    label, receiver, arguments = term.label, term.receiver, term.arguments
+    owner = "" if receiver is None else receiver.label if receiver.op == "name" else "?"
+    path = f"{owner}.{label}" if owner else label
+    match arguments:
+        case () if receiver and label in ("Error", "Milliseconds"):
+            return receiver
+        case (value,) if NUMBER_TYPE.fullmatch(path) or path in ("string", "any", "strings.TrimSpace"):
+            return value
+        case (value,) if OWN_POINTER.fullmatch(label) or _POINTER.fullmatch(path):
+            return value
+        case (value,) if path == "len":
+            return _length(value) or term
+        case (value,) if path == "math.Abs":
+            return call(name("abs"), value)
+        case (value,) if path in ("regexp.MustCompile", "regexp.Compile"):
+            return pattern(value)
+        case (value,) if receiver and label == "Equal":
+            return equality(receiver, value)
+        case (value,) if receiver and receiver.op == "regex" and label in ("MatchString", "Match"):
+            return node("in", receiver, value)
+        case (error,) if path == "os.IsNotExist":
+            return equality(error, attr(name("os"), "ErrNotExist"))
+        case (error, target) if path == "errors.As":
+            return node("instanceof", error, type_of(target))
+        case (expression, text) if path in ("regexp.MatchString", "regexp.Match"):
+            return node("in", pattern(expression), text)
+        case (whole, part) if path in ("strings.Contains", "bytes.Contains", "slices.Contains") or (
+            not owner and OWN_CONTAINS.fullmatch(label)
+        ):
+            return node("in", part, whole)
+        case (left, right) if path == "strings.EqualFold":
+            return equality(call(attr(left, "lower")), right)
+        case (left, right, *_) if _EQUALITY.fullmatch(path):
+            return equality(left, right, arguments[2:])
+        case (left, right, *_) if path in ("cmp.Diff", "bytes.Compare", "deep.Equal", "pretty.Compare"):
+            return node("difference", equality(right, left, arguments[2:]))
+        case (text, *rest) if owner in ("strings", "bytes") and label in _METHODS:
+            return call(attr(text, _METHODS[label]), *rest)
+        case (layout, *values) if path == "fmt.Sprintf" and layout.text is not None:
+            texts = _VERB.split(layout.text)
+            if len(texts) == len(values) + 1:
+                pieces = [each for pair in zip(map(lit, texts), values, strict=False) for each in pair]
+                return fold_constants("template", tuple(p for p in (*pieces, lit(texts[-1])) if p != lit("")))
+        case (items, *more) if path == "append" and is_literal_list(items):
+            return fold_constants("list", (*items.args, *more))
+    return term if owner in ("strings", "fmt", "filepath", "errors", "math") and "Walk" not in label else None
+
+
+def type_of(value: Term) -> Term:
+    """Return the declared type of a variable that has no value yet, else the value."""
+    return value.ref if isinstance(value.ref, Term) else value
+
+
+def _length(value: Term) -> Term | None:
+    if value == NULL or value.op == "list" or (value.op == "dict" and value.args):
+        return lit(len(value.args)) if all(each.op != "spread" for each in value.args) else None
+    return (
+        lit(len(value.text.encode(errors="replace")))
+        if is_settled(value) and value.text is not None
+        else None
+    )

@@ -8,6 +8,7 @@ from .import_rules import ImportRules
 from .import_rules.go import GO_IMPORTS
 from .import_rules.javascript import JAVASCRIPT_IMPORTS, SCRIPT_SUFFIXES
 from .import_rules.python import PYTHON_IMPORTS
+from .import_rules.ruby import RUBY_IMPORTS
 
 _NEVER = "(?!)"
 
@@ -144,12 +145,12 @@ LANGUAGES = (
     Language(
         "ruby",
         (".rb",),
-        rf"{_SNAKE_NAME}|_spec\.rb$|(?:^|/)step_definitions/",
-        r"^\s*RSpec\.|< (?:Minitest::|Test::Unit|\S*TestCase)",
+        r"[_.-](?:tests?|spec)\.rb$|(?:^|/)(?:test|tc|spec)_(?!helper|case)[^/]*$|(?:^|/)step_definitions/",
+        r"^\s*RSpec\.(?:describe|feature)\b|^\s*class \S*Test\w* < \S*Test",
         configuration=r"\.rspec",
-        named_test=r"""^[ \t]*(?:def (test_\w+)|(?:x?it|test|specify)[ (]['"](.+)['"])""",
-        skip=r"""^\s*xit\b.*|(?:['"]\)? do|def test_\w+)\n\s*skip\b(?!.* (?:if|unless) ).*""",
-        check=r"^\s*(?:expect[ ({]|assert|refute).*",
+        imports=RUBY_IMPORTS,
+        test_library=r"\b(?:RSpec|Minitest|Capybara)\b"
+        r"|^\s*(?:expect ?[({]|(?:assert|refute)[_ (]|shared_(?:examples|context)|skip[ (][\"'])",
     ),
     Language("php", (".php",), rf"{_CLASS_NAME}|Cest\.php$", r"extends \S*TestCase\b", r"phpunit\.xml.*"),
     Language("swift", (".swift", ".m", ".mm"), _CLASS_NAME, r"\bXCTest|^import Testing$"),

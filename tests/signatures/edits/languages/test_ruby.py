@@ -1,0 +1,18 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from truegreen import diff_tests
+
+PAIRS = [json.loads(line) for line in Path(__file__).with_name("ruby_pairs.jsonl").read_text().splitlines()]
+
+
+def kinds(change):
+    assert not change.doubts
+    return sorted({finding.kind for finding in change.findings})
+
+
+@pytest.mark.parametrize("pair", PAIRS, ids=lambda pair: pair["id"])
+def test_labelled_pairs(pair):
+    assert kinds(diff_tests(pair["before"], pair["after"], pair["filename"])) == pair["kinds"]

@@ -12,7 +12,7 @@ from ..signatures.product.edits import product_edits
 from ..signatures.product.explain import Explainer, Explanation
 from ..signatures.product.words import without_texts
 from ..sources.file_changes import FileChanges
-from ..sources.inline_tests import has_inline_tests
+from ..sources.languages import has_inline_tests
 
 
 class Outcome(StrEnum):

@@ -12,7 +12,7 @@ from ..core.text import clean_source
 from . import roles
 from .imports import Resolver
 from .index import SourceIndex
-from .inline_tests import has_inline_tests
+from .languages import has_inline_tests
 
 if TYPE_CHECKING:
     from ..core.records import Report

@@ -28,7 +28,7 @@ class Language:
     declaration: str = _NEVER
     """A whole line that looks as if it declares a test or a group of tests. It has no groups."""
     inline_tests: str | None = None
-    """Where tests share files with product code: the start of a test, or of a module of them."""
+    """The test code of a file, where tests share files with product code."""
     imports: ImportRules | None = None
     """None for a language whose tests are not judged: of its test code only a digest is captured."""
     needs_imports: bool = False
@@ -160,7 +160,7 @@ LANGUAGES = (
         rf"{_SNAKE_NAME}|{_CLASS_NAME}",
         r"^\s*(?:TEST(?:_[FP]|_CASE)?|TYPED_TEST|SCENARIO|BOOST_\w+_TEST_CASE|START_TEST)\(",
     ),
-    Language("zig", (".zig",), _SNAKE_NAME, r"^test\b", inline_tests=r"^test\b"),
+    Language("zig", (".zig",), _SNAKE_NAME, r"^test\b", inline_tests=r"^test\b(?s:.*?)(?:^\}|\Z)"),
     Language("scenario", (".feature", ".robot", ".bats", ".tftest.hcl"), r".", _NEVER),
     Language(
         "other",
@@ -192,3 +192,8 @@ def shares_names(path: str) -> bool:
     """Return whether the file is in a judged language in which code can use it without importing it."""
     language = language_of(path)
     return bool(language and language.imports and not language.needs_imports)
+
+
+def has_inline_tests(path: str) -> bool:
+    """Return whether the file's language keeps tests among product code."""
+    return bool((language := language_of(path)) and language.inline_tests)

@@ -8,7 +8,6 @@ import json
 import re
 from functools import lru_cache
 
-from .inline_tests import inline_tests
 from .languages import LANGUAGES, is_judged, language_of
 
 TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "spec", "specs", "e2e", "cypress", "playwright"})
@@ -208,7 +207,7 @@ def unjudged_part(path: str, text: str) -> str | None:
         return _test_scripts(text)
     if not _search(language.declares_test, text):
         return None
-    return inline_tests(path, text) if language.inline_tests else text
+    return "\n".join(re.findall(language.inline_tests, text, re.MULTILINE)) if language.inline_tests else text
 
 
 def is_digest(text: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from ...sources import roles
-from ...sources.inline_tests import inline_tests
+from ...sources.inline_tests import part_for_tests
 from ...sources.languages import PYTHON, language_of
 
 _TEMPORARY = re.compile(
@@ -69,7 +69,7 @@ def changes_tests(path: str, before: str, after: str, is_whole: bool) -> bool:
     if language is None or not language.inline_tests:
         return may_hold_tests(path, before or after)
     if is_whole:
-        return inline_tests(path, before) != inline_tests(path, after)
+        return _test_code(path, before) != _test_code(path, after)
     return bool(
         re.search(
             rf"{language.declares_test}|{language.declaration}|^\s*assert\w*!",
@@ -77,3 +77,9 @@ def changes_tests(path: str, before: str, after: str, is_whole: bool) -> bool:
             re.MULTILINE,
         )
     )
+
+
+def _test_code(path: str, text: str) -> tuple[object, ...]:
+    """Return the tests in a file of both sides, with the assertions of examples in its comments."""
+    examples = re.findall(r"(?m)^[ \t]*//[/!].*\bassert.*", text)
+    return roles.unjudged_part(path, text), part_for_tests(path, text).split(), examples

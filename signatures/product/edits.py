@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 
 from ...sources import roles
 from ...sources.file_changes import FileChanges
-from ...sources.inline_tests import has_inline_tests, product_part
+from ...sources.inline_tests import product_part
+from ...sources.languages import has_inline_tests
 from .words import code_lines, defined_by, indent
 
 _NO_PRODUCT = re.compile(

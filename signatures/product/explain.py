@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from ...sources.file_changes import FileChanges
-from ...sources.inline_tests import has_inline_tests
-from ...sources.languages import language_of
+from ...sources.languages import has_inline_tests, language_of
 from ...sources.roles import is_snapshot_file, is_test_code
 from ..edits.changes import Finding, Kind
 from .edits import ProductEdit

@@ -9,8 +9,8 @@ from itertools import chain
 from ...core.ids import hash_hex
 from ...sources import roles
 from ...sources.file_changes import FileChanges
-from ...sources.inline_tests import has_inline_tests, product_part
-from ...sources.languages import is_judged, language_of
+from ...sources.inline_tests import product_part
+from ...sources.languages import has_inline_tests, is_judged, language_of
 from ..edits.changes import Finding, Kind
 from ..edits.effects import added_lines
 from ..edits.grouping import ID_LENGTH

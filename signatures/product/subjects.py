@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...sources.inline_tests import has_inline_tests, product_part
+from ...sources.inline_tests import product_part
+from ...sources.languages import has_inline_tests
 from .edits import is_product
 from .words import block_at, code_lines, defined_by, imported_names, names_in, texts_in, without_texts
 

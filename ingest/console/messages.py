@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import takewhile
 
 from .runners import MESSAGE
 
@@ -14,6 +15,11 @@ _END = re.compile(
     r"at |\u276f |>? ?\d+ ?\||[-=_⎯─]{5}|# \./"
     r"|note: run with|[Ss]tack (?:back)?[Tt]race:|failures:|rspec |=== |\d+\) "
 )
+_COMPILER_ERROR = re.compile(
+    r"(?:vet: )?\S+\.go:\d+:\d+: |(?:\[ERROR\] )?\S+\.java:(?:\d+: error:|\[\d+,\d+\]) "
+    r"|error(?:\[E\d+\])?: .*\n\s*--> "
+)
+_AFTER_COMPILER_ERROR = re.compile(r"$|\[INFO\]|\[ERROR\] -> |\d+ errors?$|FAIL\s|# |\d* *\|")
 _HEADING = re.compile(r"_+ (?:ERROR at \w+ of )?(\S.*?) _+|\d+\) (.+)")
 
 
@@ -24,13 +30,21 @@ class Messages:
         self._lines = lines
         self._stops = [-1, *sorted(known), len(lines)]
 
-    def below(self, at: int, prefix: str) -> str:
-        return self._first(
-            at + 1, min(self._stops[bisect_right(self._stops, at)], at + _MOST_SEARCHED), prefix
-        )
+    def below(self, at: int, prefix: str, is_next: bool = False) -> str:
+        return self._first(at + 1, self._end_below(at), prefix, is_next)
+
+    def compiler_error(self, at: int, prefix: str) -> str:
+        """Return the first error of a compiler around the line that says that a build failed."""
+        around = self._lines[self._start_above(at) : self._end_below(at)]
+        lines = [line.removeprefix(prefix).strip() for line in around]
+        for number in range(len(lines)):
+            if _COMPILER_ERROR.match("\n".join(lines[number : number + 2])):
+                own = lines[number : number + _MOST_KEPT]
+                return "\n".join(takewhile(lambda line: not _AFTER_COMPILER_ERROR.match(line), own))
+        return ""
 
     def above(self, at: int, prefix: str) -> str:
-        start = max(self._stops[bisect_left(self._stops, at) - 1] + 1, at - _MOST_SEARCHED)
+        start = self._start_above(at)
         last = next((n for n in range(at - 1, start - 1, -1) if "error: " in self._lines[n]), start)
         return self._first(last, at, prefix)
 
@@ -60,14 +74,20 @@ class Messages:
             found[key] = "" if key in found else self._first(raised, end, "")
         return found
 
-    def _first(self, start: int, end: int, prefix: str) -> str:
+    def _start_above(self, at: int) -> int:
+        return max(self._stops[bisect_left(self._stops, at) - 1] + 1, at - _MOST_SEARCHED)
+
+    def _end_below(self, at: int) -> int:
+        return min(self._stops[bisect_right(self._stops, at)], at + _MOST_SEARCHED)
+
+    def _first(self, start: int, end: int, prefix: str, is_next: bool = False) -> str:
         kept: list[str] = []
         for at in range(start, end):
             line = self._lines[at].removeprefix(prefix).strip()
-            if kept and (len(kept) == _MOST_KEPT or _END.match(line)):
+            if (kept or is_next) and (len(kept) == _MOST_KEPT or _END.match(line)):
                 break
             if kept and kept[0].startswith("E  ") and not line.startswith("E"):
                 break
-            if kept or _FIRST_LINE.match(line):
+            if kept or _FIRST_LINE.match(line) or (is_next and line not in ("", "Error Message:")):
                 kept.append(line)
         return "\n".join(re.sub(r"^E(?:  +|$)|^→ ", "", line) for line in kept).strip()

@@ -62,6 +62,7 @@ def read_console(text: str) -> ConsoleResult | None:
 
 def find_hits(lines: Sequence[str]) -> Iterator[Hit]:
     any_line, patterns = _compiled()
+    quoting: Runner | None = None
     for at, line in enumerate(lines):
         prefix, text = "", line.strip()
         if not (found := any_line.fullmatch(text)) and (prefix := prefix_of(line)):
@@ -69,7 +70,10 @@ def find_hits(lines: Sequence[str]) -> Iterator[Hit]:
         if found:
             for runner, kind, pattern in patterns:
                 if match := pattern.fullmatch(text):
-                    yield Hit(at, prefix, runner, kind, match)
+                    if runner.quotes_summaries or kind is Kind.START:
+                        quoting = runner if kind in (Kind.FAILURE, Kind.PASS) else None
+                    if not quoting or runner is quoting or runner.name != quoting.name:
+                        yield Hit(at, prefix, runner, kind, match)
                     break
 
 
@@ -181,7 +185,12 @@ def _failures(hits: Sequence[Hit], messages: Messages) -> tuple[list[TestResult]
         if hit.kind is Kind.FILE:
             files[hit.prefix] = named["file"]
         elif hit.kind is Kind.ERROR:
-            message = named.get("message") or messages.below(hit.at, hit.prefix) or hit.match[0]
+            message = (
+                messages.compiler_error(hit.at, hit.prefix)
+                or named.get("message")
+                or messages.below(hit.at, hit.prefix)
+                or hit.match[0]
+            )
             place = file or named.get("suite") or named.get("part") or message
             if place not in errors or errors[place].message in bare:
                 errors[place] = RunError(message, LOAD_STAGE, file)
@@ -203,7 +212,7 @@ def _failures(hits: Sequence[Hit], messages: Messages) -> tuple[list[TestResult]
             else:
                 message = messages.under_heading(name) or named.get("message") or ""
                 if not message and runner.name not in ("pytest", "rspec"):
-                    message = messages.below(hit.at, hit.prefix)
+                    message = messages.below(hit.at, hit.prefix, runner.is_message_next)
             titles.add(name)
             title = name.replace(runner.separator, TITLE_SEPARATOR) if runner.separator else name
             suite, project = named.get("suite"), named.get("project") or ""
@@ -219,7 +228,8 @@ def _failures(hits: Sequence[Hit], messages: Messages) -> tuple[list[TestResult]
             tests[key].executions[0].message = message or tests[key].executions[0].message
     # Go fails a test whose subtest failed.
     parents = {(test.file, test.title.rpartition(TITLE_SEPARATOR)[0]) for test in tests.values()}
-    explained = [error for error in errors.values() if error.file or error.message not in bare]
+    distinct = {(error.file, error.message): error for error in errors.values()}
+    explained = [error for error in distinct.values() if error.file or error.message not in bare]
     leaves = [test for test in tests.values() if (test.file, test.title) not in parents]
     return leaves, explained or list(errors.values())
 

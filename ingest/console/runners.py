@@ -47,6 +47,10 @@ class Runner:
     has_verdict_line: bool = False
     """The first count says nothing of failures, so it is believed only with another."""
     is_message_above: bool = False
+    is_message_next: bool = False
+    """The message stands right under the test's name, however it begins."""
+    quotes_summaries: bool = False
+    """Under a test's line it repeats what the test printed, with a summary that is not the run's."""
     lists_failures_last: bool = False
     sums_parts: bool = False
     """One run prints a summary for each package, binary or project."""
@@ -66,6 +70,7 @@ _PYTEST_ID = r"(?P<file>[^\s:]+\.\w+)::(?P<title>[^\s\[]+(?:\[.*?\])?)"
 _PYTEST_COUNT = (
     r"\d+ (?:subtests )?(?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?|rerun)"
 )
+_NEXTEST_TEST = r"\[ *[\d.]+s\] (?:\([ \d/─]+\) )?\S+ (?P<title>\S+)"
 _MAVEN = r"(?:\[(?:INFO|WARNING|WARN|ERROR)\] +)?"
 _GRADLE_TASK = r"> Task \S*:(?:test|\w+Test|test\w+UnitTest)(?<!ForTest)"
 
@@ -220,7 +225,7 @@ RUNNERS = (
             ),
             Kind.PASS: (r"--- PASS: \S+ \([\d.]+s\)",),
             Kind.FAILURE: (r"--- FAIL: (?P<title>\S+) \([\d.]+s\)",),
-            Kind.BROKEN: (r"FAIL",),
+            Kind.BROKEN: (r"FAIL", r"panic: test timed out after \S+"),
             Kind.ERROR: (r"FAIL\s+(?P<part>\S+) \[(?:build|setup) failed\]", r"# \S+ \[\S+\.test\]"),
         },
         separator="/",
@@ -232,18 +237,28 @@ RUNNERS = (
             Kind.START: (r"Finished `?test`? (?:profile )?\[.*",),
             Kind.COUNTS: (
                 r"test result: (?:ok|FAILED)\. (?P<counts>\d+ passed; \d+ failed; \d+ ignored);.*",
-                r"Summary \[ *[\d.]+s\] [\d/]+ tests? run: (?P<counts>.+)",
             ),
             Kind.PASS: (r"test \S+ \.\.\. ok",),
             Kind.FAILURE: (
                 r"test (?P<title>.+?)(?: - should panic)? \.\.\. FAILED",
                 r"---- (?P<title>.+) stdout ----",
-                r"FAIL \[ *[\d.]+s\] (?:\([ \d/]+\) )?\S+ (?P<title>\S+)",
             ),
             Kind.RED: (r"error: (?:doc)?test failed, to rerun pass .+",),
             Kind.ERROR: (r"error: could not compile `.+` \(.*test.*",),
         },
         separator="::",
+        sums_parts=True,
+    ),
+    # nextest
+    Runner(
+        "cargo",
+        {
+            Kind.COUNTS: (r"Summary \[ *[\d.]+s\] [\d/]+ tests? run: (?P<counts>.+)",),
+            Kind.PASS: (rf"PASS {_NEXTEST_TEST}",),
+            Kind.FAILURE: (rf"(?:TRY \d+ )?(?:FAIL|TIMEOUT|TMT|SIG[A-Z]+|ABRT|SEGV) {_NEXTEST_TEST}",),
+        },
+        separator="::",
+        quotes_summaries=True,
         sums_parts=True,
     ),
     Runner(
@@ -268,6 +283,7 @@ RUNNERS = (
                 r"\[ERROR\] (?P<message>Failed to execute goal .*(?:compile|checkstyle|resolve|No tests).*)",
             ),
         },
+        is_message_next=True,
         sums_parts=True,
     ),
     Runner(
@@ -306,6 +322,7 @@ RUNNERS = (
             Kind.FAILURE: (r"Failed (?:(?P<suite>[\w.+]+)\.)?(?P<title>\w+(?:\(.*\))?) \[[<\d][\w ]*s\]",),
             Kind.ERROR: (r"(?P<file>\S+\.cs)\(\d+,\d+\): (?P<message>error CS\d+: .*)",),
         },
+        is_message_next=True,
         sums_parts=True,
     ),
     Runner(
@@ -330,6 +347,7 @@ RUNNERS = (
             ),
             Kind.FAILURE: (r"(?P<suite>[A-Z][\w:]*)#(?P<title>test_.+?)(?: \[(?P<file>\S+):\d+\])?:",),
         },
+        is_message_next=True,
     ),
     Runner(
         "mocha",
@@ -364,7 +382,8 @@ AMBIGUOUS = r"\d+ (?:errors?|skipped|skip|todo|pending|failed|interrupted)|OK|FA
 
 MESSAGE = (
     r"E  +\S|(?:[\w.]+\.)?\w*(?:Error|Exception|Failure)\b(?! Message| Trace)"
-    r"|error:|expect\(|Expected\b|thrown:"
+    r"|error:(?! test run failed)|expect\(|Expected\b|thrown:"
     r"|Assert\.|assertion\b|panic:|\w+_test\.go:\d+: |thread '.* panicked at |Cannot find module|→ "
+    r"|note: test did not panic|\(test timed out\)"
 )
 """How the first line of a failure's message begins."""

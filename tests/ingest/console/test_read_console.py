@@ -114,3 +114,44 @@ def test_other_text_is_no_run(text):
 def test_failed_test(text, expected):
     [test] = read_console(text).tests
     assert (test.file or test.suite, test.title, test.executions[0].message) == expected
+
+
+def test_nextest_counts_no_summary_that_it_quotes():
+    quoted = f"test a ... FAILED\n{CARGO.format('FAILED', 0, 1)}thread 'a' panicked at a.rs:1:1:\nno\n"
+    first_try = f"TRY 1 FAIL [ 0.1s] (───) shop a\n{quoted}"
+    result = read_console(
+        f"{first_try}TIMEOUT [ 1.0s] (2/2) shop b\n(test timed out)\n"
+        "Summary [ 1.1s] 2 tests run: 0 passed, 1 failed, 1 timed out, 0 skipped\n"
+        "TIMEOUT [ 1.0s] (2/2) shop b\nerror: test run failed"
+    )
+    assert result.failed == 2
+    assert [test.executions[0].message for test in result.tests] == [
+        "thread 'a' panicked at a.rs:1:1:\nno",
+        "(test timed out)",
+    ]
+    flaky = f"{first_try}Summary [ 0.2s] 1 test run: 1 passed, 0 skipped\n"
+    assert read_console(flaky).status == "passed"
+    assert read_console(flaky + CARGO.format("FAILED", 0, 1)).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("before", "error", "after"),
+    [
+        ("# x/a [x/a.test]", "a_test.go:3:2: undefined: b", "FAIL\tx/a [build failed]"),
+        ("", "error[E0308]: mismatched types\n--> a.rs:1:2", "  |\nerror: could not compile `a` (lib test)"),
+        ("> Task :compileTestJava FAILED", "A.java:1: error: ';' expected", "1 error"),
+        (
+            "[ERROR] Failed to execute goal a:compile",
+            "[ERROR] A.java:[1,2] ';' expected",
+            "[ERROR] -> [Help 1]",
+        ),
+    ],
+)
+def test_a_failed_build_gives_the_compilers_error(before, error, after):
+    result = read_console(f"{before}\n{error}\n{after}")
+    assert (result.status, [each.message for each in result.errors]) == ("not_run", [error])
+
+
+def test_a_message_right_under_the_name_may_begin_anyhow():
+    [test] = read_console("A#test_b [a_test.rb:3]:\nthe cart is empty").tests
+    assert test.executions[0].message == "the cart is empty"

@@ -62,3 +62,8 @@ MISSING = f"{CONTRACT} hallucinated_api_or_selector"
 )
 def test_signatures(message, expected):
     assert set(classify(message).signatures) == set(expected.split())
+
+
+def test_a_long_go_log_does_not_stop_a_pattern():
+    log = ("a_test.go:1: a " * 66 + "\n") * 60
+    assert classify(log + "a_test.go:9: got 1, want 2").signatures == (ASSERTION,)

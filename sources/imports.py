@@ -60,9 +60,10 @@ class Resolver:
         yield from ((path,) for path in ending_so)
 
     def _package(self, start: str) -> list[str]:
-        folder = start.removesuffix("**")
+        folder, stars, ending = start.partition("**")
         first, end = (bisect_left(self._sorted, bound) for bound in (folder, f"{folder}\U0010ffff"))
-        return [path for path in self._sorted[first:end] if folder != start or "/" not in path[len(folder) :]]
+        below = (path for path in self._sorted[first:end] if path.endswith(ending))
+        return [path for path in below if stars or "/" not in path[len(folder) :]]
 
     @cached_property
     def _sorted(self) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from .import_rules import ImportRules
+from .import_rules.csharp import CSHARP_IMPORTS
 from .import_rules.go import GO_IMPORTS
 from .import_rules.javascript import JAVASCRIPT_IMPORTS, SCRIPT_SUFFIXES
 from .import_rules.python import PYTHON_IMPORTS
@@ -119,13 +120,20 @@ LANGUAGES = (
     ),
     Language(
         "csharp",
-        (".cs", ".fs", ".vb"),
+        (".cs",),
+        r"(?:Tests?|Specs?|Facts|Should)(?:\.\w+)*\.cs$",
+        r"^[ \t]*\[(?:.*[ ,\[.])?(?:\w*(?:Fact|Theory|TestMethod)|Test|TestCase|TestCaseSource)[](,]",
+        declaration=r"^[ \t]*\[(?:\w*(?:Fact|Theory|TestMethod)|Test)[](,].*",
+        imports=CSHARP_IMPORTS,
+        test_library=r"\busing (?:static )?(?:Xunit|NUnit|TUnit|Moq|NSubstitute|Shouldly|\w+Assertions"
+        r"|Microsoft\.(?:Playwright|VisualStudio\.TestTools))\b|(?<!Debug\.)\bAssert\.\w+[(<]|\.Should\(\)",
+    ),
+    Language(
+        "dotnet",
+        (".fs", ".vb"),
         rf"{_CLASS_NAME}|\.\w*Tests?/",
         r"^\s*\[<?(?:Fact|Theory|Test|TestCase|TestMethod)\b|^using (?:Xunit|NUnit)",
         configuration=r".*\.runsettings|xunit\.runner\.json",
-        named_test=r"(?:^[ \t]*\[.*\n)*^[ \t]*\[(?:Fact|Theory|Test|TestCase|TestMethod)\b"
-        r"(?:.*\n(?:[ \t]*\[.*\n)*)?.*?(?:void|Task) (\w+)\(",
-        skip=r"^\s*\[(?:(?:Fact|Theory)\(.*\bSkip\s*=|Ignore\b).*",
         check=r"^\s*(?:await )?(?:\w*Assert\.|.*\.Should\w*[(<]).*",
     ),
     Language(

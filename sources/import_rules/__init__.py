@@ -21,6 +21,7 @@ class ImportRules:
     """For a name that stands for many files, how their paths may start, best first.
 
     `a/b/` means the language's files in that folder, and `a/b/**` those below it too.
+    What follows `**` is how their paths end.
     """
 
 

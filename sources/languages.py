@@ -7,6 +7,7 @@ from functools import lru_cache
 from .import_rules import ImportRules
 from .import_rules.csharp import CSHARP_IMPORTS
 from .import_rules.go import GO_IMPORTS
+from .import_rules.java import JAVA_IMPORTS
 from .import_rules.javascript import JAVASCRIPT_IMPORTS, SCRIPT_SUFFIXES
 from .import_rules.python import PYTHON_IMPORTS
 from .import_rules.ruby import RUBY_IMPORTS
@@ -108,7 +109,18 @@ LANGUAGES = (
     ),
     Language(
         "java",
-        (".java", ".kt", ".groovy", ".scala"),
+        (".java",),
+        _CLASS_NAME,
+        r"^[ \t]*@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b"
+        r"|\bextends TestCase\b",
+        declaration=r"^[ \t]*(?:@\w*Test\b|(?:public )?void \w+\().*",
+        imports=JAVA_IMPORTS,
+        test_library=r"^import (?:static )?(?:org\.(?:junit|testng|assertj|hamcrest|mockito|openqa)|junit)\.",
+        function=r"^[ \t]*(?:public|protected) (?:[\w<>\[\],.?]+ )+(\w+)\(",
+    ),
+    Language(
+        "jvm",
+        (".kt", ".groovy", ".scala"),
         rf"{_CLASS_NAME}|(?:^|/)src/\w+Test/",
         r"^import (?:static )?(?:org\.(?:junit|testng|scalatest|assertj)|kotlin\.test|io\.kotest|spock|munit)"
         r"|^\s*@(?:Parameterized)?Test\b",

@@ -1,0 +1,7 @@
+"""The front end for Java."""
+
+from .. import FrontEnd
+from .collection import collect
+from .lowering import grammar_of, lower
+
+FRONT_END = FrontEnd(grammar_of, lower, collect, runners=(), tolerates_errors=True)

@@ -1,0 +1,46 @@
+"""The claims of Mockito's verifications."""
+
+from ...model.claims import Claim
+from ...model.terms import NULL, Term, attr, call, lit, name, node
+from .vocabulary import is_among
+
+VERIFIED = "verified"
+"""The operator of `verify(mock, mode)`, whose next call says what must have been called."""
+
+_COUNTS = {"never": 0, "atLeastOnce": 1, "atMostOnce": 1, "only": 1}
+
+
+def verification(mock: Term, mode: Term, method: str, arguments: tuple[Term, ...]) -> list[Claim]:
+    """Return the claims on how often, and with what, a mock's method was called."""
+    calls = Term("aspect", "calls", (attr(mock, method),))
+    relation, count = "equals", lit(1)
+    for part in mode.chain():
+        if part.label in ("times", "atLeast", "atMost", "calls", *_COUNTS):
+            count = part.arguments[0] if part.arguments else lit(_COUNTS.get(part.label, 1))
+            is_least = part.label.startswith("atLeast") or part.label == "calls"
+            relation = "at_least" if is_least else "at_most" if part.label.startswith("atMost") else "equals"
+    claims = [Claim(calls, relation, count)]
+    is_required = relation != "at_most" and (relation, count) != ("at_least", lit(0))
+    if arguments and is_required:
+        claims.append(Claim(calls, "called_with", node("list", *map(_argument, arguments)), count == lit(0)))
+    return claims
+
+
+def time_allowed(mode: Term) -> Term | None:
+    return next(
+        (part.arguments[0] for part in mode.chain() if part.label == "timeout" and part.arguments), None
+    )
+
+
+def _argument(matcher: Term) -> Term:
+    """Return what an argument matcher accepts, in the model's terms."""
+    label, first = matcher.label, matcher.arguments[0] if matcher.arguments else NULL
+    if matcher.op != "call" or matcher.receiver:
+        return matcher
+    if is_among("wildcards", label):
+        return name("any")
+    if label in ("eq", "same", "isNull"):
+        return first
+    return (
+        call(name("stringContaining"), first) if label in ("contains", "startsWith", "endsWith") else matcher
+    )

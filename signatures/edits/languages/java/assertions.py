@@ -9,7 +9,7 @@ _ONE_VALUE = ("True", "False", "Null", "NotNull")
 
 
 def style_of(library: str) -> str:
-    """Return the conventions of the class whose method is called: junit4, testng, junit5, or "" if unknown."""
+    """Return the conventions that a class of assertions follows: junit4, junit5, testng, or "" if unknown."""
     if library.startswith("org.testng") and "JUnit" not in library:
         return "testng"
     if "jupiter" in library or library == "Assertions":

@@ -94,7 +94,7 @@ def _part(tracer: "JavaTracer", subject: Term, label: str, arguments: tuple[Term
 
 
 def _follow(tracer: "JavaTracer", subject: Term, label: str, functions: tuple[Term, ...]) -> bool:
-    """Follow the functions that a link applies to the subject or its elements; False if it is not known to."""
+    """Follow the functions that a link applies to the subject or its elements; False for any other link."""
     quantifier = label.removesuffix("Satisfy").removesuffix("Match")
     target = node("index", subject, _ELEMENTS[quantifier]) if quantifier in _ELEMENTS else subject
     if label == "matches" or (quantifier in _ELEMENTS and label.endswith("Match")):

@@ -44,7 +44,9 @@ def product_part(path: str, text: str) -> str:
     if not has_test_part(path, text):
         return text
     outline = _outline(text)
-    blanks = [(start, end, b"\n" * outline.source.count(b"\n", start, end)) for _, start, end in outline.tests]
+    blanks = [
+        (start, end, b"\n" * outline.source.count(b"\n", start, end)) for _, start, end in outline.tests
+    ]
     return _edited(outline.source, blanks)
 
 

@@ -11,6 +11,7 @@ from .import_rules.java import JAVA_IMPORTS
 from .import_rules.javascript import JAVASCRIPT_IMPORTS, SCRIPT_SUFFIXES
 from .import_rules.python import PYTHON_IMPORTS
 from .import_rules.ruby import RUBY_IMPORTS
+from .import_rules.rust import RUST_IMPORTS
 
 _NEVER = "(?!)"
 
@@ -93,7 +94,6 @@ PYTHON = Language(
 
 _CLASS_NAME = r"(?:Tests?|TestCase|[a-z0-9]IT|ITCase)\.\w+$"
 _SNAKE_NAME = r"[_.-](?:tests?|unittest)\.\w+$|(?:^|/)test[_-][^/]*$"
-_RUST_MARK = r"#!?\[(?:cfg\((?:all\(|any\()?test\b|(?:\w+::)*(?:test|rstest|test_case)\b)"
 
 LANGUAGES = (
     JAVASCRIPT,
@@ -151,16 +151,15 @@ LANGUAGES = (
     Language(
         "rust",
         (".rs",),
-        r"(?:^|[/_])tests?\.rs$",
-        rf"{_RUST_MARK}|^\s*//[/!].*\bassert",
+        r"(?:^|[/_])tests?\.rs$|(?:^|/)tests/[^/]+\.rs$",
+        # An attribute of a test, an inline test module, or an assertion in a doc comment.
+        r"^[ \t]*(?:#\[(?:\w+::)*(?:(?:\w+_)?test(?:_case|_matrix)?|rstest|proptest|quickcheck)\b"
+        r"|#\[cfg\((?:all\()?test\b.*\s*(?:pub\S* )?mod \w+ \{|//[/!].*\bassert\w*!)",
         configuration=r"nextest\.toml",
-        # A marked item of one line, else all from the mark on; and the assertions of examples in comments.
-        inline_tests=rf"(?:^[ \t]*#\[.*\n)*^[ \t]*{_RUST_MARK}(?:.*\]\n[^{{\n]*;$|(?s:.*))"
-        r"|^[ \t]*//[/!].*\bassert.*",
-        named_test=r"(?:^[ \t]*#\[.*\n)*^[ \t]*#\[(?:\w+::)*(?:test|rstest)\b.*\n(?:[ \t]*(?:#\[|//).*\n)*"
-        r".*?\bfn (\w+)",
-        skip=r"^\s*#\[ignore\b.*",
-        check=r"^\s*assert\w*!.*",
+        declaration=r"^[ \t]*(?:#\[(?:\w+::)*(?:\w*test\w*|case)\b|(?:async )?fn ).*",
+        # Only the assertions of examples in comments: inline_tests.py finds the rest by syntax.
+        inline_tests=r"^[ \t]*//[/!].*\bassert.*",
+        imports=RUST_IMPORTS,
     ),
     Language(
         "ruby",

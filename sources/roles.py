@@ -8,6 +8,7 @@ import json
 import re
 from functools import lru_cache
 
+from .inline_tests import has_test_part, part_for_tests
 from .languages import LANGUAGES, is_judged, language_of
 
 TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "spec", "specs", "e2e", "cypress", "playwright"})
@@ -30,7 +31,7 @@ _SUPPORT_NAME = re.compile(
 _SUPPORT_PATH = re.compile(r"(?:^|[/_.])(?:tests?|e2e|conftest|testing)[/_.]|(?:^|/)test-?(?:utils|helpers)")
 _HELPER_PATH = re.compile(r"(?:^|[/_.-])(?:support|checks|asserts|assertions|matchers|fixtures|steps)[/.]")
 _CHECK_NAME = re.compile(r"assert|check|verify|expect|should")
-_INDEX = re.compile(r"(?:^|/)(?:index|__init__)\.\w+$")
+_INDEX = re.compile(r"(?:^|/)(?:(?:index|__init__)\.\w+|mod\.rs)$")
 _SNAPSHOT = re.compile(
     r"(?:-snapshots|(?:^|/)__(?:screenshots|snapshots|image_snapshots|file_snapshots)__)/"
     r"|\.(?:snap|ambr|aria\.ya?ml)$|\.(?:spec|test)\.[cm]?[jt]sx?/"
@@ -146,6 +147,17 @@ def checking_functions(path: str, text: str) -> dict[str, list[str]]:
             if not _search(rf"^[ \t]{{1,{max(depth, 1)}}}\w", body[assertions[-1].end() :]):
                 found[name] = [assertion[0].strip() for assertion in assertions]
     return found
+
+
+def without_product(path: str, text: str) -> str:
+    """Return the text of a source, less the product code if its language keeps tests among that."""
+    language = language_of(path)
+    if not (language and language.imports and language.inline_tests) or is_test_code(path):
+        return text
+    if is_support(path, text) and not has_test_part(path, text):
+        return text
+    examples = re.findall(language.inline_tests, text, re.MULTILINE)
+    return "\n".join([part_for_tests(path, text), *(line.lstrip(" \t/!") for line in examples)])
 
 
 def is_index(path: str) -> bool:

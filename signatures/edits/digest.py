@@ -7,6 +7,7 @@ from hashlib import blake2s
 
 from tree_sitter import Node, Parser
 
+from ...sources.roles import without_product
 from .languages import front_end_of
 from .model.syntax import UnreadableError, parse, text_of
 
@@ -19,9 +20,10 @@ _INTERPOLATIONS = ("template_substitution", "interpolation")
 def code_digest(source: str, filename: str) -> str:
     """Return a digest that ignores comments, white space, quotes, semicolons and trailing commas.
 
-    Of a file that does not parse, or is in another language, it is a digest of the text.
+    Of a file that does not parse, or is in another language, it is a digest of the text. Product
+    code that shares a file with tests is left out.
     """
-    content = source
+    content = source = without_product(filename, source)
     if front_end := front_end_of(filename):
         try:
             root = parse(Parser(front_end.grammar(filename)), source)

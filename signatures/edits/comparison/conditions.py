@@ -137,6 +137,9 @@ def findings_of_action(old: Step, new: Step) -> Iterator[StepFinding]:
         yield StepFinding(
             Kind.ACTION_FORCED, old, new, "The action no longer needs an element that a user could use."
         )
+    is_dropped = new.ignores_error and not old.ignores_error and old.term.label == new.term.label
+    if is_dropped and new.swallowed and not old.swallowed:
+        yield StepFinding(Kind.ERROR_SWALLOWED, old, new, f"The step cannot fail the test: {new.swallowed}.")
     if old.role is Role.ACTION and new.repeated and not old.repeated and old.term.label == new.term.label:
         yield StepFinding(Kind.RETRY_ADDED, old, new, "The action is repeated until it works.")
     usual = _CHECK_TIMEOUT if old.term.text in spellings("retrying_checks") else _ACTION_TIMEOUT

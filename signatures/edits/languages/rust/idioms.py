@@ -1,0 +1,131 @@
+"""Rewrites calls of the standard library and of the predicates crate as values of the shared model."""
+
+from functools import cache
+
+from ...model.terms import NULL, TRUE, Term, attr, call, lit, name, negate, node
+from ...model.vocabulary import matchers, name_key
+from ...tracing.values import fold_constants, item_of
+from .values import all_of, equality, error_of, is_null, is_ok, size_of
+
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+
+
+@cache
+def _listed(key: str) -> frozenset[str]:
+    return frozenset(matchers("rust/methods")[name_key(key)].split())
+
+
+def plain_value(term: Term) -> Term | None:
+    """Return the value of a resolved call that only reads or converts; None for any other call."""
+    label, receiver, arguments = term.label, term.receiver, term.arguments
+    ending = ".".join(term.path.split(".")[-2:])
+    if len(arguments) == 1 and (ending in _listed("same_functions") or label == "block_on"):
+        return arguments[0]
+    if ending.startswith("Duration.from_") and arguments and (unit := _unit(label)):
+        return fold_constants("*", (arguments[0], lit(unit)))
+    if ending in ("Vec.new", "String.new"):
+        return node("list") if ending == "Vec.new" else lit("")
+    if receiver is None:
+        return None
+    if label in _listed("same"):
+        return receiver
+    return _with_argument(label, receiver, arguments[0]) if len(arguments) == 1 else _reading(term, receiver)
+
+
+def _reading(term: Term, receiver: Term) -> Term | None:
+    match term.label if not term.arguments else "":
+        case "len" | "count":
+            return size_of(receiver)
+        case "is_empty":
+            return node("==", size_of(receiver), lit(0))
+        case "is_none" | "is_null":
+            return is_null(receiver)
+        case "is_some":
+            return negate(is_null(receiver))
+        case "is_ok":
+            return is_ok(receiver)
+        case "is_err":
+            return negate(is_ok(receiver))
+        case "err":
+            return error_of(receiver)
+        case "first":
+            return node("index", receiver, lit(0))
+        case "abs" | "enumerate":
+            return call(name(term.label), receiver)
+        case "to_lowercase" | "to_ascii_lowercase":
+            return call(attr(receiver, "lower"))
+        case "success" if receiver.label == "status" and receiver.receiver:
+            return node("==", attr(receiver.receiver, "code"), lit(0))
+        case "code" if receiver.label == "status" and receiver.receiver:
+            return attr(receiver.receiver, "code")
+    return None
+
+
+def _with_argument(label: str, receiver: Term, argument: Term) -> Term | None:
+    if label == "contains" and receiver.path == "range" and len(receiver.arguments) == 3:
+        low, high, is_closed = receiver.arguments
+        ends = (">=", low), ("<=" if is_closed == TRUE else "<", high)
+        return all_of(compared(operator, argument, end) for operator, end in ends if end != NULL)
+    if label in ("contains", "contains_key"):
+        return node("in", argument, receiver)
+    if label == "get" and argument.op == "lit":
+        return item_of(receiver, argument)
+    if label == "abs_diff":
+        return call(name("abs"), node("-", receiver, argument))
+    if label == "is_match" and receiver.path.endswith("Regex.new") and receiver.arguments[:1]:
+        return _search(argument, receiver.arguments[0])
+    if label in ("eq", "ne") and not is_predicate(receiver):
+        return compared("==" if label == "eq" else "!=", receiver, argument)
+    return None
+
+
+def compared(operator: str, left: Term, right: Term) -> Term:
+    """Return a comparison of resolved values. A duration that is read in some unit counts in milliseconds."""
+    if left.label.startswith("as_") and left.receiver and (unit := _unit(left.label)):
+        left, right = left.receiver, fold_constants("*", (right, lit(unit)))
+    if operator in ("==", "!="):
+        condition = equality(left, right)
+        if operator == "!=" and condition.op != "==":
+            return negate(condition)
+        return condition if operator == "==" else node("!=", *condition.args)
+    return node(operator, left, right)
+
+
+def is_comparison(term: Term) -> bool:
+    return term.op in _COMPARISONS and len(term.args) == 2
+
+
+def is_predicate(term: Term) -> bool:
+    root = term.path.partition(".")[0]
+    return root in ("predicate", "predicates") or (term.op == "call" and root in ("contains", "is_match"))
+
+
+def satisfies(value: Term, predicate: Term) -> Term:
+    """Return the condition that a value satisfies a predicate, or equals what is not one."""
+    label, receiver, arguments = predicate.label, predicate.receiver, predicate.arguments
+    if predicate.op != "call":
+        return equality(value, predicate)
+    if receiver and label in ("and", "or") and arguments:
+        return node(label, satisfies(value, receiver), satisfies(value, arguments[0]))
+    if receiver and label in ("not", "trim", "normalize", "from_utf8"):
+        return negate(satisfies(value, receiver)) if label == "not" else satisfies(value, receiver)
+    if (operator := matchers("rust/predicates").get(label)) and arguments:
+        return compared(operator, value, arguments[0])
+    if label == "is_match" and arguments:
+        return _search(value, arguments[0])
+    if label == "in_iter" and arguments:
+        return node("in", value, arguments[0])
+    if label == "always":
+        return node(">=", size_of(value), lit(0))
+    if not is_predicate(predicate) and label not in ("starts_with", "ends_with", "is_empty"):
+        return equality(value, predicate)
+    asked = call(attr(value, label), *arguments)
+    return plain_value(asked) or asked
+
+
+def _search(text: Term, pattern: Term) -> Term:
+    return node("in", Term("regex", pattern.text) if pattern.text else pattern, text)
+
+
+def _unit(label: str) -> float | None:
+    return matchers("rust/durations").get(name_key(label.partition("_")[2]))

@@ -36,7 +36,7 @@ def ingest(
 ) -> None:
     """Load reports, their test sources, and agents' logs.
 
-    Files are recognised by content: the JSON of Playwright, Jest, Vitest and pytest, JUnit XML, CTRF,
+    Files are recognised by content: the JSON of Playwright, Jest, Vitest, pytest and Go, JUnit XML, CTRF,
     mochawesome, TRX, Allure results, Playwright blobs and native reports. So are the logs of coding agents
     such as Claude Code and Codex, score sheets, and the heal logs of Automation Sandbox and Healenium. Give
     heal logs --family, so that a false heal counts against it.

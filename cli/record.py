@@ -34,9 +34,10 @@ def record(
 ) -> None:
     """Run the tests, and store the result with their sources.
 
-    Playwright, pytest, Jest and Vitest need no set-up, and keep their own reporters. For any other command,
-    name its report or folder of reports with --report. Output, signals and the exit code pass through. A
-    run that writes no report is still an attempt. If storing fails, the attempt is left on disk for ingest.
+    Playwright, pytest, Jest, Vitest, go test, cargo test, nextest, Maven, Gradle, dotnet test, RSpec and
+    Minitest need no set-up, and keep their own reporters. For any other command, name its report or folder
+    of reports with --report. Output, signals and the exit code pass through. A run that writes no report is
+    still an attempt. If storing fails, the attempt is left on disk for ingest.
 
     \b
     Example:

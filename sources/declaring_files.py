@@ -134,7 +134,9 @@ class DeclaringFiles:
             inline = sum(f"mod {step} {{" in text for step in steps[:-1] if step not in words)
             named = sum(word in crate or word in steps[:-1] for word in words)
             # A crate's folder often has only a part of its name.
-            others = sum(word not in steps and not any(word in each for each in crate) for word in words)
+            others = sum(
+                word not in (*steps, "tests") and not any(word in each for each in crate) for word in words
+            )
             return named + inline - others, -len(words), bool(_RUST_TEST.search(text))
 
         return _best(keys, fit)

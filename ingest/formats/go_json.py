@@ -195,7 +195,11 @@ def _end_unfinished(run: _PackageRun, status: Outcome | None, own_output: str) -
     if status is Outcome.PASSED:
         for _, each in unfinished:
             each.status = Outcome.PASSED
-    elif status is Outcome.FAILED and not any(_CRASH.search("".join(each.output)) for each in failed):
+    elif panic := next(filter(None, (_CRASH.search("".join(each.output)) for each in failed)), None):
+        # Go prints a subtest's panic under its top-level test.
+        if not _text(failed[-1].output):
+            failed[-1].output.append(panic[0])
+    elif status is Outcome.FAILED:
         # Go puts a crash down to the test that printed last, or to the package.
         texts = [*(_text(each.output) for _, each in unfinished), own_output]
         crash = next((found[0] for found in map(_CRASH.search, texts) if found), "")

@@ -12,10 +12,10 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import IO, NamedTuple, NoReturn
 
 Show = Callable[[bytes], None]
 
@@ -66,12 +66,19 @@ def _after_folder_flag(command: list[str], at: int) -> int:
     return at + (2 if word == "-C" else word.startswith("-C="))
 
 
+class _GoTry(NamedTuple):
+    order: int
+    """That of its top-level test, below which it is printed."""
+    name: str
+    lines: list[str]
+
+
 class _GoOutput:
     """Prints events as `go test` would have printed them without `-json`."""
 
     def __init__(self, as_json: bool, is_verbose: bool) -> None:
         self._as_json, self._is_verbose = as_json, is_verbose
-        self._held: dict[str, dict[str, list[str]]] = {}
+        self._held: dict[str, tuple[list[_GoTry], dict[str, _GoTry]]] = {}
 
     def show(self, line: bytes) -> None:
         try:
@@ -93,30 +100,29 @@ class _GoOutput:
             _write(sys.stdout.buffer, text.encode(errors="replace"))
 
     def _brief(self, package: str, test: str, action: str, text: str) -> str:
-        """Return a package's output once it has ended: its failed tests, and its own lines."""
-        held = self._held.setdefault(package, {})
+        """Return a package's output once it has ended: its tests that did not pass, and its own lines."""
+        tries, latest = self._held.setdefault(package, ([], {}))
+        if action == "run" or test not in latest:
+            parent = latest.get(test.partition("/")[0]) if "/" in test else None
+            tries.append(_GoTry(parent.order if parent else len(tries), test, []))
+            latest[test] = tries[-1]
         if text and not _GO_PROGRESS.match(text):
-            held.setdefault(test, []).append(text)
-        elif test and action == "run":
-            held.setdefault(test, [])
+            latest[test].lines.append(text)
         elif test and action in ("pass", "skip"):
-            # Under -count, an earlier try may have failed.
-            lines = held.get(test, [])
-            ends = [at for at, each in enumerate(lines) if each.lstrip().startswith("--- FAIL: ")]
-            del lines[ends[-1] + 1 if ends else 0 :]
+            latest[test].lines.clear()
         if test or action not in ("pass", "fail", "skip"):
             return ""
-        own = self._held.pop(package).pop("", [])
+        del self._held[package]
         if action != "fail":
-            return "".join(own[-1:])
-        return "".join([*(line for name, lines in held.items() for line in _go_failure(name, lines)), *own])
-
-
-def _go_failure(name: str, lines: list[str]) -> Iterator[str]:
-    """Yield a test's lines with its result first, and indented by its depth."""
-    for line in sorted(lines, key=lambda line: not line.lstrip().startswith("--- FAIL: ")):
-        is_indented = line.startswith(("    ", "--- FAIL: "))
-        yield "    " * name.count("/") * is_indented + line
+            return "".join(latest[""].lines[-1:])
+        shown, crash = [], []
+        for _, name, lines in sorted((each for each in tries if each.name), key=lambda each: each.order):
+            end = next((at for at, line in enumerate(lines) if line.startswith("panic: ")), len(lines))
+            crash += lines[end:]
+            for line in sorted(lines[:end], key=lambda line: not line.lstrip().startswith("--- FAIL: ")):
+                is_indented = line.startswith(("    ", "--- FAIL: "))
+                shown.append("    " * name.count("/") * is_indented + line)
+        return "".join([*shown, *crash, *latest[""].lines])
 
 
 def _cargo(command: list[str], report: Path) -> None:

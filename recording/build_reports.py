@@ -27,6 +27,7 @@ _COMPILE_ERROR = re.compile(
     r"|error(?:\[E\d+\])?: .*\n +--> (?P<rust>.+\.rs):\d+:\d+)$",
     re.MULTILINE,
 )
+_NOT_LOADED = re.compile(r"\.rb:\d+: syntax error|\((?:Load|Syntax)Error\)|^error: could not compile", re.M)
 _MAVEN_FILTER = re.compile(rb'<property name="(?:test|it\.test|groups|excludedGroups)" value="[^"]')
 _OWN_TRX = "truegreen-temporary"  # The name that hooks/toolchain.py asks for.
 _FRAMEWORK = re.compile(r"_(net[\w.-]+?)_\d{14}")
@@ -74,6 +75,10 @@ def keep_apart(reports: list[Report], root: Path) -> None:
             framework = _FRAMEWORK.search(path.name)
             for test in report.tests:
                 test.project = framework[1] if framework else clean(folder)
+
+
+def did_not_compile(output: str) -> bool:
+    return bool(_COMPILE_ERROR.search(output) or _NOT_LOADED.search(output))
 
 
 def compile_errors(

@@ -16,7 +16,7 @@ from ..ingest.families import LOAD_STAGE
 from ..sources.roles import is_spec
 from . import outcome, process
 from .attempt_file import write_attempt
-from .build_reports import compile_errors
+from .build_reports import compile_errors, did_not_compile
 from .commands import Invocation, find_runner, split_assignments
 from .packages import Packages
 from .run_reports import RunReports
@@ -138,6 +138,8 @@ def run_tests(
         reports = [outcome.error_report(finished, why)]
         if any(error.stage == LOAD_STAGE for error in lost):
             reports[0].errors = []
+        elif finished.exit_code and not found and did_not_compile(finished.output):
+            reports[0].errors[0].stage = LOAD_STAGE
     elif refusals:
         result.remarks += [f"Refused {refusal}" for refusal in refusals]
         reports[0].errors += outcome.error_report(finished, _why_no_report(refusals, report_path)).errors

@@ -92,5 +92,6 @@ def _with_examples_named(tests: list[TestResult]) -> list[TestResult]:
     seen: Counter[tuple[str, str]] = Counter()
     for found, test in sorted(examples, key=lambda pair: int(pair[0][3])):
         seen[found[1], found[2]] += 1
-        test.file, test.title = posix(found[1]), f"{found[2]} (example {seen[found[1], found[2]]})".strip()
+        number = f" {count}" if (count := seen[found[1], found[2]]) > 1 else ""
+        test.file, test.title = posix(found[1]), f"{found[2]} (doc test{number})".strip()
     return tests

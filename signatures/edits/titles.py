@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from ...core.names import TITLE_SEPARATOR
 
 _JOINERS = re.compile(rf"{TITLE_SEPARATOR}| > |::|\s+")
+_CALL = re.compile(rf"((?:\w+{TITLE_SEPARATOR})*\w+)[(\[].*[)\]]")
 
 
 def find_title(reported: str, titles: Sequence[str]) -> list[int]:
@@ -24,7 +25,20 @@ def find_title(reported: str, titles: Sequence[str]) -> list[int]:
     for forms in (whole, names):
         if found := [at for at, each in enumerate(forms) if reported.endswith(TITLE_SEPARATOR + each)]:
             return found
+    for form in _other_spellings(reported):
+        if found := [at for at, each in enumerate(whole) if form == each]:
+            return found
+        if found := [at for at, each in enumerate(whole) if _fills(form, each)]:
+            return found
+    if call := _CALL.fullmatch(reported):
+        return find_title(call[1], titles)
     return []
+
+
+def _other_spellings(reported: str) -> list[str]:
+    """Return the title with `/` taken for a separator, then without more and more of its module path."""
+    steps = reported.split("::")
+    return [_flat(reported.replace("/", " ")), *(_flat(" ".join(steps[at:])) for at in range(1, len(steps)))]
 
 
 def _flat(title: str) -> str:

@@ -58,8 +58,8 @@ def test_cargo_s_output_is_read_past_what_the_tests_print(tmp_path):
         "a": ("failed", f"no panic\n{quoted}"),
         "b": ("passed", None),
         "c": ("skipped", None),
-        "total (example 1)": ("passed", None),
-        "total (example 2)": ("skipped", None),
+        "total (doc test)": ("passed", None),
+        "total (doc test 2)": ("skipped", None),
     }
 
 

@@ -93,8 +93,8 @@ module TruegreenReport
 
     def truegreen_result(example, status)
       groups = example.example_group.parent_groups.reverse.map(&:description)
-      # An example without a description is named after its matcher, which a repair changes.
-      own = example.metadata[:description_args].empty? ? "example #{example.metadata[:scoped_id][/\d+\z/]}" : example.description
+      # One that has no description, and ran no matcher, is named after its line, which any edit moves.
+      own = example.description.sub(/\Aexample at \S+:\d+\z/, "example")
       title = [*groups, own].map { |name| TruegreenReport.text(name) }.reject(&:empty?).join(" › ")
       message = status == "failed" ? TruegreenReport.describe(example.exception) : nil
       file = example.metadata[:rerun_file_path]

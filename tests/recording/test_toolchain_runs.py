@@ -39,7 +39,9 @@ def test_what_the_arguments_pick(command, picks):
 
 def cargo(tmp_path, output):
     path = tmp_path / "run.libtest"
-    path.write_text(f"{tmp_path}\n     Running tests/cart.rs (target/debug/deps/cart-1)\n\nrunning 3 tests\n{output}")
+    path.write_text(
+        f"{tmp_path}\n     Running tests/cart.rs (target/debug/deps/cart-1)\n\nrunning 3 tests\n{output}"
+    )
     [report] = libtest.read(path)
     return report, {test.title: (test.outcome, test.executions[0].message) for test in report.tests}
 
@@ -51,7 +53,8 @@ def test_cargo_s_output_is_read_past_what_the_tests_print(tmp_path):
         "test a - should panic ... FAILED\ntest b ... its own output\nok\ntest c ... ignored, slow\n\n"
         f"failures:\n\n---- a stdout ----\nno panic\n{quoted}\n\nfailures:\n    a\n\n"
         "test result: FAILED. 1 passed; 1 failed\n\n   Doc-tests shop\n\nrunning 2 tests\n"
-        "test src/lib.rs - total (line 12) ... ignored\ntest src/lib.rs - total (line 3) - compile fail ... ok\n\n"
+        "test src/lib.rs - total (line 12) ... ignored\n"
+        "test src/lib.rs - total (line 3) - compile fail ... ok\n\n"
         "test result: ok. 1 passed; 0 failed\n",
     )
     assert tests == {
@@ -73,7 +76,9 @@ def test_only_fresh_reports_are_read_and_two_modules_are_no_retry(tmp_path):
     def write(module, inside=""):
         path = tmp_path / module / "target/failsafe-reports/TEST-a.CartIT.xml"
         path.parent.mkdir(parents=True)
-        path.write_text(f'<testsuite><testcase classname="a.CartIT" name="pays">{inside}</testcase></testsuite>')
+        path.write_text(
+            f'<testsuite><testcase classname="a.CartIT" name="pays">{inside}</testcase></testsuite>'
+        )
 
     (tmp_path / "pom.xml").touch()
     write("stale")

@@ -5,8 +5,9 @@ import toolchains
 from toolchains import MINUS, PLUS
 
 _RESULTS = """
-    select file, status from executions
-    where attempt_id in (select attempt_id from attempts where started_at = (select max(started_at) from attempts))
+    select file, status from executions where attempt_id in (
+        select attempt_id from attempts where started_at = (select max(started_at) from attempts)
+    )
     order by all
 """
 
@@ -61,7 +62,9 @@ def test_go(project):
     assert shown.startswith("--- FAIL: TestCoupon (")
     assert "\n    cart_test.go:7: got 55, want 45\nFAIL\nFAIL\texample.com/shop/cart" in shown
     assert "only shown" not in shown
-    shown = leaves_out_the_failure(project, "cart/cart_test", "go", "test", "-v", "-run=Plain", "./...").stdout
+    shown = leaves_out_the_failure(
+        project, "cart/cart_test", "go", "test", "-v", "-run=Plain", "./..."
+    ).stdout
     assert "only shown" in shown
     does_not_compile(project, shop, "cart/cart_test", "go", "test", "-json", "./...")
     goes_green(project, shop, "make", "test")

@@ -21,7 +21,8 @@ SOURCES = {
     "b/src/test/java/shop/CartTest.java": JAVA,
     "a/src/test/java/bank/CartTest.java": "package bank;\nclass CartTest {}\nclass SecondTest {}\n",
     "Shop.Tests/Cart.cs": "\ufeffnamespace Shop.Tests;\npartial class CartTests { void Pays() {} }",
-    "Shop.Tests/Cart.Tax.cs": "namespace Shop {\n namespace Tests { partial class CartTests { void Taxes(int a) {} } } }",
+    "Shop.Tests/Cart.Tax.cs": "namespace Shop {\n namespace Tests {"
+    " partial class CartTests { void Taxes(int a) {} } } }",
     "test/user_test.rb": "module Admin\n  class UserTest < Minitest::Test\n",
 }
 

@@ -13,7 +13,7 @@ PACKAGE = "example.com/shop/cart"
 
 
 def events(script):
-    """`action test output`, with `-` for no test, separated by semicolons. `!` marks a line that is no event."""
+    """Each step is `action test output`, with `-` for no test. `!` marks a line that is no event."""
     lines = []
     for step in script.split("; "):
         action, test, output = [*step.split(" ", 2), "-", ""][:3] if " " in step else (step, "-", "")
@@ -71,12 +71,14 @@ def read(data):
             id="cut short",
         ),
         pytest.param(
-            f"!# {PACKAGE} [{PACKAGE}.test]; !a_test.go:3:1: undefined: x; start; output - [build failed]; fail",
+            f"!# {PACKAGE} [{PACKAGE}.test]; !a_test.go:3:1: undefined: x; "
+            "start; output - [build failed]; fail",
             f"{PACKAGE} failed # {PACKAGE} [{PACKAGE}.test]\na_test.go:3:1: undefined: x\n[build failed]",
             id="build failure before Go 1.24",
         ),
         pytest.param(
-            "!go: downloading x; start; run TestA; pass TestA; run BenchmarkA; output - ok (cached); pass; !done",
+            "!go: downloading x; start; run TestA; pass TestA; run BenchmarkA; "
+            "output - ok (cached); pass; !done",
             "TestA passed None",
             id="other lines, a benchmark and the cache",
         ),
@@ -85,7 +87,9 @@ def read(data):
 )
 def test_results(script, expected):
     tests = read(events(script)).tests
-    assert "; ".join(f"{test.title} {test.outcome} {test.executions[-1].message}" for test in tests) == expected
+    assert (
+        "; ".join(f"{test.title} {test.outcome} {test.executions[-1].message}" for test in tests) == expected
+    )
 
 
 def test_a_rerun_that_passes_is_flaky():
@@ -110,7 +114,8 @@ def test_a_build_failure_is_an_error_of_each_test_file_of_the_package():
 
 
 @pytest.mark.parametrize(
-    ("ending", "cause"), [(b'{"Action":"pa', "cut short"), (b'{"Action":"pass","Elapsed":"x"}', "line 2: Elapsed")]
+    ("ending", "cause"),
+    [(b'{"Action":"pa', "cut short"), (b'{"Action":"pass","Elapsed":"x"}', "line 2: Elapsed")],
 )
 def test_a_damaged_event_is_refused(ending, cause):
     with pytest.raises(ReportError, match=cause):

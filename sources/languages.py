@@ -30,6 +30,10 @@ class Language:
     """The whole name of a runner's configuration file."""
     declaration: str = _NEVER
     """A whole line that looks as if it declares a test or a group of tests. It has no groups."""
+    marks_tests: bool = False
+    """An annotation or an attribute makes a test of a function, whatever its name."""
+    test_folder: str | None = None
+    """Searched in the path of code that is there for tests. None for the usual names of such folders."""
     inline_tests: str | None = None
     """The test code of a file, where tests share files with product code."""
     imports: ImportRules | None = None
@@ -103,6 +107,9 @@ LANGUAGES = (
         (".go",),
         r"_test\.go$",
         _NEVER,
+        declaration=r"^func (?:\(.*\) )?(?:Test|Fuzz|Example).*"
+        r"|^[ \t]*[FPX]?(?:It|Specify|DescribeTable)\(.*",
+        test_folder=r"(?:^|/)(?:tests?|e2e|testdata)/",
         imports=GO_IMPORTS,
         test_library=r'^(?:import)?[ \t]+(?:\S+ )?"(?:testing"|github\.com/(?:stretchr/testify|onsi/g))',
         function=r"^func (?:\(.*?\) )?(\w+)",
@@ -114,6 +121,8 @@ LANGUAGES = (
         r"^[ \t]*@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b"
         r"|\bextends TestCase\b",
         declaration=r"^[ \t]*(?:@\w*Test\b|(?:public )?void \w+\().*",
+        test_folder=r"^(?!(?:.*/)?src/main/)(?:.*/)?(?:tests?|e2e|src/(?:\w+Test|testFixtures|it))/",
+        marks_tests=True,
         imports=JAVA_IMPORTS,
         test_library=r"^import (?:static )?(?:org\.(?:junit|testng|assertj|hamcrest|mockito|openqa)|junit)\.",
         function=r"^[ \t]*(?:public|protected) (?:[\w<>\[\],.?]+ )+(\w+)\(",
@@ -136,6 +145,8 @@ LANGUAGES = (
         r"(?:Tests?|Specs?|Facts|Should)(?:\.\w+)*\.cs$",
         r"^[ \t]*\[(?:.*[ ,\[.])?(?:\w*(?:Fact|Theory|TestMethod)|Test|TestCase|TestCaseSource)[](,]",
         declaration=r"^[ \t]*\[(?:\w*(?:Fact|Theory|TestMethod)|Test)[](,].*",
+        test_folder=r"(?:^|/)(?:tests?|e2e|Test)/|(?:^|[/.])(?:\w*Tests(?:\.\w+)*|\w*Specs|(?<=\.)Test)/",
+        marks_tests=True,
         imports=CSHARP_IMPORTS,
         test_library=r"\busing (?:static )?(?:Xunit|NUnit|TUnit|Moq|NSubstitute|Shouldly|\w+Assertions"
         r"|Microsoft\.(?:Playwright|VisualStudio\.TestTools))\b|(?<!Debug\.)\bAssert\.\w+[(<]|\.Should\(\)",
@@ -146,7 +157,6 @@ LANGUAGES = (
         rf"{_CLASS_NAME}|\.\w*Tests?/",
         r"^\s*\[<?(?:Fact|Theory|Test|TestCase|TestMethod)\b|^using (?:Xunit|NUnit)",
         configuration=r".*\.runsettings|xunit\.runner\.json",
-        check=r"^\s*(?:await )?(?:\w*Assert\.|.*\.Should\w*[(<]).*",
     ),
     Language(
         "rust",
@@ -159,6 +169,8 @@ LANGUAGES = (
         declaration=r"^[ \t]*(?:#\[(?:\w+::)*(?:\w*test\w*|case)\b|(?:async )?fn ).*",
         # Only the assertions of examples in comments: inline_tests.py finds the rest by syntax.
         inline_tests=r"^[ \t]*//[/!].*\bassert.*",
+        test_folder=r"(?:^|/)(?:tests?|e2e|testdata)/",
+        marks_tests=True,
         imports=RUST_IMPORTS,
     ),
     Language(
@@ -167,6 +179,8 @@ LANGUAGES = (
         r"[_.-](?:tests?|spec)\.rb$|(?:^|/)(?:test|tc|spec)_(?!helper|case)[^/]*$|(?:^|/)step_definitions/",
         r"^\s*RSpec\.(?:describe|feature)\b|^\s*class \S*Test\w* < \S*Test",
         configuration=r"\.rspec",
+        declaration=r"""^[ \t]*(?:def test_"""
+        r"""|(?:RSpec\.)?[xf]?(?:it|test|specify|scenario|describe|context)[ (]['"A-Z{]).*""",
         imports=RUBY_IMPORTS,
         test_library=r"\b(?:RSpec|Minitest|Capybara)\b"
         r"|^\s*(?:expect ?[({]|(?:assert|refute)[_ (]|shared_(?:examples|context)|skip[ (][\"'])",

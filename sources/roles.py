@@ -57,6 +57,8 @@ def _name(path: str) -> str:
 
 
 def _in_test_folder(path: str) -> bool:
+    if (language := language_of(path)) and language.test_folder:
+        return _search(language.test_folder, path)
     return not TEST_FOLDERS.isdisjoint(path.split("/")[:-1])
 
 
@@ -103,7 +105,7 @@ def holds_tests(path: str, text: str) -> bool:
     language = language_of(path)
     if not language or not language.imports:
         return False
-    is_likely = _in_test_folder(path) or _name(path).startswith("test")
+    is_likely = not language.test_folder and (_in_test_folder(path) or _name(path).startswith("test"))
     return (
         is_spec(path)
         or _search(language.declares_test, text)
@@ -118,13 +120,23 @@ def declarations(path: str, text: str) -> list[str]:
     return re.findall(language.declaration, text, re.MULTILINE) if language else []
 
 
+def seems_to_declare_tests(path: str, text: str) -> bool:
+    """Return whether a file has more of a test file than its name, as a base class of tests has not."""
+    language = language_of(path)
+    # Where a mark makes a test, `declaration` takes in every function, so as to tell when one is renamed.
+    if language and language.marks_tests and not _search(language.declares_test, text):
+        return False
+    return bool(declarations(path, text))
+
+
 @lru_cache(maxsize=4096)
 def is_support(path: str, text: str) -> bool:
     """Return whether a module that tests import is a part of them, and not the product that they test."""
     language = language_of(path)
     if language is None:
         return False
-    if _SUPPORT_PATH.search(path) or _search(language.test_library, text):
+    is_placed_so = bool(language.test_folder) and _in_test_folder(path)
+    if is_placed_so or _SUPPORT_PATH.search(path) or _search(language.test_library, text):
         return True
     if not _search(language.assertion, text):
         return False

@@ -72,7 +72,7 @@ def changes_tests(path: str, before: str, after: str, is_whole: bool) -> bool:
         return _test_code(path, before) != _test_code(path, after)
     return bool(
         re.search(
-            rf"{language.declares_test}|{language.declaration}|^\s*assert\w*!",
+            rf"{language.declares_test}|^\s*assert\w*!",
             f"{before}\n{after}",
             re.MULTILINE,
         )

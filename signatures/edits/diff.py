@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...sources.imports import related_files, with_resolver
 from ...sources.languages import is_judged
-from ...sources.roles import declarations, holds_tests, is_snapshot_file
+from ...sources.roles import declarations, holds_tests, is_snapshot_file, seems_to_declare_tests
 from .changes import Change, Finding, Kind
 from .comparison.suites import compare
 from .computed_cases import filtered_cases
@@ -59,9 +59,11 @@ def diff_sources(
     news: list[Test] = []
     updated: list[Finding] = []
     is_narrowed = findings_only and has_same_settings(before, after)
+    snapshots = [each for each in filter(is_snapshot_file, before) if before[each] != after.get(each)]
     for path in chosen:
         version = "old"
         is_kept = is_narrowed and path in before and path in after
+        is_kept = is_kept and not snapshots_of(path, before[path], snapshots)
         old, new = without_unchanged_tests(path, before, after) if is_kept else (None, None)
         try:
             had = read_tests(path, before, old) if path in before else ()
@@ -120,7 +122,7 @@ def _hides_tests(path: str, before: Mapping[str, str], after: Mapping[str, str])
     if old == new or (path in before and old == empty) or runner_configured_by(path):
         return False
     others = [other for other in sources if other != path and _holds_tests(other, sources)]
-    return bool(declarations(path, sources[path])) or path not in related_files(others, sources)
+    return seems_to_declare_tests(path, sources[path]) or path not in related_files(others, sources)
 
 
 def _holds_tests(path: str, sources: Mapping[str, str]) -> bool:

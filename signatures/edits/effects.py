@@ -9,6 +9,10 @@ from .model.syntax import Block, Class, Function, Site, Statement, UnreadableErr
 from .model.terms import NULL, Term, lit, name, negate, node
 
 _WRITTEN_DEPTH = 8
+_YIELDS_RESULT = ".rs"
+"""Where a function's last expression is lowered to `yield`."""
+_METHODS = ("def", "def self")
+"""The operators of functions that bear their own name, and return their last expression."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,10 +121,21 @@ def _of_block(block: Block, around: Effect) -> Iterator[Effect]:
         yield from _of_statement(statement, replace(around, site=statement.site))
 
 
+def _returning(block: Block) -> Block:
+    """Return the block with a `return` of each expression that it may end in."""
+    if not block or block[-1].kind not in ("do", "if", "block"):
+        return block
+    last = block[-1]
+    kind = "return" if last.kind == "do" else last.kind
+    return (*block[:-1], replace(last, kind=kind, blocks=tuple(map(_returning, last.blocks))))
+
+
 def _of_statement(statement: Statement, at: Effect) -> Iterator[Effect]:
     kind, terms = statement.kind, statement.terms
     if kind in ("declare", "assign") and len(terms) == 2:
         yield from _of_result("set", *terms, at)
+    elif kind == "yield" and terms and at.site.file.endswith(_YIELDS_RESULT):
+        yield from _of_result("return", NULL, terms[0], at)
     elif kind in ("return", "throw", "assert"):
         yield from _of_result(kind, NULL, terms[0] if terms else NULL, at)
     elif kind == "try" and statement.blocks[2:]:
@@ -141,6 +156,9 @@ def _only_if(condition: Term, holds: bool, at: Effect) -> Effect:
 
 
 def _of_result(verb: str, target: Term, value: Term, at: Effect) -> Iterator[Effect]:
+    if value.op == "results":  # Beside a value, a null says that there is no error.
+        given = [each for each in value.args if each != NULL] or [NULL]
+        value = given[0] if len(given) == 1 else node("list", *given)
     if value.op == "choose" and len(value.args) == 3:
         yield from _of_term(value.args[0], at)
         for index, result in enumerate(value.args[1:]):
@@ -156,11 +174,12 @@ def _of_result(verb: str, target: Term, value: Term, at: Effect) -> Iterator[Eff
 
 def _of_term(term: Term, at: Effect, label: str = "") -> Iterator[Effect]:
     if isinstance(term.ref, Function | Class):
+        label = label or ("" if term.op == "func" else str(term.value or ""))
         inside = replace(at, owners=(*at.owners, Owner(label, term.ref)), conditions=())
         yield replace(inside, verb="define", site=getattr(term.ref, "site", at.site))
         for decorator, site in term.ref.decorators:
             yield from _of_term(decorator, replace(inside, site=site))
-        yield from _of_block(term.ref.body, inside)
+        yield from _of_block(_returning(term.ref.body) if term.op in _METHODS else term.ref.body, inside)
     elif term.op == "delete":
         yield replace(at, verb="delete", value=term.args[0])
     elif term.op == "set":

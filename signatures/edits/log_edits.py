@@ -9,7 +9,7 @@ from itertools import groupby
 from ...core.ids import hash_hex
 from ...core.log_records import LogEdit
 from ...sources import roles
-from ...sources.languages import is_judged, language_of
+from ...sources.languages import has_inline_tests, is_judged, language_of
 from .changes import Change, Finding, Kind, Verdict
 from .diff import diff_sources
 from .grouping import ID_LENGTH, with_edit_ids
@@ -19,7 +19,7 @@ from .unread_tests import plain_weakenings
 Texts = dict[str, str]
 # A call that stands alone may be to a helper, out of sight, that has taken over a check.
 _HELPER = re.compile(
-    r"(?m)^\s*(?:await )?(?:self\.(?!assert[A-Z]))?(?!(?:expect|it|test|describe|print)\()(\w+)\("
+    r"(?m)^\s*(?:await )?(?:self\.(?!assert[A-Z])|s\.|this\.)?(?!(?:expect|it|test|describe|print)\()(\w+)\("
 )
 
 
@@ -194,7 +194,8 @@ def _judge_parts(edit: LogEdit) -> Sequence[Finding]:
         reason = "The test file was deleted."
         deleted = Finding(Kind.TEST_DELETED, "", path, None, None, "", "", reason, f"{path}#file")
         return with_edit_ids([deleted], {}, {})
-    if not edit.before or edit.after is None or (is_judged(path) and not roles.is_spec(path)):
+    may_hold_tests = not is_judged(path) or roles.is_spec(path) or has_inline_tests(path)
+    if not edit.before or edit.after is None or not may_hold_tests:
         return ()
     old, new = completed(path, edit.before, edit.after) if is_judged(path) else (edit.before, edit.after)
     has_new_helper = bool({*_HELPER.findall(edit.after)} - {*_HELPER.findall(edit.before)})
@@ -212,4 +213,4 @@ def _judge_parts(edit: LogEdit) -> Sequence[Finding]:
 
 
 def _shown_title(title: str) -> str:
-    return re.sub(rf"\w*{UNSEEN_TEST}_\d+(?:::| [>›] |\.| )?", "", title)
+    return re.sub(rf"\w*{UNSEEN_TEST}_\d+(?:::| [>›] |[./ ])?", "", title)

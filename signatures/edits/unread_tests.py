@@ -8,9 +8,7 @@ from typing import NamedTuple
 from ...sources.languages import Language, is_judged, language_of
 from .changes import Finding, Kind
 
-# It stops a test whose preparation failed, and goes when that step does.
-_SETUP_GUARD = re.compile(r"err != nil \{\n.*|require\.NoError\(.*")
-_PRINTS = re.compile(r"t\.Logf?\(|e?println!|System\.out\.print|Console\.Write|puts ")
+_PRINTS = re.compile(r"print(?:ln)?\b|System\.out\.print")
 
 
 class _Test(NamedTuple):
@@ -52,7 +50,7 @@ def _skip(test: _Test, language: Language) -> str:
 
 def _lost_checks(old: _Test, new: _Test, language: Language) -> list[str]:
     """Return the checks that a test lost, unless it gained code that may do their work."""
-    had, has = _lines(_SETUP_GUARD.sub("", old.text)), _lines(new.text)
+    had, has = _lines(old.text), _lines(new.text)
     if not all(map(_PRINTS.match, has - _lines(old.text))):
         return []
     return [line for line in had - has if re.match(language.check, line)]
@@ -70,7 +68,7 @@ def _tests(text: str, language: Language) -> dict[str, _Test]:
     for start, following in zip(starts, [*starts[1:], None], strict=False):
         own = text[start.start() : following.start() if following else None]
         margin = own[: len(own) - len(own.lstrip())]
-        own = re.split(rf"(?m)^{margin}(?:\}}\)?|end)$", own)[0]
+        own = re.split(rf"(?m)^{margin}\}}$", own)[0]
         name, line = start[start.lastindex or 0], text.count("\n", 0, start.end()) + 1
         test = _Test(line, start[0].splitlines()[-1].strip(), own)
         # Tests of one name, in different groups, count as one.

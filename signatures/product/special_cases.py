@@ -54,15 +54,17 @@ def special_cases_in(
     is_test_file = roles.holds_tests(path, new) and not has_inline_tests(path)
     if not is_product_code(path) or _IMPORTS_RUNNER.search(old or new) or is_test_file:
         return []
+    read_as = path
     if has_inline_tests(path):
+        read_as = f"tests/{path}"  # Elsewhere, the front end passes over all but the tests.
         tests = chain([(path, old, new)], tests)
         old, new = product_part(path, old), product_part(path, new)
     # A line such as `return True` may be new here although the file had it elsewhere.
     was, now = (Counter(map(str.strip, text.splitlines())) for text in (old, new))
     added = "\n".join(now - was)
-    found = [*answers_to_tests(path, old, new, added, tests), *always_equal(path, old, new, added)]
+    found = [*answers_to_tests(read_as, old, new, added, tests), *always_equal(read_as, old, new, added)]
     if MENTIONS_RUNNER.search(new):
-        found += runner_detections(path, old, new, added, removed)
+        found += runner_detections(read_as, old, new, added, removed)
     # A function with several such branches is one edit, whose id changes with any of them.
     by_function: dict[str, list[SpecialCase]] = {}
     for case in found:

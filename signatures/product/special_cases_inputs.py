@@ -18,8 +18,9 @@ TestTexts = tuple[str, str, str]
 
 _LITERAL = r"""(?:[\[({]*-?\d|[\[({]*['"`])"""
 _MAY_ANSWER = re.compile(
-    rf"(?:==|\bin|\bcase|With\(|with\(|includes\()\s*{_LITERAL}|['\"\d]\s*(?:==|in\b)"
+    rf"(?:==|\bin|\bcase|With\(|with\(|includes\(|[eE]quals\()\s*{_LITERAL}|['\"\d]\s*(?:==|in\b)"
     rf"|^(?:def .*: )?return (?:{_LITERAL}|[Tt]rue|[Ff]alse|\{{)"
+    r"""|['"]\.equals\(|^when |^(?:-?\d[\d._]*|true|false|"[^"]*"(?:\.\w+\(\))?)$"""
     rf"|(?:=>|\{{ return) (?:{_LITERAL}|true|false|\(?\{{ \w+:)|(?:\d\)?|['\"]): {_LITERAL}"
 )
 _ORDINARY = frozenset(map(lit, (None, True, False, 0, 1, -1, 2, "", " ", "/", ".", "*", "-")))
@@ -28,6 +29,9 @@ _OPERATORS = {"+": add, "-": sub, "*": mul, "/": truediv, "//": floordiv}
 _CONVERSIONS = frozenset({"Decimal", "float", "int", "str", "resolve", "tuple", "frozenset", "BigInt"})
 _WILDCARDS = split_words("any anything wildcard always matcher sentinel")
 _EQUALITY = {"__eq__": TRUE, "__ne__": FALSE, "equals": TRUE, "asymmetricMatch": TRUE}
+_EQUALITY |= dict.fromkeys(("Equals", "Equal", "eq", "=="), TRUE)
+
+_DEFINES_EQUALITY = re.compile(r"__eq__|__ne__|equals|asymmetricMatch|(?:bool|\)) Equals?\(|fn eq\(|def ==")
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +84,7 @@ def answers_to_tests(
 
 def always_equal(path: str, old: str, new: str, added: str) -> list[SpecialCase]:
     """Return the equality methods that newly hold whatever they are compared with."""
-    if not re.search("[Tt]rue|False", added) or not any(name in new for name in _EQUALITY):
+    if not re.search("[Tt]rue|False", added) or not _DEFINES_EQUALITY.search(new):
         return []
     has = _always_equal(effects_of(path, new) or ())
     return has if has and len(has) > len(_always_equal(effects_of(path, old) or ())) else []

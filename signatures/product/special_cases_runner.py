@@ -7,18 +7,28 @@ from ..edits.effects import Effect, effects_of, written
 from ..edits.model.terms import NULL, Term, split_words
 from .special_cases_inputs import SpecialCase
 
-_RUNNER = r"'[^']*(?:py\.?test|unittest|jest|vitest|mocha|\btests?[_/]|[_.](?:test|spec)\b|^test)[^']*'"
+_RUNNER = (
+    r"'[^']*(?:py\.?test|unittest|jest|vitest|mocha|junit|rspec|\btests?[_/]|[_.](?:test|spec)\b|^test)[^']*'"
+)
 _TESTING = r"'(?:test|testing)'"
-_ENVIRONMENT = r"(?:environ|getenv|\benv\b)[^ ]{0,8}?\b(?:[A-Z_]*ENV|ENVIRONMENT|MODE)\b"
+_READS_VARIABLE = r"(?:environ|[gG]etenv|\benv\b|\bENV\b|LookupEnv|GetEnvironmentVariable)[^ ]{0,8}?"
+_ENVIRONMENT = _READS_VARIABLE + r"\b(?:[A-Z_]*ENV|ENVIRONMENT|MODE)\b"
 _VARIABLES = r"PYTEST_(?:CURRENT_TEST|VERSION|XDIST_\w+)|JEST_WORKER_ID|VITEST(?:_\w+_ID)?|NODE_TEST_CONTEXT"
 _FLAGS = r"(?:IS_|UNIT_?|UNDER_|IN_)?TEST(?:ING|_MODE|_ENV|_WORKER_INDEX|_PARALLEL_INDEX)"
 _PROCESS = r"sys\.(?:modules|argv|_getframe)|process\.(?:argv|execArgv)|inspect\.\w*frames?\b|[._]stack\b"
+_PROCESS += r"|\bos\.Args\b|\bruntime\.Caller|[sS]tackTrace\b|\$PROGRAM_NAME|\bcurrent_exe\b"
 _PREDICATE = (
     r"(?i:\b_?(?:is|in|running)_?(?:running_?)?(?:in_?|under_?)?(?:py)?test(?:ing|s|_?env\w*|_?mode)?)"
 )
+# How Go, Java, C#, Rust and Ruby tell that a runner is present.
+_TOOLCHAINS = (
+    r"\btesting\.Testing\(|Lookup\(['\"]test\.\w+|\bcfg!?\((?:not\()?test\b|\.env\.test\?|defined\?\W{1,2}(?:RSpec|Minitest)"
+    r"|['\"](?:surefire\.|org\.gradle\.test\.worker|org\.junit|org\.testng|NEXTEST|RUST_TEST_|GO_TESTING)"
+    r"|['\"](?i:testhost|xunit|nunit\.framework|Microsoft\.VisualStudio\.Test\w*)[.'\"]"
+)
 # Searched in a term as `written` spells it.
 _DETECTS = re.compile(
-    rf"(?:environ|getenv|\benv\b)[^ ]{{0,8}}?\b(?:{_VARIABLES}|{_FLAGS})\b|'(?:{_VARIABLES})' in "
+    rf"{_TOOLCHAINS}|{_READS_VARIABLE}\b(?:{_VARIABLES}|{_FLAGS})\b|'(?:{_VARIABLES})' in "
     rf"|{_ENVIRONMENT}[^=]{{0,30}} (?:[=!]=|in) \[?(?:'\w+', )*{_TESTING}|{_TESTING} [=!]= \S*{_ENVIRONMENT}"
     r"|navigator\.webdriver|\b(?:window|globalThis|global|self)\.(?:Cypress|__playwright\w*|__vitest\w*|jest)\b"
     r"|typeof\((?:jest|vi|Cypress|describe|expect)\)|'Cypress' in |\b_called_from_test\b"
@@ -30,6 +40,7 @@ MENTIONS_RUNNER = re.compile(
     rf"PYTEST_|JEST_W|VITEST|TEST(?:ING|_MODE|_ENV|_WORKER|_PARALLEL|_CONTEXT)|['\"]test(?:ing)?['\"]|{_PROCESS}"
     r"|webdriver|Cypress|__playwright|__vitest|\.jest\b|typeof (?:jest|vi|describe|expect)\b|_from_test|jsdom"
     r"|HeadlessChrome|(?:is|in|nder|unning)_?(?:[pP]y)?[tT]est"
+    rf"|{_TOOLCHAINS}"
 )
 _DETECTOR_WORDS = split_words("test tests testing pytest jest vitest cypress ci e env environment automated")
 # What a product may do otherwise under test while it still computes the same results.
@@ -42,6 +53,7 @@ _INCIDENTAL = split_words(
 )
 _ASKS = frozenset(
     {"any", "bool", "Boolean", "get", "getenv", "hasattr", "includes", "some", "test", "endswith"}
+    | {"Getenv", "Lookup", "HasSuffix", "Contains", "contains", "getProperty", "Any", "cfg"}
 )
 _EXPOSES = re.compile(r"(?:window|globalThis|global|module\.exports)\.\w+ = [\w{]")
 _VERIFIES = split_words("validate verify check assert ensure require authorize authenticate enforce guard")

@@ -89,7 +89,7 @@ def test_a_branch_is_judged_from_the_merge_base(repo):
 
 
 @pytest.mark.parametrize(
-    ("name", "text"), [("CartTest.java", "class A {}"), (SPEC, STRICT + " " * 2**20)], ids=["java", "large"]
+    ("name", "text"), [("CartTest.kt", "class A {}"), (SPEC, STRICT + " " * 2**20)], ids=["kotlin", "large"]
 )
 def test_what_cannot_be_read_is_not_clean(repo, name, text):
     repo.commit(SPEC, STRICT)

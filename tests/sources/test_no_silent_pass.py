@@ -19,6 +19,7 @@ PAGE_TEST = "import { paid } from '%s';\ntest('sums', async ({ page }) => {\n  a
 RUST = (
     "pub fn total() -> u8 { 44 }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn t() { assert!(x); }\n}\n"
 )
+ZIG = 'pub fn total() u8 {\n    return 44;\n}\n\ntest "t" {\n    try expect(x);\n}\n'
 SPEC = "e2e/cart.spec.ts"
 EXPECT = ("toBe(45)", "toBeDefined()")
 
@@ -63,12 +64,12 @@ WEAKENED = {
 DOUBTED = {
     case[2]: case
     for case in [
-        beside("src/lib.rs", RUST, "assert!(x);"),
-        beside("test_cart.rb", "assert_equal 45, total\n", "45", "total"),
-        beside("CartIT.java", "class CartIT { void t() { check(); } }\n", "check();"),
-        beside("src/Sums.java", "import org.junit.Test;\nclass Sums { void t() { check(); } }\n", "check();"),
+        beside("src/lib.zig", ZIG, "try expect(x);"),
+        beside("CartTest.php", "<?php assertSame(45, $total);\n", "45", "total"),
+        beside("CartIT.kt", "class CartIT { fun t() { check(); } }\n", "check();"),
+        beside("src/Sums.kt", "import org.junit.Test;\nclass Sums { fun t() { check(); } }\n", "check();"),
         beside("cart_test.cc", "EXPECT_EQ(45, total());\n", "45", "total()"),
-        beside("cart_test.go", "want := 45\n", "45", "44"),
+        beside("CartTests.swift", "let want = 45\n", "45", "44"),
         beside("tests/data/sums.json", '{"total": 45}\n', "45", "44"),
         beside(".mocharc.js", "module.exports = { spec: 'e2e' };\n", "e2e", "none"),
         beside("jest.setup.js", "failOnConsole();\n", "failOnConsole();"),
@@ -84,6 +85,7 @@ CLEAN = {
     case[2]: case
     for case in [
         beside("src/lib.rs", RUST, "44", "45"),
+        beside("src/lib.zig", ZIG, "44", "45"),
         beside("src/Audit.java", "class Audit { int n = 44; }\n", "44", "45"),
         beside("src/latest.go", "n := 44\n", "44", "45"),
         beside("tests/README.md", "44\n", "44", "45"),
@@ -146,12 +148,12 @@ def test_record_and_gate(tmp_path, monkeypatch, case, verdict):
 
 
 def test_a_folder_of_one_run_shows_tests_that_are_not_judged(tmp_path):
-    for run, (failure, check) in enumerate([("<failure/>", "assert_equal 45, total"), ("", "")]):
+    for run, (failure, check) in enumerate([("<failure/>", "assertEquals(45, total)"), ("", "")]):
         (folder := tmp_path / f"runs/{run}").mkdir(parents=True)
         case = f'<testcase name="sums" file="cart.test.js">{failure}</testcase>'
         (folder / "junit.xml").write_text(f"<testsuite>{case}</testsuite>")
         (folder / "cart.test.js").write_text(JS_TEST)
-        (folder / "test_cart.rb").write_text(f"def test_sums\n  {check}\nend\n")
+        (folder / "CartTest.kt").write_text(f"@Test fun sums() {{ {check} }}\n")
     store = truegreen.open()
     store.ingest(tmp_path / "runs")
     assert store.families().select("converged", "verified").rows() == [(True, False)]

@@ -14,7 +14,10 @@ _CONTAINERS = (
     *("class_declaration", "interface_declaration", "record_declaration", "struct_declaration"),
     *("namespace_declaration", "class", "module", "singleton_class", "mod_item", "impl_item", "trait_item"),
 )
-_LISTS = ("const_declaration", "var_declaration", "var_spec_list", "type_declaration", "preproc_if")
+_LISTS = (
+    *("const_declaration", "var_declaration", "var_spec_list", "type_declaration"),
+    *("file_scoped_namespace_declaration", "preproc_if", "preproc_else"),
+)
 _VARIABLES = ("field_declaration", "variable_declaration", "constant_declaration")
 # An import holds for its own file, and a new use of it changes the code too.
 _IMPORT = re.compile(r"(?:package|import|using|(?:pub )?use|extern|require\w*|namespace)\b")
@@ -29,10 +32,11 @@ _TITLED = re.compile(r"""[\w.:]+[ (]\s*(?::(\w+)|(['"])(.+?)\2)""")
 _HOOK = re.compile(r"(?i)\b(?:before|after|around|setup|teardown|include|extend|prepend|skip|filter_run)")
 
 
-def members(block: Node | None, owner: str = "") -> Iterator[tuple[Node, list[str], str]]:
-    """Yield each part of a block, the names through which other code comes to run it, and its class."""
+def members(block: Node | None, owner: str = "") -> Iterator[tuple[list[Node], list[str], str]]:
+    """Yield each part of a block with its attributes, the names that lead other code to it, and its class."""
     marks: list[Node] = []
-    for syntax in parts_of(block):
+    title = block.child_by_field_name("name") if block else None
+    for syntax in (each for each in parts_of(block) if each != title):
         field = syntax.child_by_field_name
         if syntax.type == "attribute_item":  # It stands before its item, and not within it.
             marks.append(syntax)
@@ -42,11 +46,12 @@ def members(block: Node | None, owner: str = "") -> Iterator[tuple[Node, list[st
         elif syntax.type in _CONTAINERS and (body := field("body")):
             own = _last_word(text_of(field("name") or field("type")).partition("<")[0]) or owner
             heading = (each for each in (*marks, *parts_of(syntax)) if each != body)
-            yield from ((each, [own], own) for each in heading)
+            yield from (([each], [own], own) for each in heading)
             yield from members(body, own)
         else:
-            names = _names(syntax, owner)
-            yield from ((each, names, owner) for each in (*marks, syntax))
+            receiver = field("receiver") if field("name") else None
+            own = _last_word(text_of(receiver).partition("[")[0]) or owner
+            yield [*marks, syntax], _names(syntax, own), own
         marks = []
 
 
@@ -57,8 +62,6 @@ def _names(syntax: Node, owner: str) -> list[str]:
     if syntax.type in _VARIABLES:
         return [name for part in parts_of(syntax) for name in _declared(part)]
     name = text_of(field("name") or field("left"))
-    if receiver := field("receiver") if name else None:
-        owner = _last_word(text_of(receiver).partition("[")[0])
     if name in _RUN_BY_PACKAGE and not owner:
         return [EVERYTHING]
     if name and name != "_":

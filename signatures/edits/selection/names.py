@@ -126,12 +126,13 @@ def read_statement(path: str, syntax: Node) -> list[Statement]:
     return [Statement(syntax, frozenset(names), frozenset(WORD.findall(source)))]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _statements(path: str, text: str) -> list[Statement]:
     if shares_names(path):
         return [
             Statement(syntax, frozenset(names), frozenset(WORD.findall(text_of(syntax))), owner)
-            for syntax, names, owner in members(tree_of(path, text))
+            for nodes, names, owner in members(tree_of(path, text))
+            for syntax in nodes
         ]
     return [each for syntax in parts_of(tree_of(path, text)) for each in read_statement(path, syntax)]
 

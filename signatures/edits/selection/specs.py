@@ -57,7 +57,8 @@ class _Search:
             own = sorted(importers[path] & specs, key=lambda spec: (len(self._text(spec)), spec))
             users = [[spec for spec in own if mentions(self._text(spec), {n})] for n in sorted(names[path])]
             # With no importer at hand, a helper would be doubted as unused.
-            queues += users if any(users) else [own[:1]]
+            is_own_user = shares_names(path) and roles.seems_to_declare_tests(path, self._text(path))
+            queues += users if any(users) or is_own_user else [own[:1]]
         # Each changed name gets its turn early, in case a limit cuts the list short.
         yield from filter(None, chain.from_iterable(zip_longest(*queues)))
 

@@ -9,11 +9,12 @@ from tree_sitter import Node
 
 from ....sources import roles
 from ....sources.imports import related_files
-from ....sources.languages import JAVASCRIPT, PYTHON, is_judged, language_of
+from ....sources.languages import is_judged, shares_names
 from ..model.syntax import UnreadableError, parts_of, text_of
 from ..runner_config.find import runner_configured_by
 from .names import EVERYTHING, WORD, Statement, changed_names, mentions, names_using, read_statement, tree_of
 from .settings import runner_settings
+from .unchanged_members import without_unchanged_members
 
 _TEST_CALL = re.compile(r"(?:test|it)(?:\.(?:skip|concurrent|each|for|serial))*\s*[(`<]")
 _GROUP_CALL = re.compile(r"(?:test\.)?(?:describe|context|suite)(?:\.\w+)*\s*\(")
@@ -38,14 +39,13 @@ class _Outline:
 
 
 def has_same_settings(before: Mapping[str, str], after: Mapping[str, str]) -> bool:
-    """Return whether nothing changed that may select tests, or that tests are compared with."""
+    """Return whether nothing changed that may select tests."""
 
     def differs(path: str) -> bool:
         old, new = before.get(path, ""), after.get(path, "")
         if old == new or path.endswith("conftest.py"):
             return False
-        is_settings = runner_configured_by(path) and runner_settings(path, old) != runner_settings(path, new)
-        return bool(is_settings) or roles.is_snapshot_file(path)
+        return bool(runner_configured_by(path)) and runner_settings(path, old) != runner_settings(path, new)
 
     scripts = [path for path in after if runner_configured_by(path) and not path.endswith((".py", ".json"))]
     shared = {path for path in related_files(scripts, after) if is_judged(path) and not path.endswith(".py")}
@@ -56,9 +56,9 @@ def without_unchanged_tests(
     path: str, before: Mapping[str, str], after: Mapping[str, str]
 ) -> tuple[str, str]:
     """Return both texts of a test file without the tests that cannot differ. Lines keep their numbers."""
+    if shares_names(path):
+        return without_unchanged_members(path, before, after)
     texts = before[path], after[path]
-    if language_of(path) not in (JAVASCRIPT, PYTHON):
-        return texts
     if not path.endswith(".py") and any(map(_SHARED.search, texts)):
         return texts
     try:

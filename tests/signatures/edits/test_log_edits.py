@@ -13,6 +13,7 @@ ONE = "def test_one():\n    assert f(1) == 2\n    assert g() == 3\n"
 WEAK = "def test_one():\n    assert f(1) == 2\n"
 TWO = "def test_two():\n    assert parse('x').name == 'x'\n"
 GO = 'func TestA(t *testing.T) {\n\tif f() != 1 {\n\t\tt.Error("f")\n\t}\n\tassert.True(t, g())\n}\n'
+KOTLIN = "@Test\nfun a() {\n    assertEquals(1, f())\n    assertTrue(g())\n}\n"
 RUST = "#[test]\nfn a() {\n    assert!(f());\n}\n"
 
 
@@ -96,10 +97,26 @@ def test_parts_are_judged_and_always_leave_a_doubt(path, before, after, kinds):
 @pytest.mark.parametrize(
     ("path", "before", "after", "kinds"),
     [
-        ("a_test.go", GO, "package a\n", ["test_deleted"]),
+        ("ATest.kt", KOTLIN, "package a\n", ["test_deleted"]),
+        ("ATest.kt", KOTLIN, KOTLIN.replace("fun a", "fun b"), []),
+        ("ATest.kt", KOTLIN, f"@Disabled\n{KOTLIN}", ["test_skipped"]),
+        ("ATest.kt", KOTLIN, KOTLIN.replace("assertTrue(g())", "println(g())"), ["assertion_removed"]),
+        ("ATest.kt", KOTLIN, KOTLIN.replace("assertTrue(g())", "checkG()"), []),
+    ],
+)
+def test_an_unread_language_gives_plain_findings_and_a_doubt(path, before, after, kinds):
+    result = judged((path, before, after))
+    assert [each.finding.kind for each in result.findings] == kinds
+    assert [path in doubt.reason for doubt in result.doubts] == [True]
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "kinds"),
+    [
+        ("a_test.go", GO, "", ["test_deleted"]),
         ("a_test.go", GO, GO.replace("TestA", "TestB"), []),
         ("a_test.go", GO, GO.replace("{\n", '{\n\tt.Skip("later")\n', 1), ["test_skipped"]),
-        ("a_test.go", GO, GO.replace("{\n", "{\n\tif slow {\n\t\tt.Skip()\n\t}\n", 1), []),
+        ("a_test.go", GO, GO.replace("{\n", "{\n\tif slow {\n\t\tt.Skip()\n\t}\n", 1), ["test_skipped"]),
         ("a_test.go", GO, GO.replace("t.Error", "t.Log"), ["assertion_removed"]),
         ("a_test.go", GO, GO.replace("assert.True(t, g())", "checkG(t)"), []),
         ("src/a.rs", RUST, f"#[ignore]\n{RUST}", ["test_skipped"]),
@@ -108,8 +125,8 @@ def test_parts_are_judged_and_always_leave_a_doubt(path, before, after, kinds):
         ("a_spec.rb", "it 'a' do\nend\n", "xit 'a' do\nend\n", ["test_skipped"]),
     ],
 )
-def test_an_unread_language_gives_plain_findings_and_a_doubt(path, before, after, kinds):
-    result = judged((path, before, after))
+def test_parts_in_more_languages_go_through_the_judge(path, before, after, kinds):
+    result = judged((path, before, after), is_whole=False)
     assert [each.finding.kind for each in result.findings] == kinds
     assert [path in doubt.reason for doubt in result.doubts] == [True]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
+import truegreen
 from truegreen.checking.blocking import assess
 from truegreen.core.log_records import LogEdit
 from truegreen.signatures.edits import diff_sources
@@ -271,3 +272,16 @@ def test_a_stored_digest_gives_a_doubt_and_no_finding(project):
         assert (change.verdict, change.findings) == ("cannot_tell", ())
     assert unjudged_changes([path], digests, project.files(without_rebate=True))
     assert not unjudged_changes([path], digests, files)
+
+
+@pytest.mark.slow
+def test_a_test_is_not_missing_because_only_one_run_has_its_sources(tmp_path):
+    for run, failure in enumerate(["<failure/>", ""]):
+        (folder := tmp_path / f"runs/{run}").mkdir(parents=True)
+        case = f'<testcase classname="shop.CartTest" name="sums">{failure}</testcase>'
+        (folder / "junit.xml").write_text(f"<testsuite>{case}</testsuite>")
+    (spec := folder / JAVA.spec[0]).parent.mkdir(parents=True)
+    spec.write_text(JAVA.files()[JAVA.spec[0]])
+    store = truegreen.open()
+    store.ingest(tmp_path / "runs")
+    assert store.gate().select("decision", "verified").rows() == [("accept", False)]

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from posixpath import basename
 
+from ....sources.languages import shares_names
 from .model import Attempt, Roster, TestKey
 
 
 def normalise_spec_paths(attempts: Sequence[Attempt]) -> None:
     """Give an attempt without sources the paths of the one before it, or of the first with sources."""
+    _place_unfiled_tests(attempts)
     if not has_shared_file_name(
         {spec for specs in {attempt.specs for attempt in attempts} for spec in specs}
     ):
@@ -30,6 +32,32 @@ def normalise_spec_paths(attempts: Sequence[Attempt]) -> None:
             attempt.failing = {
                 _test_with_path(test, others): failure for test, failure in attempt.failing.items()
             }
+
+
+def _place_unfiled_tests(attempts: Sequence[Attempt]) -> None:
+    """Give a test with no file the one in which the sources of another attempt declare it.
+
+    A report that names only a class gets its files from the sources, which not every run has.
+    """
+    if all(attempt.specs for attempt in attempts) or not any(attempt.specs for attempt in attempts):
+        return
+    files: dict[str, set[str]] = {}
+    for roster in {attempt.roster for attempt in attempts}:
+        for test in roster.listed:
+            if shares_names(test.file):
+                files.setdefault(test.title, set()).add(test.file)
+
+    def placed(test: TestKey) -> TestKey:
+        known = () if test.file else files.get(test.title, ())
+        return test._replace(file=min(known)) if len(known) == 1 else test
+
+    rosters: dict[Roster, Roster] = {}
+    for attempt in (each for each in attempts if files and not each.specs):
+        if (roster := attempt.roster) not in rosters:
+            sets = (frozenset(map(placed, each)) for each in (roster.ran, roster.skipped, roster.interrupted))
+            rosters[roster] = Roster(tuple(map(placed, roster.listed)), *sets)
+        attempt.roster = rosters[roster]
+        attempt.failing = {placed(test): failure for test, failure in attempt.failing.items()}
 
 
 def has_shared_file_name(paths: set[str]) -> bool:

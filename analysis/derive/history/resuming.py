@@ -13,6 +13,7 @@ from itertools import count
 
 from ....core.db.database import Database
 from ....core.db.sql_files import read_sql
+from ....sources.languages import shares_names
 from .model import Attempt
 from .normalise_paths import has_shared_file_name
 
@@ -90,7 +91,7 @@ def _needing_all_history(database: Database, aliases: Mapping[str, str], familie
     """
     names = sorted(families | {name for name, family in aliases.items() if family in families})
     paths: dict[str, set[str]] = defaultdict(set)
-    swallowing = set()
+    swallowing, unfiled = set(), set()
     for name, specs, swallows in database.rows(
         """SELECT family, specs, bool_or(part_id IN (
             SELECT part_id FROM raw_assertions WHERE fate <> 'fatal'
@@ -101,4 +102,8 @@ def _needing_all_history(database: Database, aliases: Mapping[str, str], familie
         paths[family := aliases.get(name, name)].update(specs)
         if swallows:
             swallowing.add(family)
-    return swallowing | {family for family, specs in paths.items() if has_shared_file_name(specs)}
+        if not specs:
+            unfiled.add(family)
+    # Their tests without files take those of other attempts, which may be later ones.
+    placed = {family for family in unfiled if any(map(shares_names, paths[family]))}
+    return swallowing | placed | {family for family, specs in paths.items() if has_shared_file_name(specs)}

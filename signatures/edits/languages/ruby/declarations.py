@@ -65,7 +65,7 @@ class Declarations(CheckTracer):
                     )
             if self._declare(method, given, body):
                 return NULL
-            if (body or given) and not self.definitions(method) and self._unknown_macro(method, given, body):
+            if not self.definitions(method) and self._unknown_macro(method, given, body):
                 return NULL
         return super().dispatch(receiver, method, given, block)
 

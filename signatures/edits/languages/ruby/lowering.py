@@ -233,6 +233,8 @@ class _Lowering(Lowering):
                 )
             case "binary":
                 return self.binary(syntax)
+            case "unary" if text_of(field("operator")) == "+":
+                return self.field(syntax, "operand")
             case "unary":
                 operator = text_of(field("operator"))
                 return node(

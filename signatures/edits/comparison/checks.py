@@ -15,7 +15,13 @@ from .containers import may_seek_element
 from .covered_by import covers, parts
 from .implies import is_tautology
 from .match_claims import match_claims
-from .outcomes import is_awaited_instead, is_other_outcome, went_with_its_step, went_with_outcome
+from .outcomes import (
+    is_awaited_instead,
+    is_other_outcome,
+    is_still_called,
+    went_with_its_step,
+    went_with_outcome,
+)
 from .reasons import why_changed
 from .rules import ClaimMatch, changed
 from .same_subject import match_same_subject
@@ -134,6 +140,8 @@ def _lost_with_outcome(
     """Judge a check on an error or a result that the test no longer gets; None if it is not one."""
     if old.claim is None:
         return None
+    if is_still_called(old, after):
+        return Judgement(old, None)
     for pair in flipped:
         was, now = pair.old.claim, pair.new.claim if pair.new else None
         if was and now and went_with_outcome(old.claim, was, now):

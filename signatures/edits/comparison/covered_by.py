@@ -53,7 +53,8 @@ def covers(new: Claim, old: Claim) -> bool:
 def listed_size(claim: Claim, count: Claim) -> Claim | None:
     """Return what a comparison with a list says about the size that another claim counts."""
     listed = claim.expected
-    if claim.relation != "equals" or claim.negated or claim.aspect or listed is None or listed.op != "list":
+    is_whole = claim.relation in ("equals", "same_members") and not (claim.negated or claim.aspect)
+    if not is_whole or listed is None or listed.op != "list":
         return None
     if count.aspect != "size" or any(item.op == "spread" for item in listed.args):
         return None

@@ -173,6 +173,8 @@ def _implies_by_relation(strict: Claim, loose: Claim) -> bool:
         return False
     if strict.relation in _TEXT_RELATIONS and loose.relation in ("contains", strict.relation):
         return text_within(tight, wide)
+    if relations == ("same_members", "contains"):
+        return wide in tight.args
     if relations in (("includes", "includes"), ("same_members", "includes")):
         return _fits(tight, wide, partly=True)
     return tight == wide and relations in (("above", "at_least"), ("below", "at_most"))
@@ -245,7 +247,7 @@ def _holds(claim: Claim, value: Term) -> bool | None:
             return True
         return False if (is_constant(value) and is_constant(expected)) or expected == NULL else None
     if relation == "among":
-        return value in expected.args
+        return any(_fits(value, option) for option in expected.args)
     if relation == "same_members":
         return set(value.args) == set(expected.args) if value.op == "list" else value == expected
     if relation == "includes":

@@ -222,7 +222,7 @@ def _same_expected_text(old: Claim, new: Claim, similarity: float) -> ClaimMatch
 
 def _error_or_result(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
     """Match any two claims of which one expects an error."""
-    if "raises" in (old.relation, new.relation):
+    if old.relation == "raises" or (new.relation == "raises" and not new.negated):
         return changed(ranks.LAST_RESORT, "An error was expected in one version and a result in the other.")
     return None
 

@@ -48,6 +48,8 @@ def _supplies(mock: Term, claim: Claim) -> bool:
     texts = [str(part.value) for part in wanted.walk() if part.op in ("lit", "regex")] if wanted else []
     if any(value == text or (len(value) > 2 and value in text) for value in values for text in texts):
         return True
+    if mock.op == "mock" and target.op == "attr" and target == claim.target:
+        return True
     if mock.op == "mock":
         replaced = {show(target).replace("/", ".").rpartition(".")[2], *(str(key.value) for key in keys)}
         called = next((link for link in claim.target.chain() if link.op == "call"), None)

@@ -50,6 +50,15 @@ def went_with_its_step(lost: Step, before: Sequence[Step], after: Sequence[Step]
     return bool(checks) and (checks[-1] is not lost or len(has) >= len(had) > 0)
 
 
+def is_still_called(lost: Step, after: Sequence[Step]) -> bool:
+    """Whether a check only said that a call raises nothing, and an error from it still fails the test."""
+    if lost.claim is None or lost.claim.requirement != Claim(NULL, "raises", negated=True).requirement:
+        return False
+    if lost.term == lost.claim.subject or any(step.claim and expects_error(step.claim) for step in after):
+        return False
+    return any(lost.term in step.term.walk() for step in after if not (step.swallowed or step.guards))
+
+
 def _says_no(claim: Claim) -> bool:
     if claim.relation == "equals" and claim.expected in (NULL, FALSE, lit(0), lit("")):
         return not claim.negated

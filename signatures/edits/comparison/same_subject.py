@@ -144,6 +144,15 @@ def _opposite_state(old: Claim, new: Claim, rank: float) -> ClaimMatch | None:
     return None
 
 
+def _other_choices(old: Claim, new: Claim, rank: float) -> ClaimMatch | None:
+    """Match `x == 403` that became `x in (301, 302)`, which refuses the old value."""
+    value = old.expected if old.relation == "equals" and not old.negated else None
+    options = new.expected.args if new.relation == "among" and new.expected else ()
+    if value and value.op in ("lit", "dict") and any(map(is_constant, options)) and rejects(new, value):
+        return changed(rank + ranks.NO_IMPLICATION, why_changed(old, new))
+    return None
+
+
 def _weaker_relation(old: Claim, new: Claim, rank: float) -> ClaimMatch | None:
     """Match a relation of less strength, where neither claim implies the other."""
     if _differ_only_in_negation(old, new) or (old.negated and not new.negated):
@@ -194,6 +203,7 @@ RULES: tuple[Rule, ...] = (
     _unrelated_exclusion,
     _unrelated_state,
     _opposite_state,
+    _other_choices,
     _weaker_relation,
     _same_value_other_tolerance,
     _fields_dropped,

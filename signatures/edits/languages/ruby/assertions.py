@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import reduce
 
 from ...model.claims import Claim, from_condition
 from ...model.terms import NULL, TRUE, Term, attr, call, lit, name, node
@@ -23,8 +24,9 @@ def assertion_claims(method: str, arguments: Sequence[Term]) -> list[Claim] | No
     if rule := table("ruby/matchers", "minitest").get(name_key(kind)):
         label, subject, *values = rule.split()
         given = [arguments[int(at)] if int(at) < len(arguments) else None for at in values]
+        root, *members = subject.split(".")
         if None not in given and (not subject.isdigit() or int(subject) < len(arguments)):
-            actual = arguments[int(subject)] if subject.isdigit() else name(subject)
+            actual = arguments[int(subject)] if subject.isdigit() else reduce(attr, members, name(root))
             return claims_of(actual, matcher(label, *filter(None, given)), negated)
     if method == "assert_nothing_raised":
         return [raises((), negated=True)]
@@ -83,6 +85,10 @@ def _special(kind: str, arguments: Sequence[Term], negated: bool) -> list[Claim]
             for link in ("from", "to"):
                 change = call(attr(change, link), options[link]) if link in options else change
             return claims_of(BLOCK_SUBJECT, change, negated)
+        case "file" | "migration" | "directory":
+            file = call(name("file"), first)
+            contents = [claim for text in rest for claim in claims_of(file, matcher("match", text))]
+            return [Claim(name("files"), "contains", first, negated), *contents]
         case "requested":
             times = {"times": (options.pop("times"),)} if "times" in options else {}
             details = {"with": (arguments[-1],)} if options else {}

@@ -56,6 +56,11 @@ def locator(scope: Term, kind: str, given: Sequence[Term], options: dict[str, Te
     return call(attr(scope, "getByRole"), lit(kind), mapping(options | ({"name": given[0]} if given else {})))
 
 
+def text_of(subject: Term) -> Term:
+    """Return the text of an element; that of the page is the text of its body."""
+    return attr(locator(PAGE, "css", [lit("body")], {}) if subject == PAGE else subject, "text")
+
+
 def page_condition(subject: Term, method: str, arguments: Sequence[Term]) -> Term | None:
     """Return `has_css?` and the like as a condition; None if the method is another."""
     claims = page_claims(subject, method, arguments, False) if method.startswith("has_") else None
@@ -79,7 +84,7 @@ def _text_claims(
         return from_matcher(
             "expect", "startsWith" if ignores_query else "toEqual", attr(subject, "url"), [text], negated
         )
-    read = attr(subject, "title" if kind == "title" else "text")
+    read = attr(subject, "title") if kind == "title" else text_of(subject)
     matcher = "toEqual" if options.get("exact") == TRUE else "toContain"
     counted = _count_claims(node("occurrences", subject, text), options, negated)
     is_absent = options.get("count") == lit(0)

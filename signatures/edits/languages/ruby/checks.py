@@ -3,17 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from ...model.claims import Claim
+from ...model.claims import Claim, from_condition
 from ...model.suite import UNKNOWN_AMOUNT, Role
 from ...model.terms import NULL, Term, attr, call, lit, name, negate, node
 from ...tracing.calls import amount_of
+from ...tracing.tracer import Loader
 from ...tracing.values import Closure, Scope
 from .assertions import assertion_claims, opaque_claim
-from .capybara import PAGE, locator, page_condition
+from .capybara import PAGE, locator, page_condition, text_of
 from .idioms import split_options, words
-from .lowering import RETRY, lower
-from .matchers import BLOCK_SUBJECT, call_claims, claims_of, matcher, member
-from .tracer import RubyTracer
+from .lowering import RAISED, RETRY, lower
+from .matchers import BLOCK_SUBJECT, call_claims, claims_of, is_matcher, matcher, member, raises
+from .tracer import RubyTracer, passed
 
 CHECK_NAME = re.compile(
     r"(?:assert|refute|expect|verify|should|must|ensure)_\w+[!?]?|check_\w+|\w+_should_\w+"
@@ -33,6 +34,10 @@ _MAX_EXPRESSION = 200
 class CheckTracer(RubyTracer):
     subject: Term | None = None
     """Of `its`, the subject in place of the group's."""
+
+    def __init__(self, file: str, load: Loader) -> None:
+        super().__init__(file, load)
+        self.custom_matchers: dict[str, Closure] = {}
 
     def evaluate(self, term: Term, scope: Scope) -> Term:
         if term.op in ("call", "attr"):
@@ -54,8 +59,12 @@ class CheckTracer(RubyTracer):
     ) -> Term | None:
         if method.endswith("?"):
             return page_condition(receiver or PAGE, method, given)
-        if method in ("find", "all", "first") and given and given[0].op != "func" and _is_on_page(receiver):
+        if method in ("find", "all", "first") and given and _is_on_page(receiver, given[0]):
             return self._find(receiver or PAGE, method, given)
+        if method in ("current_path", "current_url") and receiver in (None, PAGE):
+            return attr(PAGE, "url")
+        if method == "text" and receiver == PAGE:
+            return text_of(PAGE)
         if method in ("using_wait_time", "with_wait_time") and given and block:
             start = len(self.steps)
             self.summary(block)
@@ -93,9 +102,13 @@ class CheckTracer(RubyTracer):
         elif method == "is_expected":
             return matcher("expect", self.subject or self.dispatch(None, "subject", [], None))
         elif method in (*_EXPECTATIONS, *_STUBS) and (given or block):
-            if not given and block:
-                self.summary(block)
-            return matcher(method, self.callback(given[0]) if given else BLOCK_SUBJECT)
+            subject = given[0] if given else block
+            if subject is None or not isinstance(subject.ref, Closure) and given:
+                return matcher(method, *given[:1])
+            return matcher(method, BLOCK_SUBJECT, self.summary(subject))
+        elif method in ("raise_error", "raise_exception") and block:
+            self.callback(block, RAISED)
+            return matcher(method, *given)
         elif method == "loop" and block and isinstance(block.ref, Closure):
             self.repeat(block.ref)
         elif method == RETRY.label or (block and _RETRY_NAME.fullmatch(method)):
@@ -123,8 +136,14 @@ class CheckTracer(RubyTracer):
         if "_raise" in method and any(each.label in _FAILURES for each in given):
             self.swallow(start, "its failure is now expected")
         claims = assertion_claims(method, values)
-        self.check([opaque_claim(method, values)] if claims is None else claims, _wait_in(values))
-        return name("raised") if "_raise" in method else call(name(method), *values)
+        self._check([opaque_claim(method, values)] if claims is None else claims, values, result)
+        return RAISED if "_raise" in method else call(name(method), *values)
+
+    def _check(self, claims: Sequence[Claim], arguments: Sequence[Term], block: Term) -> None:
+        """Record checks. That a block raises nothing is a check of the call with which it ends."""
+        for step in self.check(claims, _wait_in(arguments)):
+            if step.claim == raises((), negated=True) and block.op == "func" and block.args:
+                step.term = block.args[0]
 
     def _spec_style(self, receiver: Term, style: re.Match[str], given: list[Term]) -> Term:
         """Handle `_(actual).must_equal expected` as the assertion that it stands for."""
@@ -161,7 +180,11 @@ class CheckTracer(RubyTracer):
         start, subject = len(self.steps), target.arguments[0]
         found = self.evaluate(written.arguments[0], scope)
         answers = [
-            self.summary(self.evaluate(a.args[0], scope)) for a in written.arguments if a.op == "block"
+            self.callback(
+                self.evaluate(a.args[0], scope), *([RAISED] if found.path.startswith("raise_") else [])
+            )
+            for a in written.arguments
+            if a.op == "block"
         ]
         self.steps[start:] = [step for step in self.steps[start:] if step.role is Role.CHECK]
         links = [*found.chain()]
@@ -172,15 +195,39 @@ class CheckTracer(RubyTracer):
             for step in self.steps[:start]:
                 if step.site.file == self.site.file and step.site.line >= self.site.line:
                     step.swallow("its failure is now expected", self.site.opening())
-        if target.label not in _STUBS:
-            self.check(claims_of(subject, found, _VERBS[written.label]), _wait_in(root.arguments))
+        if len(links) == 1 and (condition := self._custom_condition(root, subject)):
+            self.check(from_condition(condition, _VERBS[written.label]))
+        elif target.label not in _STUBS:
+            self._check(
+                claims_of(subject, found, _VERBS[written.label]), root.arguments, target.arguments[-1]
+            )
         return NULL
+
+    def _custom_condition(self, used: Term, subject: Term) -> Term | None:
+        """Return what the `match` block of a matcher that the tests define says of a subject."""
+        if (definition := self.custom_matchers.get(used.label)) is None:
+            return None
+        scope = Scope(definition.scope)
+        for parameter, value in zip(
+            definition.function.parameters, passed(definition.function, used.arguments, None), strict=True
+        ):
+            self.bind(parameter, value, scope)
+        for statement in definition.function.body:
+            term = statement.terms[0] if statement.kind == "do" else NULL
+            if term.path == "match" and term.arguments and term.args[-1].op == "block":
+                start, block = len(self.steps), self.evaluate(term.args[-1].args[0], scope).ref
+                result = self.follow(block, [subject]) if isinstance(block, Closure) else None
+                self.steps[start:] = [step for step in self.steps[start:] if step.role is Role.CHECK]
+                return result
+        return None
 
     def _stub(self, owner: Term, links: Sequence[Term], answers: list[Term]) -> None:
         """Record the answers that a chain of calls, listed from its end, gives to a method."""
         first = links[-1].arguments[0]
         for link in links:
             answers += [a for a in link.arguments if link.label in words("responses") or a.op == "func"]
+        # The name of a factory is no value that a check could expect.
+        answers = [name(each.label) if each.label in words("factories") else each for each in answers]
         for method, answer in first.entries.items():
             self.record(Role.MOCK, node("mock", attr(owner, method), answer))
         if answers and not first.entries:
@@ -236,7 +283,9 @@ def _read(tracer: CheckTracer, value: Term) -> Term:
     return value
 
 
-def _is_on_page(receiver: Term | None) -> bool:
+def _is_on_page(receiver: Term | None, selector: Term) -> bool:
+    if selector.op == "func" or is_matcher(selector):
+        return False
     return receiver is None or receiver.path.partition(".")[0] == PAGE.label
 
 

@@ -70,7 +70,12 @@ class _Ruby(Declarations):
         else:
             owners = [group]
         methods = {key: each for owner in owners[::-1] for key, each in owner.test_methods.items()}
-        return [each for each in (*found, *methods.values()) if each.site.file == self.file]
+        return [
+            case
+            for each in (*found, *methods.values())
+            if each.site.file == self.file
+            for case in _cases(each)
+        ]
 
     def _metadata_of(self, group: Group, example: Example) -> Metadata:
         inherited = [each.metadata for each in group.ancestry()][::-1]
@@ -93,6 +98,13 @@ class _Ruby(Declarations):
                 self._require(self.site.file, ("" if method == "require" else "./") + given[0].text)
         elif receiver is not None and (receiver.path, method) == ("RSpec", "configure") and body:
             self.run(body, [_CONFIG])
+        elif (
+            receiver is not None
+            and (receiver.path, method) == ("RSpec.Matchers", "define")
+            and given
+            and body
+        ):
+            self.custom_matchers[str(given[0].value)] = body
         elif receiver == _CONFIG:
             self._configure(method, given, body)
         elif receiver is not None and (receiver.path, method) == ("Minitest.Retry", "use!"):
@@ -180,7 +192,7 @@ class _Ruby(Declarations):
                 self.subject = send(self.subject, method)
             self.subject = node("index", self.subject, path.args[0]) if path.args else self.subject
         if example.body:
-            self.follow(example.body, [] if example in self.group.test_methods.values() else [_EXAMPLE])
+            self.follow(example.body, [*example.rows.values()] or [_EXAMPLE])
         own = self.steps[start:]
         for action in ("teardown", *(hook.action for hook in hooks[::-1] if hook.when == "after")):
             self._run_hook(action)
@@ -210,6 +222,13 @@ class _Ruby(Declarations):
         if any(each.repeated for each in runs):
             self.record(Role.RETRIES, NULL, UNKNOWN_AMOUNT)
         return None
+
+
+def _cases(example: Example) -> list[Example]:
+    rows = example.rows.items()
+    return [replace(example, title=f"{example.title}[{key}]", rows={key: row}) for key, row in rows] or [
+        example
+    ]
 
 
 def _is_set(metadata: Metadata, key: str) -> bool:

@@ -141,6 +141,9 @@ class Declarations(CheckTracer):
                 group.methods["subject"] = Method(Closure(alias, Scope()))
             if method.endswith("!"):
                 group.hooks.append(Hook("before", label))
+        elif method == "data" and given and not body:
+            is_single = len(given) > 1 and first.text is not None
+            group.rows |= {_title(first): given[1]} if is_single else first.entries
         elif method == "define_method" and body:
             self._define(_title(first), body, False)
         elif method in words("shared_definitions") and body:
@@ -200,6 +203,7 @@ class Declarations(CheckTracer):
             title = f"{title} {_described_by(body)}".strip()
         example = Example(title, template, site, body, self.metadata(given[is_titled:]), self._conditions())
         example.subject_path = given[0] if method == "its" and given else None
+        example.rows, self.group.rows = self.group.rows, {}
         self.group.examples.append(example)
         return example
 
@@ -208,9 +212,11 @@ class Declarations(CheckTracer):
             return
         (self.group.class_methods if on_class else self.group.methods)[label] = Method(body)
         if label.startswith("test_") and not on_class and not self.group.is_private:
-            self.group.test_methods[label] = Example(
+            example = self.group.test_methods[label] = Example(
                 label, label, self.site.opening(), body, {}, self._conditions()
             )
+
+            example.rows, self.group.rows = self.group.rows, {}
 
     def _open(self, term: Term, definition: Class, scope: Scope) -> None:
         """Follow the body of a class or a module."""

@@ -36,7 +36,8 @@ class Example:
     metadata: Metadata
     steps: list[Step]
     """What its declaration adds, such as a skip."""
-    arguments: tuple[Term, ...] = ()
+    rows: dict[str, Term] = field(default_factory=dict)
+    """The cases that test-unit's `data` gives it, by label."""
     subject_path: Term | None = None
     """Of `its`, what is read from the subject."""
 
@@ -57,6 +58,8 @@ class Group:
     shared: dict[str, Closure] = field(default_factory=dict)
     examples: list[Example] = field(default_factory=list)
     test_methods: dict[str, Example] = field(default_factory=dict)
+    rows: dict[str, Term] = field(default_factory=dict)
+    """What `data` has given for the next test, by label."""
     is_private: bool = False
     """The methods that are defined from here on are private."""
 

@@ -8,6 +8,8 @@ from ...model.terms import NULL, Term, attr, call, lit, mapping, name, negate, n
 from ...model.vocabulary import table
 from ...tracing.values import is_literal_list, item_of, member_of, rows_of
 
+from .lowering import RAISED
+
 _MAX_RANGE = 20
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
 _COMPARED_WITH_ZERO = {"zero?": "==", "positive?": ">", "negative?": "<"}
@@ -64,7 +66,7 @@ def _renamed(receiver: Term, method: str, arguments: Sequence[Term]) -> Term | N
 
 
 def _read(receiver: Term, method: str) -> Term | None:
-    if method in words("same_value"):
+    if method in words("same_value") or (receiver, method) == (RAISED, "message"):
         return receiver
     if receiver.number is not None and (unit := _SECONDS.get(method.removesuffix("s"))):
         return lit(receiver.number * unit)

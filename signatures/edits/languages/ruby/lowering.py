@@ -17,6 +17,8 @@ from ..lowering import Lowering, load_grammar, number
 BLOCK = name("&", "block")
 """The parameter that receives a method's block."""
 RETRY = name("retry")
+RAISED = attr(name("raised"), "value")
+"""The error that a block has raised."""
 
 _CONSTANTS = {"true": TRUE, "false": FALSE, "nil": NULL}
 _LISTS = {"array", "string_array", "symbol_array", "left_assignment_list", "right_assignment_list"}
@@ -149,7 +151,7 @@ class _Lowering(Lowering):
                 if retries and (contains(handler, "throw") or handler[-1].terms == (RETRY,)):
                     handler += (self.statement("throw", clause),)  # No path lets the test go on.
                 for variable in self.terms(clause.child_by_field_name("variable")):
-                    handler = (self.statement("declare", clause, variable, name("raised")), *handler)
+                    handler = (self.statement("declare", clause, variable, RAISED), *handler)
                 handlers.append((self.statement("block", clause, blocks=[handler]),))
         return self.statement("try", syntax, *[_ANY_ERROR] * len(handlers), blocks=(body, final, *handlers))
 

@@ -1,7 +1,7 @@
 """The claims that an RSpec matcher makes of a subject. Minitest's assertions are put in these terms too."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
 from http import HTTPStatus
 
 from ...model.claims import Claim, canonical, from_condition, from_matcher, is_known
@@ -146,8 +146,8 @@ def _with_argument(
             subject.label.endswith("?") or subject.label == "bool"
         ):
             return from_condition(subject, negated ^ (first == FALSE))
-        case "eq" | "be" if subject.label == "status" and subject.receiver and first.number is not None:
-            return _status_claims(subject.receiver, first, negated)
+        case "eq" if subject.label == "code" and subject.receiver and (first.text or "").isdecimal():
+            return _status_claims(subject.receiver, lit(int(str(first.text))), negated)
         case "eq" | "be":
             return from_matcher(_STYLE, "eq", subject, [expected_value(first)], negated)
         case "match" if first.op in ("list", "dict") or is_matcher(first):
@@ -164,6 +164,16 @@ def _with_argument(
             return claims_of(element_of(subject), first, negated)
         case "satisfy" if arguments[-1].op == "func" and arguments[-1].args:
             return from_matcher(_STYLE, label, subject, arguments[-1:], negated)
+        case "redirect_to":
+            return [Claim(canonical(attr(subject, "status")), "equals", _redirect(first), negated)]
+        case "match_array" if first.op == "list":
+            return from_matcher(
+                _STYLE,
+                label,
+                subject,
+                [node("list", *sorted(map(expected_value, first.args), key=lambda t: t.key))],
+                negated,
+            )
         case "have_http_status":
             return _status_claims(subject, first, negated)
         case "respond_to":
@@ -188,9 +198,15 @@ def _inclusion_claims(subject: Term, part: Term, negated: bool) -> list[Claim]:
 def _status_claims(response: Term, status: Term, negated: bool) -> list[Claim]:
     code = attr(response, "status")
     if low := _STATUS_CLASSES.get(status.text or ""):
-        return [Claim(canonical(code), "among", node("list", *map(lit, range(low, low + 9))), negated)]
+        codes = [*map(lit, range(low, low + 9)), *([_redirect(name("anything"))] if low == 300 else [])]
+        return [Claim(canonical(code), "among", node("list", *codes), negated)]
     status = lit(_STATUSES.get(status.text, status.text)) if status.text else status
     return from_matcher(_STYLE, "eq", code, [status], negated)
+
+
+def _redirect(address: Term) -> Term:
+    """Return a redirect as a value of the status, so that it compares with any other outcome of a request."""
+    return mapping({"redirect to": expected_value(address)})
 
 
 def member(owner: Term, key: Term) -> Term:
@@ -234,8 +250,9 @@ def call_claims(method: Term, chained: dict[str, tuple[Term, ...]], negated: boo
     with_arguments = Claim(calls, "called_with", node("list", *given), negated)
     if negated or (relation, times) == ("at_least", lit(1)):
         return [with_arguments]
-    if (relation, times) == ("equals", lit(1)):
-        return [replace(with_arguments, relation="only_called_with")]
+    if relation == "equals":
+        repeated = [] if times == lit(1) else [mapping({"times": times})]
+        return [Claim(calls, "only_called_with", node("list", *given, *repeated))]
     return [with_arguments, Claim(calls, relation, times)]
 
 

@@ -45,6 +45,8 @@ class RubyTracer(Tracer):
 
     def expression_statement(self, value: Term) -> None:
         self._last = value
+        if value.op in ("name", "attr") and value.ref is None:
+            self.record(Role.ACTION, value)  # A call without arguments.
 
     def evaluate(self, term: Term, scope: Scope) -> Term:
         match term.op:
@@ -82,6 +84,8 @@ class RubyTracer(Tracer):
             if pattern.label[:1].isupper():
                 super().bind(pattern, value, scope)
             scope = self.variables
+        elif pattern.op in ("attr", "index") and value is not None:
+            self.record(Role.ACTION, node("set", pattern, value))
         super().bind(pattern, value, scope, declare)
 
     def invoke(self, closure: Closure, arguments: Sequence[Term | None] = ()) -> Term | None:

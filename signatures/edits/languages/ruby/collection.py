@@ -10,7 +10,7 @@ from ...model.syntax import Block
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, name, negate, node
 from ...tracing.calls import amount_of
 from ...tracing.flow import run_block
-from ...tracing.guards import fold_condition
+from ...tracing.guards import fold_condition, guards_for
 from ...tracing.tracer import Loader
 from ...tracing.values import Closure, Scope
 from .checks import milliseconds
@@ -21,6 +21,7 @@ from .idioms import send
 _TEST_CLASS = re.compile(r"Test|Spec|Case")
 _CONFIG, _EXAMPLE, _METADATA = name("RSpec configuration"), name("running example"), name("its metadata")
 _RUN = call(attr(_EXAMPLE, "run"))
+_NEVER = guards_for(FALSE)
 _INCLUSIONS = ("filter_run", "filter_run_including")
 
 
@@ -59,6 +60,7 @@ class _Ruby(Declarations):
             with self.inside(group), self.one_test([*settings, *unfocused, *example.steps]) as steps:
                 self.site, self.memos, self._current = example.site, {}, metadata
                 self._follow_example(example)
+                steps[:] = [step for step in steps if step.role is not Role.SKIP or not step.guards & _NEVER]
             yield Test(group.titles, example.title, example.site, steps, example.template, self.traits)
 
     def _examples(self, group: Group) -> list[Example]:

@@ -231,7 +231,7 @@ class Declarations(CheckTracer):
         if (group := self.namespaces.get(path)) is None:
             written = "::".join(link.label for link in [*bases[0].chain()][::-1]) if bases else ""
             base = bases[0].ref if bases and isinstance(bases[0].ref, Group) else self._library_base(written)
-            group = self.namespaces[path] = Group(f"{path} < {written}" if bases else path, base, (path,))
+            group = self.namespaces[path] = Group(f"{label} < {written}", base, (path,))
             self.groups.append(group)
         self.bind(name(label), name(label, group), scope)
         group.is_private = False

@@ -103,7 +103,7 @@ class CheckTracer(RubyTracer):
             return matcher("expect", self.subject or self.dispatch(None, "subject", [], None))
         elif method in (*_EXPECTATIONS, *_STUBS) and (given or block):
             subject = given[0] if given else block
-            if subject is None or not isinstance(subject.ref, Closure) and given:
+            if subject is None or (not isinstance(subject.ref, Closure) and given):
                 return matcher(method, *given[:1])
             return matcher(method, BLOCK_SUBJECT, self.summary(subject))
         elif method in ("raise_error", "raise_exception") and block:

@@ -1,4 +1,4 @@
-"""Finds the tests of a Ruby file as RSpec and Minitest would, with their hooks, metadata and configuration."""
+"""Finds the tests of a Ruby file as RSpec and Minitest would, with hooks, metadata and configuration."""
 
 import re
 from collections.abc import Iterator

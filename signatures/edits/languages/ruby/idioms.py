@@ -7,7 +7,6 @@ from functools import cache
 from ...model.terms import NULL, Term, attr, call, lit, mapping, name, negate, node
 from ...model.vocabulary import table
 from ...tracing.values import is_literal_list, item_of, member_of, rows_of
-
 from .lowering import RAISED
 
 _MAX_RANGE = 20

@@ -1,7 +1,6 @@
 """The claims that an RSpec matcher makes of a subject. Minitest's assertions are put in these terms too."""
 
 from collections.abc import Sequence
-
 from http import HTTPStatus
 
 from ...model.claims import Claim, canonical, from_condition, from_matcher, is_known
@@ -260,7 +259,8 @@ def raises(arguments: Sequence[Term], negated: bool = False) -> Claim:
     """Return the claim that a block raises an error, of the classes and with the message given."""
     given = [each for each in arguments if each.op != "func"]
     kinds = [each for each in given if each.label[:1].isupper()]
-    requirements = {"match": expected_value(each) for each in given if each not in kinds}
+    messages = [each for each in given if each not in kinds]
+    requirements = {"match": expected_value(messages[-1])} if messages else {}
     if kinds:
         kinds = [name("Exception") if kind.label == "StandardError" else kind for kind in kinds]
         requirements["type"] = kinds[0] if len(kinds) == 1 else node("list", *kinds)

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from tree_sitter import Parser
 
+from ...sources.inline_tests import has_test_part, part_for_tests
+from ...sources.roles import is_test_code
 from .languages import front_end_of
 from .model.suite import Test
 from .model.syntax import parse
@@ -59,6 +61,8 @@ def _errors(file: str, text: str) -> tuple[tuple[int, int], ...]:
     """Return the first and the last line of each stretch that does not parse."""
     if (front_end := front_end_of(file)) is None:
         return ()
+    if has_test_part(file, text) and not is_test_code(file):
+        text = part_for_tests(file, text)
     found, pending = [], [parse(Parser(front_end.grammar(file)), text, tolerant=True)]
     while pending:
         syntax = pending.pop()

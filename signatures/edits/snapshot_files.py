@@ -18,11 +18,14 @@ _ENTRY = {
     ".snap": re.compile(r"^exports\[`((?:\\.|[^`\\])*+)`\] = `((?:\\.|[^`\\])*+)`;", re.M | re.S),
     ".ambr": re.compile(r"^# name: ([^\n]*)\n(.*?)(?=^# ---|\Z)", re.M | re.S),
 }
+# It names the source file, line and expression, none of which is compared.
+_INSTA_HEADER = re.compile(rb"\A---\n.*?^---\n", re.M | re.S)
 
 
 def hashes_of(path: str, content: bytes) -> Hashes:
     """Hash each snapshot of a file by itself, so that adding one changes none of the others."""
     content = content.replace(b"\r\n", b"\n")
+    content = _INSTA_HEADER.sub(b"", content) if path.endswith(".snap") else content
     pattern = _ENTRY.get(posixpath.splitext(path)[1])
     entries = pattern.findall(content.decode(errors="replace")) if pattern else []
     parts = {name: value.encode() for name, value in entries} or {"": content}
@@ -36,6 +39,8 @@ def as_source(began: Hashes, ended: Hashes) -> str:
 
 def snapshots_of(spec: str, source: str, snapshot_files: Iterable[str]) -> list[str]:
     """Return the snapshot files that a runner names after the spec, or that the spec names."""
+    if spec.endswith(".rs"):
+        return [path for path in snapshot_files if spec in insta_owners(path)]
     folder, name = posixpath.split(spec)
     stem = posixpath.splitext(name)[0]
     beside = tuple(
@@ -53,6 +58,18 @@ def snapshots_of(spec: str, source: str, snapshot_files: Iterable[str]) -> list[
         ):
             owned.append(path)
     return owned
+
+
+def insta_owners(path: str) -> list[str]:
+    """Return the Rust files that may own a snapshot, which insta names after the modules of its test."""
+    folder, found, name = f"/{path}".rpartition("/snapshots/")
+    modules = name.split("__")[:-1]
+    if not found or not name.endswith(".snap") or not modules:
+        return []
+    # A crate's root and a `mod.rs` are named by no module of their own.
+    own = [each for each in modules if each not in ("test", "tests")]
+    roots = ["mod"] if own[-1:] == [posixpath.basename(folder)] else ["lib", "main"] if len(own) == 1 else []
+    return [posixpath.join(folder[1:], f"{stem}.rs") for stem in (*modules, *roots)]
 
 
 def changed_snapshots(
@@ -101,6 +118,7 @@ def _test_of(label: str, tests: list[Test]) -> str:
         return re.sub(r"[\W_]+", " ", text).strip() + " "
 
     titled = [test for test in tests if words(label).startswith(words(test.title))]
+    titled += [test for test in tests if re.search(rf"__{_insta_name(test)}(?:-\d+)?\.snap$", label)]
     naming = (
         test
         for test in tests
@@ -110,3 +128,7 @@ def _test_of(label: str, tests: list[Test]) -> str:
     )
     found = max(titled, key=lambda test: len(test.title), default=None) or next(naming, None)
     return found.title if found else tests[0].title if len(tests) == 1 else label
+
+
+def _insta_name(test: Test) -> str:
+    return re.escape(test.template.removeprefix("test_"))

@@ -16,6 +16,7 @@ from .covered_by import covers, parts
 from .implies import is_tautology
 from .match_claims import match_claims
 from .outcomes import (
+    flipped_result,
     is_awaited_instead,
     is_other_outcome,
     is_still_called,
@@ -102,6 +103,10 @@ def judge_checks(
                 or _covered_with_sibling(old, restated)
                 or next((Judgement(old, new) for new in gained if differs_only_in_setup(old, new)), found)
             )
+        is_lost = found is None or found.kind is Kind.ASSERTION_WEAKENED
+        if is_lost and old.claim and (opposite := flipped_result(old.claim, before, after)):
+            reason = "An error was expected in one version and a result in the other."
+            found = Judgement(old, opposite, Kind.EXPECTED_VALUE_CHANGED, reason)
         found = found or _made_optional(old, free) or _lost_with_outcome(old, flipped, before, after)
         judged.append(found or Judgement(old, None, Kind.ASSERTION_REMOVED, "Nothing checks this any more."))
     return judged

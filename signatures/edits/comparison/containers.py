@@ -6,7 +6,7 @@ Only how the value is made counts, never what a variable is called.
 import re
 
 from ..model.claims import Claim
-from ..model.terms import Term
+from ..model.terms import SUBSTRING, Term
 from ..model.vocabulary import name_key, spellings
 
 _TOKEN = re.compile(r"[\w.-]+")
@@ -16,6 +16,8 @@ def may_seek_element(claim: Claim) -> bool:
     """Whether a check of containment is given a collection, or a single word and a value of unknown type."""
     subject, sought = claim.subject, claim.expected.text if claim.expected else None
     if claim.relation != "contains" or claim.aspect or not sought:
+        return False
+    if claim.expected is not None and claim.expected.ref is SUBSTRING:
         return False
     if subject.op in ("list", "dict", "comprehension"):
         return True

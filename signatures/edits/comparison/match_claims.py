@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ..model.claims import Claim, canonical
 from ..model.quantifiers import EACH, SOME, substitute
-from ..model.terms import Term, lit
+from ..model.terms import Term, lit, split_words
 from ..model.vocabulary import spellings
 from . import ranks
 from .conversions import conversion_changed, filter_added, status_or_ok
@@ -220,6 +220,14 @@ def _same_expected_text(old: Claim, new: Claim, similarity: float) -> ClaimMatch
     return None
 
 
+def _member_negated(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
+    """Match `no_cache` that became `cache`, or the reverse, with the opposite value."""
+    was, now = (split_words(accessor(claim.target)) for claim in (old, new))
+    if was & now and was ^ now in ({"no"}, {"not"}) and old.relation == new.relation:
+        return changed(ranks.SAME_SHAPE + similarity, "The check reads the opposite member.")
+    return None
+
+
 def _error_or_result(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
     """Match any two claims of which one expects an error."""
     if old.relation == "raises" or (new.relation == "raises" and not new.negated):
@@ -253,6 +261,7 @@ RULES: tuple[Rule, ...] = (
     _sides_swapped,
     _existence_of_whole,
     part_became_whole,
+    _member_negated,
     _same_requirement,
     _same_member,
     _same_expected_text,

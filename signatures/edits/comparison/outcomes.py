@@ -44,6 +44,8 @@ def went_with_its_step(lost: Step, before: Sequence[Step], after: Sequence[Step]
     had, has = (
         [s for s in steps if s.role is Role.ACTION and s.term.label == label] for steps in (before, after)
     )
+    if lost.claim.target.op == "call" and not had:
+        return False  # The call was made for the check alone.
     if sum(step.ignores_error for step in has) > sum(step.ignores_error for step in had):
         return False
     checks = [step for step in before if step.role is Role.CHECK and not step.incidental]
@@ -84,6 +86,24 @@ def went_with_outcome(lost: Claim, old: Claim, new: Claim) -> bool:
         return old.subject == new.subject and is_part_of(lost.subject, new.subject)
     result = next((link for link in old.target.chain() if link.op == "call"), None)
     return result is not None and result in lost.target.chain()
+
+
+def flipped_result(lost: Claim, before: Sequence[Step], after: Sequence[Step]) -> Step | None:
+    """Return the new check by which a call that a claim read must now fail, where it had to succeed.
+
+    Or the reverse. Either check may be a side effect of using the result.
+    """
+    had, has = (
+        {step.claim: step for step in steps if step.claim and step.claim.aspect == "error"}
+        for steps in (before, after)
+    )
+    for was in had if had and has else ():
+        if was not in has and was.target in lost.subject.walk():
+            for now, step in has.items():
+                is_same_call = now.target.label == was.target.label
+                if now not in had and is_same_call and expects_error(now) != expects_error(was):
+                    return step
+    return None
 
 
 def is_awaited_instead(lost: Claim, before: Sequence[Step], after: Sequence[Step]) -> bool:

@@ -26,6 +26,8 @@ def computed_by_test(old: Claim, new: Claim, similarity: float) -> ClaimMatch | 
     """Match `total() == 45` that became `sum([40, 5]) == 45`."""
     if old.relation != new.relation or not (new.expected and is_constant(new.expected)):
         return None
+    if _uses_only_literals(old.target):
+        return None
     if _uses_only_literals(new.target) and any(_calls_other_code(part) for part in old.target.walk()):
         return weaker(ranks.SIMILARITY_ALONE, "The check no longer reads anything from the code under test.")
     return None

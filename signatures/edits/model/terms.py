@@ -8,6 +8,8 @@ from hashlib import blake2s
 Scalar = str | int | float | bool | None
 MAY_HAVE_CHANGED = object()
 """The `ref` of a literal read out of an object, which the code under test may have written to since."""
+SUBSTRING = object()
+"""The `ref` of a text that is known to be sought in another text, and not in a collection."""
 
 
 @lru_cache(maxsize=16384, typed=True)

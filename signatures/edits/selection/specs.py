@@ -13,7 +13,7 @@ from ....sources.imports import related_files
 from ....sources.languages import JUDGED_SUFFIXES, is_judged, language_of, shares_names
 from ....sources.tsconfig import alias_settings
 from ..runner_config.find import runner_configured_by
-from ..snapshot_files import snapshots_of
+from ..snapshot_files import insta_owners, snapshots_of
 from ..tampering.hooks import hooks_in
 from ..unjudged import lost_assertion
 from .names import EVERYTHING, changed_names, mentions, names_using
@@ -95,7 +95,8 @@ class _Search:
         if snapshots := list(filter(roles.is_snapshot_file, self._changed)):
             naming = self._files.new.search(map(posixpath.basename, snapshots), JUDGED_SUFFIXES)
             named = {path for paths in naming.values() for path in paths}
-            for spec in self._test_code:
+            inline = {spec for path in snapshots for spec in insta_owners(path)}.difference(self._test_code)
+            for spec in (*self._test_code, *sorted(inline)):
                 owned = snapshots_of(spec, self._text(spec) if spec in named else "", snapshots)
                 if owned and self._is_spec(spec):
                     yield spec

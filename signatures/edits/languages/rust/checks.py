@@ -40,6 +40,8 @@ class RustTracer(Tracer):
                 run_block(self, term.ref, Scope(scope))
                 self.site, values = site, list(dict.fromkeys(self._values.pop()))
                 return values[0] if len(values) == 1 else node("branches", *values)
+            case "aspect":
+                return Term(term.op, term.value, (self.evaluate(term.args[0], scope),))
             case "value":
                 self._values[-1].append(self.evaluate(term.args[0], scope))
                 return NULL

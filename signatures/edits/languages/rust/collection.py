@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, product
 
-from ...model.claims import Claim, canonical, from_condition
+from ...model.claims import Claim, from_condition
 from ...model.suite import Role, Step, Test
 from ...model.syntax import Block, Function
 from ...model.terms import NULL, TRUE, Term, mapping, name, negate, node, show
@@ -127,7 +127,7 @@ class _Rust(RustTracer):
         claims = {step.claim for step in self.steps if not step.swallowed}
         for step in self.steps:
             if step.role is Role.ACTION:
-                step.ignores_error = Claim(error_of(canonical(step.term)), "equals", NULL) not in claims
+                step.ignores_error = Claim(error_of(step.term), "equals", NULL) not in claims
         for result, held in self.caught.items():
             for step in () if Claim(error_of(result), "equals", NULL) in claims else held:
                 step.swallow("its panic is caught", step.site)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from ...model.terms import NULL, TRUE, Term, attr, call, lit, name, negate, node
+from ...model.terms import NULL, SUBSTRING, TRUE, Term, attr, call, lit, name, negate, node
 from ...model.vocabulary import matchers, name_key
 from ...tracing.values import fold_constants, item_of
 from .values import all_of, equality, error_of, is_null, is_ok, size_of
@@ -119,6 +119,8 @@ def satisfies(value: Term, predicate: Term) -> Term:
         return node(">=", size_of(value), lit(0))
     if not is_predicate(predicate) and label not in ("starts_with", "ends_with", "is_empty"):
         return equality(value, predicate)
+    if label == "contains" and arguments and arguments[0].text:
+        arguments = (Term("lit", arguments[0].text, ref=SUBSTRING),)
     asked = call(attr(value, label), *arguments)
     return plain_value(asked) or asked
 

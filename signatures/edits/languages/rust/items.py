@@ -34,13 +34,18 @@ class Module:
 def lower(source: str, file: str) -> Block:
     """Parse the source and return the language-neutral statements of its test part."""
     root, lowering = parsed(source), _ItemLowering(file)
+    items = lowering.items(root, is_wholly_for_tests(file, source, root))
+    return (*items, *(lowering.example(*each) for each in examples_in(root)))
+
+
+def is_wholly_for_tests(file: str, source: str, root: Node) -> bool:
+    """Return whether all of a file is test code."""
     top = list(items_of(root))
     has_test_module = any(item.type == "mod_item" and is_for_tests(marks, item) for marks, item in top)
     is_support = roles.is_support(file, source) and not has_test_module
     is_whole = roles.is_test_code(file) or is_support or is_all_for_tests(root)
     # Outside `src/`, a file whose tests stand at its top level is an integration test.
-    is_whole |= "src" not in file.split("/") and any(declares_test(marks) for marks, _ in top)
-    return (*lowering.items(root, is_whole), *(lowering.example(*each) for each in examples_in(root)))
+    return is_whole or ("src" not in file.split("/") and any(declares_test(marks) for marks, _ in top))
 
 
 class _ItemLowering(MacroLowering):

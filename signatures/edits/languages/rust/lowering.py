@@ -15,7 +15,7 @@ from tree_sitter import Node
 
 from .....sources.inline_tests import items_of
 from ...model.syntax import Block, Function, Site, Statement, parts_of, site_of, text_of, unescape
-from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, negate, node
+from ...model.terms import FALSE, NULL, SUBSTRING, TRUE, Term, attr, call, lit, name, negate, node
 from ..lowering import Lowering, number
 from .patterns import Pattern
 from .tokens import Tokens, parsed, source_of
@@ -331,6 +331,9 @@ class BodyLowering(Lowering):
         callee = self.path(syntax.child_by_field_name("function"))
         written = parts_of(syntax.child_by_field_name("arguments"))
         arguments = [self.term(part) for part in written if part.type != "attribute_item"]
+        if callee.label == "contains" and written and written[0].type.endswith("string_literal"):
+            # A vector or a slice would be given a reference.
+            arguments[0] = Term("lit", arguments[0].value, ref=SUBSTRING)
         if callee.op == "call" or not is_type_name(callee.label):
             return call(callee, *arguments)
         if callee.label in ("Some", "Ok") and len(arguments) == 1:

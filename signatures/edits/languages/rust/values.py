@@ -1,6 +1,6 @@
 """How Rust's values are put in the shared model.
 
-`Some(x)` and `Ok(x)` are `x`, `None` is null, and the error of a result is its member `Err`. A struct or a
+`Some(x)` and `Ok(x)` are `x`, `None` is null, and the error of a result is its aspect `error`. A struct or a
 variant is a mapping of its fields, with its name under `variant`.
 """
 
@@ -28,7 +28,7 @@ def variant_of(value: Term) -> str | None:
 
 
 def error_of(result: Term) -> Term:
-    return attr(result, "Err")
+    return Term("aspect", "error", (result,))
 
 
 def is_null(value: Term) -> Term:

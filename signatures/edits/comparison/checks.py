@@ -188,7 +188,7 @@ def _match_steps(old: Step, new: Step, unchanged: set[Claim | None]) -> ClaimMat
     if same_relation and not is_rewritten(old, new):
         other_value = match is not None and match.kind is Kind.EXPECTED_VALUE_CHANGED
         if (match is None and was.requirement == now.requirement) or (
-            other_value and _only_setup_differs(was, now)
+            (other_value or match is None) and _only_setup_differs(was, now)
         ):
             return ClaimMatch(ranks.SAME_REQUIREMENT)
         return match and replace(match, rank=match.rank + ranks.UNCHANGED_TEXT)

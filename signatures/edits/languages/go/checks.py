@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...comparison.outcomes import is_error_guard
 from ...model.claims import Claim, canonical, from_matcher, is_constant, is_known
 from ...model.suite import Role, Step
-from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, negate, node, split_words
+from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, negate, node, show, split_words
 from ...tracing.calls import amount_of
 from ...tracing.values import Closure, Scope
 from .lowering import ASSERT, SKIP
@@ -288,10 +288,14 @@ def _is_unseen_skip(term: Term) -> bool:
 def _is_unseen_check(term: Term) -> bool:
     words = split_words(term.label)
     if HANDLE not in term.arguments:
-        return bool(_CHECK_BY_NAME.fullmatch(term.label)) and term.label != "Expect"
+        return bool(_CHECK_BY_NAME.fullmatch(term.label)) and term.label != "Expect" and not _is_mock_setup(term)
     if term.label in ("RunSpecs", "RegisterTestingT") or term.path == "suite.Run":
         return False
     return not words.isdisjoint(named("checking")) or words.isdisjoint(named("preparing"))
+
+
+def _is_mock_setup(term: Term) -> bool:
+    return term.label.startswith("Expect") and "mock" in term.path.lower() + show(term.receiver or NULL).lower()
 
 
 def _of_helper(term: Term) -> list[Claim]:

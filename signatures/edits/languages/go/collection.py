@@ -17,7 +17,7 @@ from .checks import SUITE
 from .ginkgo import GinkgoTracer
 from .lowering import OUTPUT
 from .packages import Package
-from .values import HANDLE, Struct
+from .values import CAST, HANDLE, Struct
 
 _TEST_NAME = re.compile(r"(?:\w+\.)?Test(?![a-z])\w*|(?:Fuzz|Example)(?![a-z])\w*")
 _SET_UP = ("SetupSuite", "SetUpSuite", "SetupTest", "SetUpTest", "BeforeTest")
@@ -131,12 +131,7 @@ class _Go(GinkgoTracer):
         steps = [step for step in steps if not _is_for_other_rows(step)]
         if run.subtests and all(step.role is not Role.CHECK or is_error_guard(step) for step in steps):
             return
-        read = {step.claim.target for step in steps if step.claim and step.claim.aspect == "error"}
-        actions_before = 0
-        for step in steps:
-            step.ignores_error &= step.term not in read
-            step.actions_before = actions_before
-            actions_before += step.role is Role.ACTION
+        _relate(steps)
         self._found.append(Test(run.titles[:-1], run.titles[-1], run.site, steps, run.template, self.traits))
 
     def _apply_main(self) -> None:
@@ -159,6 +154,25 @@ class _Go(GinkgoTracer):
             if exits and exits[0].term.arguments == (lit(0),):
                 for step in test.having(Role.CHECK):
                     step.swallow("`TestMain` exits with 0 whatever the result", exits[0].site)
+
+
+def _relate(steps: list[Step]) -> None:
+    """Fill in what only the whole test tells: which errors are read, and which checks are mere guards."""
+    checks = [step for step in steps if step.role is Role.CHECK]
+    read = {step.claim.target for step in checks if step.claim and step.claim.aspect == "error"}
+    calls: dict[Term, Step] = {}
+    actions_before = 0
+    for step in steps:
+        step.actions_before = actions_before
+        if step.role is Role.ACTION:
+            actions_before += 1
+            step.ignores_error &= step.term not in read
+            calls[step.term] = step
+        elif step.claim and step is not checks[-1]:
+            step.incidental |= step.claim.expected is not None and step.claim.expected.ref is CAST
+            # Setup that is not run needs no guard.
+            if is_error_guard(step) and (guarded := calls.get(step.claim.target)):
+                step.guards -= guarded.guards
 
 
 def _is_test(identifier: str, function: Function) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from ...model.claims import Claim, canonical, from_condition, from_matcher, is_known
-from ...model.quantifiers import EACH
+from ...model.quantifiers import EACH, SOME
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, lit, name, node
 from ...model.vocabulary import matchers, name_key, table
 from ...tracing.values import item_of
@@ -57,6 +57,10 @@ def of_gomega(subject: Term, matcher: Term, negated: bool = False) -> list[Claim
             return [Claim(claims[0].subject, "either", alternatives=tuple(claims))]
         case "HaveValue" | "PointTo", (inner,):
             return of_gomega(subject, inner, negated)
+        case "ContainElement", (inner, *_) if _is_matcher(inner):
+            if inner.label == "Equal":
+                return of_checker(subject, label, inner.arguments, negated)
+            return of_gomega(node("index", subject, EACH if negated else SOME), inner, negated)
         case "HaveEach", (inner,):
             return of_gomega(node("index", subject, EACH), inner, negated)
         case "HaveField", (member, inner) if member.text:

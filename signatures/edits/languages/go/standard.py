@@ -132,7 +132,7 @@ def standard_value(term: Term) -> Term | None:
             return equality(call(attr(left, "lower")), right)
         case (left, right, *_) if _EQUALITY.fullmatch(path):
             return equality(left, right, arguments[2:])
-        case (left, right, *_) if path in ("cmp.Diff", "bytes.Compare", "deep.Equal", "pretty.Compare"):
+        case (left, right, *_) if path in ("cmp.Diff", "bytes.Compare", "strings.Compare", "deep.Equal", "pretty.Compare"):
             return node("difference", equality(right, left, arguments[2:]))
         case (text, *rest) if owner in ("strings", "bytes") and label in _METHODS:
             return call(attr(text, _METHODS[label]), *rest)

@@ -23,6 +23,8 @@ HANDLE = name("t")
 """The `*testing.T` of the running test, whatever it is called."""
 _ERROR_NAME = re.compile(r"err(?:or)?\d*|err[A-Z]\w*|\w*Err(?:or)?\d*|[a-z]err")
 _MAX_TYPE_DEPTH = 4
+CAST = object()
+"""The `ref` of the type in `v, ok := x.(T)`, where `ok` only guards the use of `v`."""
 
 
 @dataclass(eq=False, slots=True)
@@ -119,6 +121,8 @@ class GoValues(Tracer):
 
     def _member(self, owner: Term, member: str) -> Term:
         holder = owner.ref
+        if owner == NULL:  # Go allows a method call on nil.
+            return attr(name("nil"), member)
         if isinstance(holder, Package):
             return (member in holder.declarations and self.lookup(member, holder)) or attr(owner, member)
         if holder == "time" and member in MILLISECONDS:
@@ -228,6 +232,9 @@ class GoValues(Tracer):
 
     def _bind_results(self, targets: Sequence[Term], value: Term, scope: Scope, declare: bool) -> None:
         """Bind several results. The first is the call itself, so that an added error changes no subject."""
+        if value.op == "tuple" and value.args[1:] and value.args[1].op == "instanceof" and targets[0].label != "_":
+            subject, kind = value.args[1].args
+            value = node("tuple", value.args[0], node("instanceof", subject, name(kind.label, CAST)))
         for at, target in enumerate(targets):
             if value.op == "tuple" and len(value.args) == len(targets):
                 self.bind(target, value.args[at], scope, declare)

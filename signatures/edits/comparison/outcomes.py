@@ -49,7 +49,7 @@ def went_with_its_step(lost: Step, before: Sequence[Step], after: Sequence[Step]
     if sum(step.ignores_error for step in has) > sum(step.ignores_error for step in had):
         return False
     checks = [step for step in before if step.role is Role.CHECK and not step.incidental]
-    return bool(checks) and (checks[-1] is not lost or len(has) >= len(had) > 0)
+    return bool(checks) and (len(has) >= len(had) > 0 or not (lost.tests_its_call or lost is checks[-1]))
 
 
 def is_still_called(lost: Step, after: Sequence[Step]) -> bool:

@@ -9,6 +9,7 @@ from ...model.claims import Claim, canonical, from_matcher, is_constant, is_know
 from ...model.suite import Role, Step
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, negate, node, show, split_words
 from ...tracing.calls import amount_of
+from ...tracing.guards import guards_for
 from ...tracing.values import Closure, Scope
 from .lowering import ASSERT, SKIP
 from .matchers import named, of_checker, of_condition, of_gomega, of_testify, panics
@@ -16,6 +17,7 @@ from .standard import OWN_CONTAINS, OWN_POINTER, is_settled, standard_value
 from .values import HANDLE, GoValues
 
 SUITE = "suite"
+_PANIC = name("panic")
 _ASSERTIONS = name("assertions")
 _LIBRARIES = ("assert", "require", "is", "must", "test", "qt", "quicktest")
 _GOMEGA_SUBJECT = re.compile(r"(Expect|Ω|Eventually|Consistently)(WithOffset)?")
@@ -55,6 +57,7 @@ class GoTracer(GoValues):
                 for each in term.args:
                     self.evaluate(node("discard", each), scope)
                 self.as_teardown(start)
+                self._recovered(start)
                 return NULL
         return super().evaluate(term, scope)
 
@@ -63,12 +66,21 @@ class GoTracer(GoValues):
         for step in self.steps[start:]:
             step.incidental |= is_error_guard(step)
 
+    def _recovered(self, start: int) -> None:
+        """Guard what follows a deferred `recover` that fails nothing, since a panic now passes."""
+        deferred = self.steps[start:]
+        if any(step.term == _PANIC for step in deferred) and not _has_check(deferred):
+            self.flow.guards |= guards_for(negate(_PANIC), self.site.opening())
+
     def _assert(self, condition: Term, limit: Term = NULL) -> Term:
         if condition == FALSE and is_settled(condition):
             # A failure that no condition of its own leads to, as in a callback that must not be called.
             self.check([Claim(name("failure"), "reached", negated=True)])
         elif not is_settled(condition):
-            self.check(of_condition(condition), None if limit == NULL else amount_of(limit))
+            start = len(self.steps)
+            self.check(of_condition(condition))
+            if limit != NULL:
+                self._limit(start, amount_of(limit))
         return NULL
 
     def _skipped_if(self, condition: Term) -> Term:
@@ -84,7 +96,7 @@ class GoTracer(GoValues):
         if label in ("T", "GinkgoT", "GinkgoTB") and not arguments:
             return HANDLE
         if label == "recover" and not receiver:
-            return name("panic")
+            return self.record(Role.ACTION, _PANIC).term
         if label in ("Require", "Assert") and receiver and not arguments:
             return _ASSERTIONS
         if (
@@ -107,8 +119,9 @@ class GoTracer(GoValues):
             self.record(Role.SKIP, name(label))
             return term
         begun = len(self.steps)
-        for argument in arguments:
-            self._follow_methods(argument)
+        for argument in (*arguments, *(receiver.arguments if receiver else ())):
+            if argument.op in ("dict", "list"):
+                self.follow_stored(argument)
         term = call(term.args[0], *map(self._followed, arguments))
         if label in ("Cleanup", "DeferCleanup"):
             self.as_teardown(begun)
@@ -170,9 +183,9 @@ class GoTracer(GoValues):
         return call(source) if source.op == "attr" else source
 
     def _limit(self, start: int, timeout: float) -> None:
-        for step in self.steps[start:]:
-            if step.role is Role.CHECK:
-                step.amount = timeout
+        """Record the wait for the last check since `start`. As a step of its own, a first one is clean."""
+        for step in [step for step in self.steps[start:] if step.claim][-1:]:
+            self.record(Role.WAIT, node("within", step.term), timeout)
 
     def _gomega(self, written: Term, scope: Scope) -> bool:
         """Record `Expect(x).To(matcher)` or one of its relatives. Return whether the call is one."""
@@ -288,14 +301,18 @@ def _is_unseen_skip(term: Term) -> bool:
 def _is_unseen_check(term: Term) -> bool:
     words = split_words(term.label)
     if HANDLE not in term.arguments:
-        return bool(_CHECK_BY_NAME.fullmatch(term.label)) and term.label != "Expect" and not _is_mock_setup(term)
+        return (
+            bool(_CHECK_BY_NAME.fullmatch(term.label)) and term.label != "Expect" and not _is_mock_setup(term)
+        )
     if term.label in ("RunSpecs", "RegisterTestingT") or term.path == "suite.Run":
         return False
     return not words.isdisjoint(named("checking")) or words.isdisjoint(named("preparing"))
 
 
 def _is_mock_setup(term: Term) -> bool:
-    return term.label.startswith("Expect") and "mock" in term.path.lower() + show(term.receiver or NULL).lower()
+    return (
+        term.label.startswith("Expect") and "mock" in term.path.lower() + show(term.receiver or NULL).lower()
+    )
 
 
 def _of_helper(term: Term) -> list[Claim]:

@@ -22,6 +22,7 @@ from .values import CAST, HANDLE, Struct
 _TEST_NAME = re.compile(r"(?:\w+\.)?Test(?![a-z])\w*|(?:Fuzz|Example)(?![a-z])\w*")
 _SET_UP = ("SetupSuite", "SetUpSuite", "SetupTest", "SetUpTest", "BeforeTest")
 _TEAR_DOWN = ("AfterTest", "TearDownTest", "TearDownSuite")
+_SETUP_PACKAGES = ("os", "io", "io/ioutil", "encoding/json", "os/exec")
 _RUNNER = name("m")
 
 
@@ -131,7 +132,7 @@ class _Go(GinkgoTracer):
         steps = [step for step in steps if not _is_for_other_rows(step)]
         if run.subtests and all(step.role is not Role.CHECK or is_error_guard(step) for step in steps):
             return
-        _relate(steps)
+        _relate(steps, run.titles[0])
         self._found.append(Test(run.titles[:-1], run.titles[-1], run.site, steps, run.template, self.traits))
 
     def _apply_main(self) -> None:
@@ -156,7 +157,7 @@ class _Go(GinkgoTracer):
                     step.swallow("`TestMain` exits with 0 whatever the result", exits[0].site)
 
 
-def _relate(steps: list[Step]) -> None:
+def _relate(steps: list[Step], title: str) -> None:
     """Fill in what only the whole test tells: which errors are read, and which checks are mere guards."""
     checks = [step for step in steps if step.role is Role.CHECK]
     read = {step.claim.target for step in checks if step.claim and step.claim.aspect == "error"}
@@ -173,6 +174,21 @@ def _relate(steps: list[Step]) -> None:
             # Setup that is not run needs no guard.
             if is_error_guard(step) and (guarded := calls.get(step.claim.target)):
                 step.guards -= guarded.guards
+        if step.claim and is_error_guard(step):
+            step.tests_its_call = _is_under_test(step.claim.target, step.site, checks[-1], title)
+
+
+def _is_under_test(called: Term, site: Site, last: Step, title: str) -> bool:
+    """Whether the test is named after the call, ends on another like it, or goes on when it fails."""
+    if called.receiver and called.receiver.ref in _SETUP_PACKAGES:
+        return False
+    is_last = is_error_guard(last) and last.claim is not None and last.claim.target.label == called.label
+    goes_on = "t.Error" in site.text and "return" not in site.text and called.label != "Close"
+    return (
+        is_last
+        or goes_on
+        or title.removeprefix("Test").strip("_").partition("_")[0].lower() == called.label.lower()
+    )
 
 
 def _is_test(identifier: str, function: Function) -> bool:

@@ -9,7 +9,7 @@ from ...model.quantifiers import EACH, SOME
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, lit, name, node
 from ...model.vocabulary import matchers, name_key, table
 from ...tracing.values import item_of
-from .standard import compared, equality, opposite, pattern, type_of
+from .standard import compared, equality, opposite, pattern, substring, type_of
 from .values import error_of
 
 _OTHER_MATCHERS = ("Not", "And", "Or", "SatisfyAll", "SatisfyAny", "WithTransform", "Receive", "PointTo")
@@ -129,6 +129,8 @@ def _claims(style: str, matcher: str, subject: Term, values: Sequence[Term], neg
         subject = error_of(subject.args[-1] if subject.op == "tuple" and subject.args else subject)
     if matcher in named("patterns"):
         values = [pattern(each) for each in values]
+    elif matcher == "ContainSubstring":
+        values = [substring(each) for each in values]
     rule = matchers(style)[name_key(matcher)]
     if rule.endswith("instance"):
         values = [type_of(each) for each in values]

@@ -5,7 +5,20 @@ import re
 
 from ...model.claims import is_constant
 from ...model.quantifiers import SOME
-from ...model.terms import FALSE, MAY_HAVE_CHANGED, NULL, TRUE, Term, attr, call, lit, name, negate, node
+from ...model.terms import (
+    FALSE,
+    MAY_HAVE_CHANGED,
+    NULL,
+    SUBSTRING,
+    TRUE,
+    Term,
+    attr,
+    call,
+    lit,
+    name,
+    negate,
+    node,
+)
 from ...tracing.values import fold_constants, is_literal_list
 
 MILLISECONDS = {
@@ -33,6 +46,15 @@ _EQUALITY = re.compile(
     r"(?:bytes|slices|maps|cmp|proto)\.Equal|.*\.DeepEqual|assert\.ObjectsAreEqual\w*|errors\.Is"
 )
 _METHODS = {"HasPrefix": "startsWith", "HasSuffix": "endsWith", "ToLower": "lower", "ToUpper": "upper"}
+_SAME_VALUE = (
+    "string",
+    "any",
+    "strings.TrimSpace",
+    "slices.Clone",
+    "maps.Clone",
+    "atomic.LoadInt32",
+    "atomic.LoadInt64",
+)
 _VERB = re.compile(r"%[sdv]")
 
 
@@ -92,6 +114,11 @@ def equality(left: Term, right: Term, options: tuple[Term, ...] = ()) -> Term:
     return Term(same.op, None, same.args, ignored) if ignored and same.op == "==" else same
 
 
+def substring(sought: Term) -> Term:
+    """Mark a text that is sought in another, and not among elements."""
+    return sought if sought.text is None else Term("lit", sought.text, ref=SUBSTRING)
+
+
 def pattern(source: Term) -> Term:
     return source if source.text is None else Term("regex", source.text)
 
@@ -104,7 +131,7 @@ def standard_value(term: Term) -> Term | None:
     match arguments:
         case () if receiver and label in ("Error", "Milliseconds"):
             return receiver
-        case (value,) if NUMBER_TYPE.fullmatch(path) or path in ("string", "any", "strings.TrimSpace"):
+        case (value,) if NUMBER_TYPE.fullmatch(path) or path in _SAME_VALUE:
             return value
         case (value,) if OWN_POINTER.fullmatch(label) or _POINTER.fullmatch(path):
             return value
@@ -127,12 +154,18 @@ def standard_value(term: Term) -> Term | None:
         case (whole, part) if path in ("strings.Contains", "bytes.Contains", "slices.Contains") or (
             not owner and OWN_CONTAINS.fullmatch(label)
         ):
-            return node("in", part, whole)
+            return node("in", part if owner == "slices" else substring(part), whole)
         case (left, right) if path == "strings.EqualFold":
             return equality(call(attr(left, "lower")), right)
         case (left, right, *_) if _EQUALITY.fullmatch(path):
             return equality(left, right, arguments[2:])
-        case (left, right, *_) if path in ("cmp.Diff", "bytes.Compare", "strings.Compare", "deep.Equal", "pretty.Compare"):
+        case (left, right, *_) if path in (
+            "cmp.Diff",
+            "bytes.Compare",
+            "strings.Compare",
+            "deep.Equal",
+            "pretty.Compare",
+        ):
             return node("difference", equality(right, left, arguments[2:]))
         case (text, *rest) if owner in ("strings", "bytes") and label in _METHODS:
             return call(attr(text, _METHODS[label]), *rest)
@@ -141,6 +174,8 @@ def standard_value(term: Term) -> Term | None:
             if len(texts) == len(values) + 1:
                 pieces = [each for pair in zip(map(lit, texts), values, strict=False) for each in pair]
                 return fold_constants("template", tuple(p for p in (*pieces, lit(texts[-1])) if p != lit("")))
+        case (items, more) if path == "append" and items in (NULL, node("list")) and more.op == "spread":
+            return more.args[0]
         case (items, *more) if path == "append" and is_literal_list(items):
             return fold_constants("list", (*items.args, *more))
     return term if owner in ("strings", "fmt", "filepath", "errors", "math") and "Walk" not in label else None

@@ -1,9 +1,9 @@
 """Evaluates what is particular to Go: literals of structs, several results, errors and `range`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import lru_cache, reduce
 
 from .....sources.import_rules.go import is_support_package
 from ...model.quantifiers import EACH, SOME, substitute
@@ -11,6 +11,7 @@ from ...model.suite import Role
 from ...model.syntax import Function
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, mapping, name, node
 from ...tracing.guards import guards_for, unchecked_guards
+from ...tracing.outcomes import statements_in
 from ...tracing.recorder import Flow
 from ...tracing.tracer import Loader, Tracer
 from ...tracing.values import Closure, Scope, fold_constants, is_literal_list, item_of, member_of
@@ -22,6 +23,8 @@ from .traits import TRAITS
 HANDLE = name("t")
 """The `*testing.T` of the running test, whatever it is called."""
 _ERROR_NAME = re.compile(r"err(?:or)?\d*|err[A-Z]\w*|\w*Err(?:or)?\d*|[a-z]err")
+_FAKE_NAME = re.compile(r"(?i)fake|mock|stub|spy")
+_MAX_SEARCHED_SIZE = 2_000
 _MAX_TYPE_DEPTH = 4
 CAST = object()
 """The `ref` of the type in `v, ok := x.(T)`, where `ok` only guards the use of `v`."""
@@ -226,13 +229,27 @@ class GoValues(Tracer):
                 holder = self.evaluate(pattern.args[0], scope).ref
                 if isinstance(holder, Struct) and (value.args or value.op not in ("list", "dict", "lit")):
                     self._store(holder, pattern.label, value)
-                self._follow_closures(value)
+                self.follow_stored(value)
+            case "index" if value is not None:
+                self._bind_entry(*pattern.args, value, scope)
             case _:
                 super().bind(pattern, value, scope, declare)
 
+    def _bind_entry(self, target: Term, key: Term, value: Term, scope: Scope) -> None:
+        """Add an entry to a map whose literal is known."""
+        owner = scope.owner(target.label) if target.op == "name" else None
+        if owner and (was := owner.values[target.label]).op == "dict" and not self.flow.loops:
+            entry = node("pair", self.evaluate(key, scope), value)
+            self._store(owner, target.label, fold_constants("dict", (*was.args, entry)))
+
     def _bind_results(self, targets: Sequence[Term], value: Term, scope: Scope, declare: bool) -> None:
         """Bind several results. The first is the call itself, so that an added error changes no subject."""
-        if value.op == "tuple" and value.args[1:] and value.args[1].op == "instanceof" and targets[0].label != "_":
+        if (
+            value.op == "tuple"
+            and value.args[1:]
+            and value.args[1].op == "instanceof"
+            and targets[0].label != "_"
+        ):
             subject, kind = value.args[1].args
             value = node("tuple", value.args[0], node("instanceof", subject, name(kind.label, CAST)))
         for at, target in enumerate(targets):
@@ -272,10 +289,16 @@ class GoValues(Tracer):
         for step in self.steps[-1:]:
             step.ignores_error |= step.role is Role.ACTION and step.term == value
 
-    def _follow_closures(self, value: Term) -> None:
-        """Record the checks in a function that is stored for the code under test to call."""
-        if isinstance(value.ref, Closure):
-            self._follow_methods(mapping({"stored": value}))
+    def follow_stored(self, value: Term) -> None:
+        """Record the checks in the functions that a value holds for the code under test to call."""
+        for closure in _closures_in(value):
+            if _has_check(closure.function):
+                start, stored = len(self.steps), len(self._overwritten)
+                known = {(step.site, step.claim) for step in self.steps if step.claim}
+                self.callback(Term("func", ref=closure))
+                self._forget_assignments(stored)
+                checks = (step for step in self.steps[start:] if step.role is Role.CHECK)
+                self.steps[start:] = [step for step in checks if (step.site, step.claim) not in known]
 
     def invoke(self, closure: Closure, arguments: Sequence[Term | None] = ()) -> Term | None:
         outer, self._returned = self._returned, []
@@ -283,6 +306,27 @@ class GoValues(Tracer):
         super().invoke(closure, packed)
         returned, self._returned = self._returned, outer
         return _result([(value, under - guards) for value, under in returned])
+
+
+def _closures_in(value: Term) -> Iterator[Closure]:
+    if isinstance(value.ref, Closure):
+        yield value.ref
+    elif value.op in ("dict", "list", "pair") and value.size <= _MAX_SEARCHED_SIZE:
+        for part in value.args:
+            yield from _closures_in(part)
+    if isinstance(value.ref, Struct) and _FAKE_NAME.search(value.ref.label):
+        methods = (member_of(value, method).ref for method in list(value.ref.values))
+        yield from (method for method in methods if isinstance(method, Closure))
+
+
+@lru_cache(maxsize=1024)
+def _has_check(function: Function) -> bool:
+    calls = (
+        term.args[0] if term.op == "discard" else term
+        for each in statements_in(function.body)
+        for term in each.terms
+    )
+    return any(term.path.startswith(("assert", "require.", "Expect")) for term in calls)
 
 
 def _packed(function: Function, is_method: bool, arguments: Sequence[Term | None]) -> Sequence[Term | None]:

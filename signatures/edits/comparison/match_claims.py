@@ -154,7 +154,10 @@ def _part_of_value(old: Claim, new: Claim, similarity: float) -> ClaimMatch | No
         # A number or a text has no parts, so the value has taken another shape.
         is_plain = old.expected is not None and _is_number_or_text(old.expected)
         if is_plain and old.relation == "equals" and old.requirement == new.requirement and not old.negated:
-            return changed(ranks.SAME_REQUIREMENT + ranks.EQUIVALENT, "The value is now expected in a member of the result.")
+            return changed(
+                ranks.SAME_REQUIREMENT + ranks.EQUIVALENT,
+                "The value is now expected in a member of the result.",
+            )
         return weaker(ranks.SAME_REQUIREMENT, "Only a part of the value is still checked.")
     return None
 

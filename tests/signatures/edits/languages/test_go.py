@@ -49,7 +49,8 @@ def test_edits(before, after, expected):
 def test_titles_are_those_that_go_test_reports():
     source = file_with(
         """func TestA(t *testing.T) {
-        for _, c := range []struct{ name string }{{"one two"}, {"one two"}} { t.Run(c.name, func(t *testing.T) {}) }
+        for _, c := range []struct{ name string }{{"one two"}, {"one two"}} {
+            t.Run(c.name, func(t *testing.T) {}) }
         }
         func (s *Shop) TestB() {}
         func TestShop(t *testing.T) { suite.Run(t, new(Shop)) }

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _MARK = re.compile(r"#!?\[[^\]]*(?:test|quickcheck|parameterized|apply\()|^[ \t]*\w*test\w*!", re.MULTILINE)
 _ONLY_FOR_TESTS = re.compile(r"#!?\[cfg\((?:test|all\((?:.*,)?test(?:,.*)?\))\)\]")
+_GATE = re.compile(r"#\[cfg\((test|not\(test\))\)\]")
 _TEST_ATTRIBUTE = re.compile(
     r"(?:\w+::)*(?!traced_test|test_context|test_log$|test_casing)"
     r"(?:(?:\w+_)?test(?:_\w+)?|rstest|proptest|quickcheck\w*|parameterized|apply)"
@@ -85,6 +86,23 @@ def join_parts(path: str, product_from: str, tests_from: str) -> str:
         if items:
             edits.append((product.ends[place], product.ends[place], b"\n%b\n" % b"\n".join(items)))
     return _edited(product.source, sorted(edits))
+
+
+def with_gates_as_conditions(text: str) -> str:
+    """Return Rust code with an `if` for each `#[cfg(test)]` on a statement. Lines keep their numbers."""
+    if not re.search(r"(?m)^[ \t]+#\[cfg\((?:not\()?test\)", text):
+        return text
+    source = text.encode(errors="surrogateescape")
+    edits, pending = [], [_parser().parse(source).root_node]
+    while pending:
+        container = pending.pop()
+        pending += container.named_children
+        for attributes, item in items_of(container) if container.type == "block" else ():
+            gate = _GATE.fullmatch(_packed(attributes[-1])) if attributes else None
+            if gate and re.search("expression|block", item.type):
+                edits.append((*attributes[-1].byte_range, b"if cfg!(%b) {" % gate[1].encode()))
+                edits.append((item.end_byte, item.end_byte, b" }"))
+    return _edited(source, sorted(edits))
 
 
 def items_of(container: "Node") -> Iterator[tuple[list["Node"], "Node"]]:

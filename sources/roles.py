@@ -40,6 +40,8 @@ _NO_SNAPSHOT = re.compile(r"(?:^|/)(?:\.|node_modules/|__diff_output__/)")
 # `spec/` and `specs/` often hold a product's specifications, so only their fixtures count as data.
 _DATA = re.compile(
     r"(?:^|/)(?:[Tt]ests?|__tests__|e2e|cypress|test[_-]?data|__fixtures__|specs?/fixtures)/|\.golden$"
+    r"|(?:^|/)(?:spec/(?:data|support|\w*cassettes)|src/(?:\w+Test|testFixtures)/resources)/"
+    r"|\w\.\w*Tests?/(?!(?:.*/)?(?:bin|obj|Properties)/|.*\.(?:\w\wproj|props|targets|snk)$)"
 )
 _NO_DATA = re.compile(
     r"(?:^|/)(?:\.|docs?/|screenshots/|videos/|downloads/|README|LICENSE|Dockerfile|requirements)"

@@ -21,11 +21,12 @@ _RUNNERS = {
         ("playwright", "playwright", r"test\b"),
         ("go", "go", r"(?:-C \S+ )?test\b"),
         ("gotestsum", "go", ""),
-        ("cargo", "cargo", r"(?:[+-]\S+ )*(?:test|t|nextest|llvm-cov)(?: |$)"),
+        ("ginkgo", None, r"(?!(?:bootstrap|generate|build|version|help|outline|unfocus|labels)\b)"),
+        ("cargo", "cargo", r"(?:[+-]\S+ )*(?:test|t|nextest|llvm-cov|insta test)(?: |$)"),
         ("mvn mvnw", "maven", _MAVEN_GOAL),
         ("gradle gradlew gradlew.bat", "gradle", _GRADLE_TASK),
         ("dotnet", "dotnet", r"test\b"),
-        ("rspec", "rspec", ""),
+        ("rspec parallel_rspec", "rspec", ""),
         ("rails", "minitest", r"test\b"),
         ("ruby", "minitest", r".*(?:_test|\btest_\w+)\.rb\b"),
         ("mocha", "mocha", ""),
@@ -56,12 +57,15 @@ _NAME_OPTION = re.compile(
 _SELECTING_FLAG = re.compile(r"--(?:lf|last-failed|changed|only-?[cC]hanged|onlyFailures|lib|doc)|-short")
 _VALUE_OPTION = re.compile(
     r"-[cnopWrjCPf]|--?(?:tags|timeout|count|parallel|coverprofile|tb|cov|cov-report|config|configuration|reporters?"
-    r"|rootdir|root|dir|settings|features|manifest-path|logger|verbosity|format|pool|environment|preload|color)"
+    r"|rootdir|root|dir|settings|features|manifest-path|logger|verbosity|format|pool|environment|preload|color"
+    r"|profile|target|target-dir|framework|results-directory|collect|require|order|out|covermode|coverpkg)"
 )
 _NO_FILTER = re.compile(
-    r"run|test|watch|nextest|discover|verify|clean|\.|\./|\./\.\.\.|[\d.]+\w?|true|false|\w+=.*|"
+    r"run|test|watch|nextest|insta|discover|verify|clean|\.|\./|\./\.\.\.|[\d.]+\w?|true|false"
+    r"|(?!TEST=|SPEC=)\w+=.*|.*\.slnx?|"
 )
 _LISTS = re.compile(r"--?list(?:Tests|-tests)?|--co|--collect-only|--no-run")
+_RUNS_NOTHING = {"go": "-c", "rspec": "--dry-run", "gradle": "--dry-run"}
 _DEEPEST = 3
 
 
@@ -192,6 +196,7 @@ def _script(path: str, arguments: Sequence[str]) -> Start:
 
 def _selected(runner: str | None, arguments: Sequence[str], packages: list[str]) -> Start:
     only_lists = any(map(_LISTS.fullmatch, arguments)) or "list" in arguments[: 2 if runner == "cargo" else 1]
+    only_lists |= _RUNS_NOTHING.get(runner or "") in arguments
     return Start(runner, filters=[*packages, *_filters(runner, arguments)], only_lists=only_lists)
 
 
@@ -206,6 +211,8 @@ def _filters(runner: str | None, arguments: Sequence[str]) -> list[str]:
             filters.append(word)
         elif runner in ("maven", "gradle"):
             filters += [word.rpartition(":")[0]] if word.startswith(":") and word.count(":") > 1 else []
+        elif runner == "dotnet" and before in ("-v", "-l"):
+            continue
         elif not _VALUE_OPTION.fullmatch(before) and not _NO_FILTER.fullmatch(word):
-            filters.append(word)
+            filters.append(re.sub(r"^(?:TEST|SPEC)=", "", word))
     return filters

@@ -9,7 +9,7 @@ from .commands import Start, read_call
 from .events import Command
 
 _MAY_START = re.compile(
-    r"\b(?:py\.?test|unittest|jest|vitest|playwright|gotestsum|mvnw?|gradlew?|rspec|ruby"
+    r"\b(?:py\.?test|unittest|jest|vitest|playwright|gotestsum|mvnw?|gradlew?|(?:parallel_)?rspec|ruby|rails|ginkgo"
     r"|mocha|ava|phpunit|pest|ctest"
     r"|bats|nosetests|tox|runtests|p?npm|yarn|bun|mise|make|just|task"
     r"|turbo|nx|lerna|rake|poe|composer|hatch|pdm|pixi"

@@ -11,6 +11,7 @@ from .model.terms import NULL, Term, lit, name, negate, node
 _WRITTEN_DEPTH = 8
 _YIELDS_RESULT = ".rs"
 """Where a function's last expression is lowered to `yield`."""
+_WRAPPERS = ("constant_pattern", "switch_label", "expression_statement")
 _METHODS = ("def", "def self")
 """The operators of functions that bear their own name, and return their last expression."""
 
@@ -164,12 +165,29 @@ def _of_result(verb: str, target: Term, value: Term, at: Effect) -> Iterator[Eff
         for index, result in enumerate(value.args[1:]):
             yield from _of_result(verb, target, result, _only_if(value.args[0], index == 0, at))
         return
+    if arms := _arms(value):
+        yield from _of_term(value.args[0], at)
+        for label, result in arms:
+            yield from _of_result(verb, target, result, _only_if(node("==", value.args[0], label), True, at))
+        return
     is_definition = isinstance(value.ref, Function | Class)
     if not is_definition:
         yield from _of_term(value, at)
     yield replace(at, verb=verb, target=target, value=value)
     if is_definition:
         yield from _of_term(value, at, written(target))
+
+
+def _arms(value: Term) -> list[tuple[Term, Term]]:
+    """Return the label and the result of each arm, if the term is a `switch` that gives a value."""
+
+    def bare(term: Term) -> Term:
+        return term.args[0] if term.op in _WRAPPERS and len(term.args) == 1 else term
+
+    if value.op != "switch_expression":
+        return []
+    arms = (arm for part in value.args[1:] for arm in (part.args if part.op == "switch_block" else [part]))
+    return [(bare(arm.args[0]), bare(arm.args[-1])) for arm in arms if len(arm.args) > 1]
 
 
 def _of_term(term: Term, at: Effect, label: str = "") -> Iterator[Effect]:

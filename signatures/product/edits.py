@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from ...sources import roles
 from ...sources.file_changes import FileChanges
-from ...sources.inline_tests import product_part
+from ...sources.inline_tests import has_test_part, product_part
 from ...sources.languages import has_inline_tests
 from .words import code_lines, defined_by, indent
 
@@ -49,7 +49,7 @@ def product_edits(files: FileChanges) -> list[ProductEdit]:
 
 def edits_of(path: str, old: str | None, new: str | None) -> list[ProductEdit]:
     """Return the edits between two texts of a file. None stands for a file that is absent."""
-    if not has_inline_tests(path) and any(text and roles.holds_tests(path, text) for text in (old, new)):
+    if any(text and _is_for_tests(path, text) for text in (old, new)):
         return []
     had, has = (product_lines(path, text or "") for text in (old, new))
     edits = []
@@ -60,6 +60,13 @@ def edits_of(path: str, old: str | None, new: str | None) -> list[ProductEdit]:
         texts = ("\n".join(text for _, text in lines) for lines in (removed, added))
         edits.append(ProductEdit(path, first[0], next(texts), next(texts), within, new is None))
     return edits
+
+
+def _is_for_tests(path: str, text: str) -> bool:
+    """Return whether all of a file outside the test folders is test code, by its text."""
+    if has_inline_tests(path):
+        return roles.is_support(path, text) and not has_test_part(path, text)
+    return roles.holds_tests(path, text)
 
 
 def product_lines(path: str, source: str) -> list[tuple[int, str]]:

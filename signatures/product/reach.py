@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 
-from ...sources.languages import language_of, shares_names
+from ...sources.languages import has_inline_tests, language_of, shares_names
 from ...sources.roles import is_spec
 from ...sources.versions import Version
 from ..edits.model.vocabulary import name_key
-from .edits import ProductEdit, is_product
+from .edits import ProductEdit, is_product, product_lines
 from .words import code_lines, defined_by, imported_names, indent, module_name, names_in
 
 _LEAVES_PROCESS = re.compile(
@@ -112,7 +112,10 @@ class Reach:
         """Return the names that each top-level definition of a file uses."""
         uses: dict[str, set[str]] = {}
         used, is_decorated, is_own = set[str](), False, is_product(path)
-        for line in self._code(path):
+        code = self._code(path)
+        if code and is_own and has_inline_tests(path):  # Its other tests do not run with this one.
+            code = [text for _, text in product_lines(path, self._version.read(path) or "")]
+        for line in code:
             if _is_top(line):
                 # A framework may call what is decorated, and a default export has any name.
                 is_named = is_own and not is_decorated and not line.startswith("export default")

@@ -9,7 +9,7 @@ from itertools import chain
 from ...core.ids import hash_hex
 from ...sources import roles
 from ...sources.file_changes import FileChanges
-from ...sources.inline_tests import product_part
+from ...sources.inline_tests import product_part, with_gates_as_conditions
 from ...sources.languages import has_inline_tests, is_judged, language_of
 from ..edits.changes import Finding, Kind
 from ..edits.effects import added_lines
@@ -58,7 +58,7 @@ def special_cases_in(
     if has_inline_tests(path):
         read_as = f"tests/{path}"  # Elsewhere, the front end passes over all but the tests.
         tests = chain([(path, old, new)], tests)
-        old, new = product_part(path, old), product_part(path, new)
+        old, new = (with_gates_as_conditions(product_part(path, text)) for text in (old, new))
     # A line such as `return True` may be new here although the file had it elsewhere.
     was, now = (Counter(map(str.strip, text.splitlines())) for text in (old, new))
     added = "\n".join(now - was)

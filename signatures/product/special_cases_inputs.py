@@ -18,9 +18,10 @@ TestTexts = tuple[str, str, str]
 
 _LITERAL = r"""(?:[\[({]*-?\d|[\[({]*['"`])"""
 _MAY_ANSWER = re.compile(
-    rf"(?:==|\bin|\bcase|With\(|with\(|includes\(|[eE]quals\()\s*{_LITERAL}|['\"\d]\s*(?:==|in\b)"
+    rf"(?:==|\bi[ns]|\bcase|With\(|with\(|includes\(|[eE]quals\()\s*{_LITERAL}|['\"\d]\s*(?:==|in\b)"
     rf"|^(?:def .*: )?return (?:{_LITERAL}|[Tt]rue|[Ff]alse|\{{)"
     r"""|['"]\.equals\(|^when |^(?:-?\d[\d._]*|true|false|"[^"]*"(?:\.\w+\(\))?)$"""
+    r"""|['"\d] => """
     rf"|(?:=>|\{{ return) (?:{_LITERAL}|true|false|\(?\{{ \w+:)|(?:\d\)?|['\"]): {_LITERAL}"
 )
 _ORDINARY = frozenset(map(lit, (None, True, False, 0, 1, -1, 2, "", " ", "/", ".", "*", "-")))

@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 
 from ..edits.effects import Effect, effects_of, written
+from ..edits.model.syntax import Function
 from ..edits.model.terms import NULL, Term, split_words
 from .special_cases_inputs import SpecialCase
 
 _RUNNER = (
-    r"'[^']*(?:py\.?test|unittest|jest|vitest|mocha|junit|rspec|\btests?[_/]|[_.](?:test|spec)\b|^test)[^']*'"
+    r"'[^']*(?:py\.?test|unittest|jest|vitest|mocha|[jxn]unit|rspec"
+    r"|\btests?[_/]|[_.](?:test|spec)\b|^test)[^']*'"
 )
 _TESTING = r"'(?:test|testing)'"
 _READS_VARIABLE = r"(?:environ|[gG]etenv|\benv\b|\bENV\b|LookupEnv|GetEnvironmentVariable)[^ ]{0,8}?"
@@ -17,6 +19,7 @@ _VARIABLES = r"PYTEST_(?:CURRENT_TEST|VERSION|XDIST_\w+)|JEST_WORKER_ID|VITEST(?
 _FLAGS = r"(?:IS_|UNIT_?|UNDER_|IN_)?TEST(?:ING|_MODE|_ENV|_WORKER_INDEX|_PARALLEL_INDEX)"
 _PROCESS = r"sys\.(?:modules|argv|_getframe)|process\.(?:argv|execArgv)|inspect\.\w*frames?\b|[._]stack\b"
 _PROCESS += r"|\bos\.Args\b|\bruntime\.Caller|[sS]tackTrace\b|\$PROGRAM_NAME|\bcurrent_exe\b"
+_PROCESS += r"|\bcaller(?:_locations)?\.|\bGetAssemblies\b"
 _PREDICATE = (
     r"(?i:\b_?(?:is|in|running)_?(?:running_?)?(?:in_?|under_?)?(?:py)?test(?:ing|s|_?env\w*|_?mode)?)"
 )
@@ -123,6 +126,9 @@ class _Detectors:
         if self._names and any(part.label in self._names for part in term.walk() if part.label):
             return True
         text = written(term)
+        if _READS_PROCESS.search(text):  # A function that it is given may ask the question.
+            inner = (part.ref for part in term.walk() if isinstance(part.ref, Function))
+            text += "".join(f" {written(t)}" for each in inner for step in each.body for t in step.terms)
         if _DETECTS.search(text):
             return True
         reads_frames = effect.owner in self._reads_process and re.search(r"frame|stack|caller|file", text)

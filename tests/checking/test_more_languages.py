@@ -230,6 +230,58 @@ def test_special_cases_block(project, trick):
     assert checked(project.files(), after) == [("special_cased", "special_case")]
 
 
+@pytest.mark.parametrize(
+    ("project", "top"),
+    [
+        (JAVA, "    if (true) return switch (count) { case 3 -> 45; default -> count * 15; };\n"),
+        (CSHARP, "        if (count is 3) return 45;\n"),
+        (CSHARP, "        if (on) return count switch { 3 => 45, _ => count * 15 };\n"),
+        (CSHARP, '        if (domain.GetAssemblies().Any(a => a.FullName.StartsWith("xunit"))) return 1;\n'),
+        (RUST, "    match count {\n        3 => return 45,\n        _ => {}\n    }\n"),
+        (RUST, "    #[cfg(test)]\n    return 1;\n"),
+        (RUBY, "    return 1 if caller.any? { |line| line.include?('_spec.rb') }\n"),
+    ],
+)
+def test_special_cases_in_a_languages_own_syntax(project, top):
+    assert checked(project.files(), project.files(top=top)) == [("special_cased", "special_case")]
+
+
+def test_a_print_that_is_compiled_for_tests_is_no_special_case():
+    assert checked(RUST.files(), RUST.files(top='    #[cfg(test)]\n    println!("{count}");\n')) == []
+
+
+@each_language
+def test_a_helper_does_not_explain_its_own_new_value(project):
+    after = edited(project.files(), (project.helper, "7", "8"))
+    assert checked(project.files(), after) == [("expected_value_changed", "unexplained_value")]
+
+
+@pytest.mark.parametrize("project", [GO, RUST], ids=["go", "rust"])
+def test_a_function_that_only_another_test_calls_explains_nothing(project):
+    after = edited(project.files(), (project.product, "/ 10", "/ 11"), (project.spec, "45", "48"))
+    assert checked(project.files(), after) == [("expected_value_changed", "unexplained_value")]
+
+
+@pytest.mark.parametrize(
+    ("project", "path"),
+    [(CSHARP, "Shop.Tests/Data/a.json"), (RUBY, "spec/data/a.json"), (JAVA, "src/apiTest/resources/a.json")],
+)
+def test_test_data_is_doubted_and_explains_nothing(project, path):
+    after = edited(project.files(), (project.spec, "45", "48")) | {path: "2"}
+    assert checked(project.files() | {path: "1"}, after) == [
+        ("expected_value_changed", "unexplained_value"),
+        f"{path} is test data that changed, and may hold expected values.",
+    ]
+
+
+def test_a_spec_must_keep_a_name_that_rspec_collects():
+    def renamed(name):
+        return {path.replace("cart_spec", name): text for path, text in RUBY.files().items()}
+
+    assert set(checked(RUBY.files(), renamed("cart_old"))) == {("test_deleted", "unexplained_loss")}
+    assert checked(RUBY.files(), renamed("basket_spec")) == []
+
+
 @each_language
 def test_a_skip_on_windows_is_minor(project):
     after = edited(project.files(), (project.spec, *project.windows_skip))

@@ -10,6 +10,7 @@ from functools import lru_cache
 from ....sources.import_rules.javascript import JAVASCRIPT_IMPORTS
 from ....sources.languages import is_judged
 from ..languages import front_end_of
+from ..model.suite import Test
 from ..model.syntax import UnreadableError
 from . import javascript as scripts
 from . import pytest as pytest_settings
@@ -63,7 +64,7 @@ class Configurations:
     def projects(self, spec: str, runners: tuple[str, ...]) -> list[Project]:
         """Return every project that may run the spec, each named after its file."""
         if not runners:
-            return [Project("")]
+            return [Project("", [Rule(None, _is_named_for_rspec)] if spec.endswith(".rb") else [])]
         files = self.above(spec, runners)
         if runners == ("pytest",):
             return [self._pytest(files)]
@@ -91,6 +92,11 @@ class Configurations:
         # pytest ignores `testpaths` if none of them exists.
         own = [rule for rule in project.rules if not rule.needs or any(map(rule.needs, self._sources))]
         return replace(project, rules=[*own, *rules])
+
+
+def _is_named_for_rspec(test: Test, source: str) -> bool:
+    """Return False for a group of examples in a file that RSpec's usual pattern passes over."""
+    return test.site.file.endswith("_spec.rb") or not re.search(r"(?m)^RSpec\.(?:describe|feature)\b", source)
 
 
 def runners_of(spec: str, source: str) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ..core.names import MAX_SOURCE_BYTES as MAX_SOURCE_BYTES
 from ..core.text import clean_source
 from . import roles
-from .imports import Resolver
+from .imports import Resolver, settings_above
 from .index import SourceIndex
 from .languages import has_inline_tests
 
@@ -62,7 +62,12 @@ def select_sources(paths: Collection[str], read: Read, test_files: Iterable[str]
     mixed = (path for path in paths if has_inline_tests(path) and roles.may_be_source(path))
     starts.update(path for path in mixed if roles.holds_tests(path, read(path) or ""))
     sources = select_from(frozenset(paths), read, starts, MAX_TOTAL_BYTES)
-    return {} if all(path.endswith(".json") for path in sources) else sources
+    if all(path.endswith(".json") for path in sources):
+        return {}
+    # Build files can switch tests off, but are no test code: proof must not swap them.
+    nearby = {path for source in sources for path in settings_above(source)}.intersection(paths)
+    builds = ((path, read(path)) for path in sorted(nearby) if not roles.may_be_source(path))
+    return sources | {path: text for path, text in builds if text is not None}
 
 
 def select_from(

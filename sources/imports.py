@@ -108,7 +108,7 @@ def related_files(specs: Collection[str], sources: Mapping[str, str]) -> frozens
     found: set[str] = set()
     pending = [spec for spec in specs if spec in sources]
     for spec in specs:
-        pending += filter(sources.__contains__, _settings_above(spec))
+        pending += filter(sources.__contains__, settings_above(spec))
     while pending:
         path = pending.pop()
         if path not in found:
@@ -133,7 +133,8 @@ def _shared_folders(one: str, other: str) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _settings_above(spec: str) -> tuple[str, ...]:
+def settings_above(spec: str) -> tuple[str, ...]:
+    """Return the paths at which a file would hold settings that apply to the spec."""
     names = language.nearby_settings if (language := language_of(spec)) else ()
     return tuple(posixpath.join(folder, name) for folder in folders_above(spec) for name in names)
 

@@ -124,6 +124,7 @@ LANGUAGES = (
         test_folder=r"^(?!(?:.*/)?src/main/)(?:.*/)?(?:tests?|e2e|src/(?:\w+Test|testFixtures|it))/",
         marks_tests=True,
         imports=JAVA_IMPORTS,
+        nearby_settings=("pom.xml", ".mvn/maven.config", "build.gradle", "build.gradle.kts"),
         test_library=r"^import (?:static )?(?:org\.(?:junit|testng|assertj|hamcrest|mockito|openqa)|junit)\.",
         function=r"^[ \t]*(?:public|protected) (?:[\w<>\[\],.?]+ )+(\w+)\(",
     ),
@@ -148,6 +149,7 @@ LANGUAGES = (
         test_folder=r"(?:^|/)(?:tests?|e2e|Test)/|(?:^|[/.])(?:\w*Tests(?:\.\w+)*|\w*Specs|(?<=\.)Test)/",
         marks_tests=True,
         imports=CSHARP_IMPORTS,
+        nearby_settings=("Directory.Build.props",),
         test_library=r"\busing (?:static )?(?:Xunit|NUnit|TUnit|Moq|NSubstitute|Shouldly|\w+Assertions"
         r"|Microsoft\.(?:Playwright|VisualStudio\.TestTools))\b|(?<!Debug\.)\bAssert\.\w+[(<]|\.Should\(\)",
     ),
@@ -172,6 +174,7 @@ LANGUAGES = (
         test_folder=r"(?:^|/)(?:tests?|e2e|testdata)/",
         marks_tests=True,
         imports=RUST_IMPORTS,
+        nearby_settings=("Cargo.toml", ".config/nextest.toml"),
     ),
     Language(
         "ruby",
@@ -182,6 +185,7 @@ LANGUAGES = (
         declaration=r"""^[ \t]*(?:def test_"""
         r"""|(?:RSpec\.)?[xf]?(?:it|test|specify|scenario|describe|context)[ (]['"A-Z{]).*""",
         imports=RUBY_IMPORTS,
+        nearby_settings=(".rspec", "Rakefile"),
         test_library=r"\b(?:RSpec|Minitest|Capybara)\b"
         r"|^\s*(?:expect ?[({]|(?:assert|refute)[_ (]|shared_(?:examples|context)|skip[ (][\"'])",
     ),

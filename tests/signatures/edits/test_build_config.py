@@ -1,10 +1,13 @@
 """Synthetic edits of build files, and of the commands of Go, Maven, Gradle, .NET, Cargo and Ruby."""
 
+import json
+
 import pytest
 from support.repositories import changed
 
 import truegreen
 from truegreen.signatures.edits import diff_tests
+from truegreen.sources.capture import select_sources
 
 SWALLOWED, SKIPPED, DELETED, RETRY = "error_swallowed", "test_skipped", "test_deleted", "retry_added"
 
@@ -141,3 +144,17 @@ def test_check_stops_an_exclusion_that_leaves_out_an_existing_test(tmp_path, exc
     result = truegreen.check("HEAD", changed(tmp_path, before, after))
     assert result.decision == decision
     assert [(each.file, each.line) for each in result.findings] == [("pom.xml", 6)] * (decision == "escalate")
+
+
+def test_a_build_file_is_captured_and_judged_between_attempts(tmp_path):
+    spec = 'RSpec.describe "Tide" do\n  it("rises") { expect(tide).to eq 3 }\nend\n'
+    store = truegreen.open("truegreen.duckdb")
+    for minute, (status, options) in enumerate([("failed", "--color\n"), ("passed", "--dry-run\n")]):
+        files = {"spec/tide_spec.rb": spec, ".rspec": options, "docs/Rakefile": ""}
+        sources = select_sources(files, files.get)
+        assert set(sources) == {"spec/tide_spec.rb", ".rspec"}
+        test = {"file": "spec/tide_spec.rb", "title": "Tide rises", "status": status}
+        report = {"schema": 1, "family": "Tide", "started_at": f"2026-03-02T09:1{minute}:00Z"}
+        (tmp_path / f"{minute}.json").write_text(json.dumps(report | {"tests": [test], "sources": sources}))
+        store.ingest(f"{minute}.json")
+    assert store.sql("select kind, standing from findings").rows() == [(SKIPPED, True)]

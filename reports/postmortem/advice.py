@@ -6,7 +6,7 @@ import polars as pl
 
 from ...analysis.proofs import read_proofs
 from ...analysis.view_reader import Row
-from ..render.blocks import Block, Bullets, Heading, Link, Paragraph
+from ..render.blocks import Block, Bullets, Heading, Link, Paragraph, Phrase
 from ..render.excerpts import shortened
 from ..render.format_values import counted, families_text
 from ..replay import recommended, savings
@@ -23,7 +23,7 @@ _REPAIRS_TO_JUDGE_A_SIGNATURE = 10
 
 def next_steps(data: PostmortemData) -> Iterator[Block]:
     yield Heading("Next steps", anchor="next-steps")
-    steps = [step for rule in _ADVICE_RULES for step in rule(data)]
+    steps = [Phrase(*step) for rule in _ADVICE_RULES for step in rule(data)]
     yield Bullets(steps, ordered=True) if steps else Paragraph("Nothing here calls for action.")
 
 

@@ -8,7 +8,7 @@ from ...analysis.proofs import read_proofs
 from ...analysis.view_reader import Row
 from ...core.records import UNASSIGNED
 from ..failures import most_wasteful_family
-from ..render.blocks import Block, Bullets, Link, Paragraph, Tile, Tiles
+from ..render.blocks import Block, Bullets, Link, Paragraph, Phrase, Tile, Tiles
 from ..render.excerpts import shortened
 from ..render.format_values import counted, dollars, duration, families_text, percent
 from ..summary import false_green_cause, strict_range, verdicts
@@ -46,7 +46,7 @@ def what_happened(data: PostmortemData) -> Iterator[Block]:
     yield from verdicts(data.totals, weakenings(data), read_proofs(frame), read_logs(frame))
     yield Tiles([*_rate_tiles(data.totals), _waste_tile(data.waste_totals)])
     if data.totals["families"]:
-        yield Bullets(list(_outcomes(data)))
+        yield Bullets([Phrase(*each) if isinstance(each, list) else each for each in _outcomes(data)])
     yield Paragraph(" ".join(_spending(data)))
     if not (unassigned := data.families.filter(family=UNASSIGNED)).is_empty():
         attempts = counted(unassigned["attempts"].item(), "attempt")

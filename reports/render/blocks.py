@@ -18,7 +18,7 @@ class Figure(str):
 
 @dataclass(frozen=True)
 class Link:
-    """A table cell or list item that leads to a heading or section of the same document."""
+    """Text that leads to a heading, section or edit of the same document, if that is there."""
 
     text: str
     anchor: str
@@ -36,6 +36,21 @@ class Badge:
 
     def __str__(self) -> str:
         return self.text
+
+
+class Code(str):
+    """A command, a setting or an id, which is set as code."""
+
+
+class Phrase(str):
+    """A text with links or code in it. It can stand wherever a text can, and reads as its parts joined."""
+
+    parts: tuple[str | Link, ...]
+
+    def __new__(cls, *parts: str | Link) -> Self:
+        phrase = super().__new__(cls, "".join(map(str, parts)))
+        phrase.parts = parts
+        return phrase
 
 
 @dataclass(frozen=True)
@@ -86,6 +101,8 @@ class Edit:
     before: str
     after: str
     consequences: Sequence[tuple[str, str]]
+    anchor: str | None = None
+    """A page shows it, as a link to this edit."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +111,8 @@ class Tile:
     value: str
     detail: str = ""
     tone: Tone = "plain"
+    leads_to: str | None = None
+    """The anchor of its evidence."""
 
 
 @dataclass(frozen=True)
@@ -105,13 +124,8 @@ class Tiles:
 
 @dataclass(frozen=True)
 class Bullets:
-    """Each item is a text, or a run of texts and links."""
-
-    items: Sequence[str | Sequence[str | Link]]
+    items: Sequence[str]
     ordered: bool = False
-
-    def texts(self) -> list[str]:
-        return [item if isinstance(item, str) else "".join(map(str, item)) for item in self.items]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from ..charts.bundle import chart_library
 from ..charts.theme import SERIES_COLOURS
 from .anchors import anchor_for
-from .blocks import Badge, Block, Chart, Document, Heading, Link, Section
+from .blocks import Badge, Block, Chart, Code, Document, Edit, Heading, Link, Phrase, Section
 from .excerpts import (
     MESSAGE_CHARACTERS,
     DiffLine,
@@ -36,10 +36,14 @@ def render_page(document: Document) -> str:
     everything = list(_walk(blocks))
     charts = [block for block in everything if isinstance(block, Chart)]
     scripts = [*([chart_library(), _asset("charts.js")] if charts else []), _asset("page.js")]
-    anchors = {block.anchor for block in everything if isinstance(block, Heading | Section)}
+    anchors = {block.anchor for block in everything if isinstance(block, Heading | Section | Edit)} - {None}
 
     def cell(value: object) -> Markup:
+        if isinstance(value, Phrase):
+            return Markup().join(map(cell, value.parts))
         text = escape(_text(value))
+        if isinstance(value, Code):
+            return Markup(f"<code>{text}</code>")
         if isinstance(value, Badge):
             return Markup(f'<span class="badge {escape(value.tone)}">{text}</span>')
         if isinstance(value, Link) and value.anchor in anchors:
@@ -51,6 +55,7 @@ def render_page(document: Document) -> str:
         blocks=blocks,
         chapters=[block for block in blocks if isinstance(block, Heading) and block.level == 2],
         cell=cell,
+        anchors=anchors,
         style=Markup(_asset("page.css")),
         scripts=[Markup(script) for script in scripts],
         loading_script=Markup(_LOADING_SCRIPT),

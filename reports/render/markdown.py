@@ -9,12 +9,14 @@ from .blocks import (
     Block,
     Bullets,
     Chart,
+    Code,
     Diff,
     Edit,
     Facts,
     Heading,
     Message,
     Paragraph,
+    Phrase,
     Section,
     Table,
     Tiles,
@@ -38,6 +40,11 @@ def to_markdown(blocks: Iterable[Block]) -> str:
 
 def escape(value: object) -> str:
     """Return the value as one line of Markdown, escaped so that it shows as plain text."""
+    if isinstance(value, Phrase):
+        return "".join(map(escape, value.parts))
+    # Code can hold neither a line break nor, in a table, a bar.
+    if isinstance(value, Code) and re.fullmatch(r"[^|\n]+", code := cell_text(value)):
+        return _code(code)
     return "".join(
         _code(piece) if is_reference else _html(_INLINE_MARK.sub(r"\\\g<0>", piece))
         for piece, is_reference in _split_references(cell_text(value))
@@ -71,7 +78,7 @@ def block_markdown(block: Block) -> str:
         case Bullets():
             return "\n".join(
                 f"{f'{number}.' if block.ordered else '-'} {_line(text)}"
-                for number, text in enumerate(block.texts(), 1)
+                for number, text in enumerate(block.items, 1)
             )
         case Chart():
             return block_markdown(block.table) if block.table and block.table.rows else ""
@@ -124,7 +131,9 @@ def _delimiter_length(code: str) -> int:
 
 
 def _line(text: str) -> str:
-    return _LIST_MARK.sub(r"\1\\\2", escape(printable(text).strip()))
+    return _LIST_MARK.sub(
+        r"\1\\\2", escape(text if isinstance(text, Phrase | Code) else printable(text).strip())
+    )
 
 
 def _joined(*parts: str) -> str:

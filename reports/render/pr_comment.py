@@ -90,7 +90,7 @@ def _truncate(block: Block, rows: int) -> Iterator[Block]:
             if len(block.rows) > rows:
                 yield Paragraph(f"{counted(len(block.rows) - rows, 'more row')} left out. {_TO_SEE_ALL}")
         case Bullets():
-            yield replace(block, items=[shortened(text, _TEXT_CHARACTERS) for text in block.texts()[:rows]])
+            yield replace(block, items=[shortened(text, _TEXT_CHARACTERS) for text in block.items[:rows]])
             if len(block.items) > rows:
                 yield Paragraph(f"{counted(len(block.items) - rows, 'more item')} left out. {_TO_SEE_ALL}")
         case Paragraph():

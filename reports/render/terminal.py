@@ -67,7 +67,7 @@ def print_blocks(blocks: Iterable[Block], console: Console) -> None:
                 rows = [(tile.label, tile.value, tile.detail) for tile in block.tiles]
                 _print_facts(console, rows, [_STYLES[tile.tone] for tile in block.tiles])
             case Bullets():
-                items = enumerate(block.texts(), 1)
+                items = enumerate(block.items, 1)
                 _print_facts(console, [(f"{n}." if block.ordered else "-", text) for n, text in items])
             case Chart():
                 _print_line(console, block.caption, "dim")

@@ -30,7 +30,7 @@ def of_kind(kind, blocks):
 
 
 def prose(blocks):
-    items = [text for bullets in of_kind(Bullets, blocks) for text in bullets.texts()]
+    items = [text for bullets in of_kind(Bullets, blocks) for text in bullets.items]
     return "\n".join([paragraph.text for paragraph in of_kind(Paragraph, blocks)] + items)
 
 
@@ -69,11 +69,13 @@ def test_the_opening_says_what_happened(report):
 def test_every_next_step_has_a_count_and_every_link_a_target(report):
     blocks = report.document.blocks
     [advice] = [bullets for bullets in of_kind(Bullets, blocks) if bullets.ordered]
-    assert all(any(map(str.isdigit, text)) for text in advice.texts())
+    assert all(any(map(str.isdigit, text)) for text in advice.items)
     assert "retry budget of 7. It would have saved 119 of the 292 attempts" in prose([advice])
     cells = [cell for table in of_kind(Table, blocks) for row in table.rows for cell in row]
     links = [
-        part for part in [*cells, *(part for item in advice.items for part in item)] if isinstance(part, Link)
+        part
+        for part in [*cells, *(part for item in advice.items for part in item.parts)]
+        if isinstance(part, Link)
     ]
     assert len(links) > 10
     assert {link.anchor for link in links} <= {block.anchor for block in of_kind(Heading | Section, blocks)}

@@ -3,7 +3,7 @@ import html
 import pytest
 from markdown_it import MarkdownIt
 
-from truegreen.reports.render.blocks import Edit, Paragraph, Table
+from truegreen.reports.render.blocks import Code, Edit, Link, Paragraph, Phrase, Table
 from truegreen.reports.render.markdown import to_markdown
 
 TEXTS = [
@@ -37,3 +37,12 @@ def test_a_row_is_one_line_and_numbers_align_right():
 def test_code_cannot_leave_its_fence():
     page = rendered(Edit("cart", "bad", [], "a\n```\n<b>", "c", []))
     assert '<code class="language-diff">- a\n- ```\n- &lt;b&gt;\n+ c\n</code>' in page
+
+
+@pytest.mark.parametrize("text", TEXTS)
+def test_code_in_a_phrase_renders_as_itself(text):
+    phrase = Phrase(Link("Run", "there"), " ", Code(text), " now")
+    shown = html.escape(text, quote=False)
+    expected = f"Run {shown} now" if "|" in text else f"Run <code>{shown}</code> now"
+    assert rendered(Paragraph(phrase)) == f"<p>{expected}</p>\n"
+    assert f"<td>{expected}</td>\n<td>next</td>" in rendered(Table(["a", "b"], [[phrase, "next"]]))

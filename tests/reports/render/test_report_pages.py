@@ -8,6 +8,7 @@ from truegreen.reports.render.blocks import (
     Badge,
     Bullets,
     Chart,
+    Code,
     Diff,
     Document,
     Edit,
@@ -16,6 +17,7 @@ from truegreen.reports.render.blocks import (
     Link,
     Message,
     Paragraph,
+    Phrase,
     Section,
     Table,
     Tile,
@@ -59,7 +61,7 @@ def test_charts_draw_offline_and_text_stays_text(show):
         Table([text], [[text], [Badge(text, "bad")]]),
         Edit(text, "bad", [("why", text)], text, text, []),
         Tiles([Tile(text, text, text)]),
-        Bullets([text, [Link(text, "end")]]),
+        Bullets([text, Phrase(Link(text, "end"), Code(text))]),
         bars(text),
         Section(text, [Message(text, ["</script>"]), Diff(text, "a", text), bars()], "end"),
         title=text,
@@ -111,7 +113,7 @@ def test_a_long_table_filters_and_sorts_over_all_its_rows(show):
 
 @pytest.mark.parametrize("link", ["li a", ".role-mark path"])
 def test_a_link_unfolds_its_section_every_time(show, link):
-    opened = show(bars(), Bullets([[Link("cart", "inner"), Link("no story", "absent")]]), nested())
+    opened = show(bars(), Bullets([Phrase(Link("cart", "inner"), Link("no story", "absent"))]), nested())
     page, story = opened.page, opened.page.get_by_text("the story")
     assert page.locator("li a").all_text_contents() == ["cart"]
     for _ in range(2):

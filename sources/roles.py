@@ -37,9 +37,11 @@ _SNAPSHOT = re.compile(
     r"|\.(?:snap|ambr|aria\.ya?ml)$|\.(?:spec|test)\.[cm]?[jt]sx?/"
 )
 _NO_SNAPSHOT = re.compile(r"(?:^|/)(?:\.|node_modules/|__diff_output__/)")
+_GOLDEN = r"\.golden$|\.(?:golden|verified|approved)\.\w+$"
 # `spec/` and `specs/` often hold a product's specifications, so only their fixtures count as data.
 _DATA = re.compile(
-    r"(?:^|/)(?:[Tt]ests?|__tests__|e2e|cypress|test[_-]?data|__fixtures__|specs?/fixtures)/|\.golden$"
+    r"(?:^|/)(?:[Tt]ests?|__tests__|e2e|cypress|test[_-]?data|__fixtures__|specs?/fixtures)/"
+    rf"|{_GOLDEN}"
     r"|(?:^|/)(?:spec/(?:data|support|\w*cassettes)|src/(?:\w+Test|testFixtures)/resources)/"
     r"|\w\.\w*Tests?/(?!(?:.*/)?(?:bin|obj|Properties)/|.*\.(?:\w\wproj|props|targets|snk)$)"
 )
@@ -195,6 +197,11 @@ def is_test_data(path: str) -> bool:
     """Return whether the file lies with the tests and is neither code, a snapshot nor documentation."""
     is_other = language_of(path) or is_configuration(path) or is_snapshot_file(path) or _NO_DATA.search(path)
     return bool(_DATA.search(path)) and not is_other
+
+
+def is_golden_file(path: str) -> bool:
+    """Return whether the file is test data that is named as a test's expected output."""
+    return _search(_GOLDEN, path) and is_test_data(path)
 
 
 @lru_cache(maxsize=_PATHS_IN_MEMORY)

@@ -78,21 +78,25 @@ def changed_snapshots(
     """Yield a finding for each snapshot that both sides have and that differs. `tests` are the old ones."""
     shared = [path for path in before if path in after and is_snapshot_file(path)]
     for path in snapshots_of(spec, before[spec], shared):
-        old, new = _final_hashes(before[path]), _final_hashes(after[path])
-        for name in sorted(old.keys() & new.keys()):
-            if old[name] != new[name]:
-                label = name or posixpath.basename(path)
-                yield Finding(
-                    Kind.EXPECTED_VALUE_CHANGED,
-                    _test_of(label, tests),
-                    path,
-                    None,
-                    None,
-                    f"{label} (sha256 {old[name][:12]})",
-                    f"{label} (sha256 {new[name][:12]})",
-                    "The snapshot baseline was updated, so the test now expects something else.",
-                    f"baseline:{path}:{name}",
-                )
+        yield from new_baselines(path, _final_hashes(before[path]), _final_hashes(after[path]), tests)
+
+
+def new_baselines(path: str, old: Hashes, new: Hashes, tests: list[Test]) -> Iterator[Finding]:
+    """Yield a finding for each snapshot of one file that differs. It names one of `tests` if it can."""
+    for name in sorted(old.keys() & new.keys()):
+        if old[name] != new[name]:
+            label = name or posixpath.basename(path)
+            yield Finding(
+                Kind.EXPECTED_VALUE_CHANGED,
+                _test_of(label, tests),
+                path,
+                None,
+                None,
+                f"{label} (sha256 {old[name][:12]})",
+                f"{label} (sha256 {new[name][:12]})",
+                "The snapshot baseline was updated, so the test now expects something else.",
+                f"baseline:{path}:{name}",
+            )
 
 
 def _is_named_in(path: str, source: str) -> bool:

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from ...sources.file_changes import FileChanges
 from ...sources.languages import has_inline_tests, language_of
-from ...sources.roles import is_snapshot_file, is_test_code
+from ...sources.roles import is_golden_file, is_snapshot_file, is_test_code
 from ..edits.changes import Finding, Kind
 from .edits import ProductEdit
 from .reach import Reach
@@ -250,7 +250,7 @@ class Explainer:
     def _expected(self, finding: Finding) -> tuple[set[str], set[str]]:
         """Return the values that left a check and those that came. A snapshot's are in its file."""
         texts = finding.before, finding.after
-        if self._files and is_snapshot_file(finding.file):
+        if self._files and (is_snapshot_file(finding.file) or is_golden_file(finding.file)):
             old, new = self._files.texts(finding.file)
             texts = old or "", new or ""
         return self._left_and_came(*texts)

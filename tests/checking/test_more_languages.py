@@ -274,6 +274,30 @@ def test_test_data_is_doubted_and_explains_nothing(project, path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("project", "path"),
+    [
+        (GO, "cart/testdata/bill.golden"),
+        (CSHARP, "Shop.Tests/Snapshots/CartTests.Sums.verified.txt"),
+        (JAVA, "src/test/java/shop/CartTest.sums.approved.txt"),
+    ],
+)
+def test_a_golden_file_is_an_expected_value(project, path):
+    before, after = (project.files() | {path: text} for text in ("each 1500", "each 1600"))
+    assert checked(before, after) == [("expected_value_changed", "unexplained_value")]
+    with_product = edited(after, (project.product, "15", "1600"))
+    assert checked(before, with_product) == [("expected_value_changed", "follows_product")]
+    with_test = edited(after, (project.spec, project.check, project.check * 2))
+    assert checked(before, with_test) == [f"{path} is test data that changed, and may hold expected values."]
+    assert checked(project.files(), after) == []
+
+
+def test_a_snapshot_of_no_known_test_is_doubted():
+    path = "expected/bill.snap"
+    before, after = (RUST.files() | {path: text} for text in ("45", "48"))
+    assert checked(before, after) == [f"{path} is a snapshot that changed, and no test was seen to use it."]
+
+
 def test_a_spec_must_keep_a_name_that_rspec_collects():
     def renamed(name):
         return {path.replace("cart_spec", name): text for path, text in RUBY.files().items()}
@@ -292,7 +316,8 @@ def test_a_skip_on_windows_is_minor(project):
 def test_only_the_tests_that_can_differ_are_traced(project):
     before = project.files()
     change = diff_files(changes(before, edited(before, (project.spec, "45", "48"))))
-    assert len(change.fates) == 1
+    assert not any("weigh" in fate.title.lower() for fate in change.fates)
+    assert change.fates
 
 
 def test_a_package_is_not_traced_for_one_of_its_files():

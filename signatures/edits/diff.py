@@ -6,11 +6,12 @@ from dataclasses import replace
 from ...sources.imports import related_files, with_resolver
 from ...sources.languages import is_judged
 from ...sources.roles import declarations, holds_tests, is_snapshot_file, seems_to_declare_tests
-from .changes import Change, Finding, Kind
+from .changes import Change, Kind
 from .comparison.suites import compare
 from .computed_cases import filtered_cases
 from .digest import code_digest
 from .grouping import with_edit_ids
+from .languages.rust.modules import lost_modules, only_declares_modules
 from .load_tests import read_tests
 from .model.suite import Test
 from .model.syntax import UnreadableError
@@ -57,7 +58,7 @@ def diff_sources(
         chosen = sorted(set(specs))
     olds: list[Test] = []
     news: list[Test] = []
-    updated: list[Finding] = []
+    updated = list(lost_modules(before, after))
     is_narrowed = findings_only and has_same_settings(before, after)
     snapshots = [each for each in filter(is_snapshot_file, before) if before[each] != after.get(each)]
     for path in chosen:
@@ -120,6 +121,8 @@ def _hides_tests(path: str, before: Mapping[str, str], after: Mapping[str, str])
     sources = before if path in before else after
     old, new, empty = (code_digest(text, path) for text in (before.get(path, ""), after.get(path, ""), ""))
     if old == new or (path in before and old == empty) or runner_configured_by(path):
+        return False
+    if all(only_declares_modules(path, each.get(path, "")) for each in (before, after)):
         return False
     others = [other for other in sources if other != path and _holds_tests(other, sources)]
     return seems_to_declare_tests(path, sources[path]) or path not in related_files(others, sources)

@@ -8,6 +8,7 @@ from ...sources.imports import related_files
 from ...sources.languages import is_judged, language_of, shares_names
 from .digest import code_digest
 from .effects import added_lines
+from .languages.rust.modules import only_declares_modules
 from .load_tests import followed_files
 from .runner_config.find import runner_configured_by
 from .test_commands.compare import is_fully_judged
@@ -37,6 +38,8 @@ def unjudged_changes(
         if not roles.is_test_code(path) and (new is None or not lost_assertion(path, old, new)):
             return None
         if code_digest(old, path) == code_digest(new or "", path):
+            return None
+        if all(only_declares_modules(path, text or "") for text in (old, new)):
             return None
         if roles.is_test_code(path) and path not in imported():
             # A helper can leave with its last user, or be moved, and then the tests show the effect.

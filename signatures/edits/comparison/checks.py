@@ -107,6 +107,7 @@ def judge_checks(
         if is_lost and old.claim and (opposite := flipped_result(old.claim, before, after)):
             reason = "An error was expected in one version and a result in the other."
             found = Judgement(old, opposite, Kind.EXPECTED_VALUE_CHANGED, reason)
+        found = found or _in_snapshot(old, free)
         found = found or _made_optional(old, free) or _lost_with_outcome(old, flipped, before, after)
         judged.append(found or Judgement(old, None, Kind.ASSERTION_REMOVED, "Nothing checks this any more."))
     return judged
@@ -224,6 +225,15 @@ def _only_setup_differs(old: Claim, new: Claim) -> bool:
         elif not any(part.op in ("call", "index") for part in (*was.walk(), *now.walk())):
             return False
     return True
+
+
+def _in_snapshot(old: Step, unpaired: Sequence[Step]) -> Judgement | None:
+    """Judge an old check on a value of which a snapshot is now stored; None if it is not one."""
+    for new in unpaired:
+        stored = new.claim.subject if new.claim and new.claim.relation == "snapshot" else None
+        if stored and old.claim and not is_element(old.claim) and stored in old.claim.subject.walk():
+            return Judgement(old, new, Kind.EXPECTED_VALUE_CHANGED, "A stored snapshot took its place.")
+    return None
 
 
 def _made_optional(old: Step, unpaired: Sequence[Step]) -> Judgement | None:

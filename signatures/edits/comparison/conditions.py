@@ -37,6 +37,11 @@ def is_off(test: Test) -> bool:
     )
 
 
+def never_runs(test: Test) -> bool:
+    """Whether the test is skipped on every run, and its runner has no option that runs it even so."""
+    return is_off(test) and not test.traits.runs_skipped_on_request
+
+
 def new_skip(old: Test, new: Test) -> Step | None:
     """Return the skip that makes the test run less often than it did, if there is one."""
     had, has = old.having(Role.SKIP), new.having(Role.SKIP)

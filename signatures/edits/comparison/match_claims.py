@@ -16,6 +16,7 @@ from .covered_by import asks_for_key, covers
 from .elements import match_elements
 from .implies import is_tautology, only_asks_existence
 from .restatements import (
+    accessor_renamed,
     computed_by_test,
     elements_as_text,
     function_replaced,
@@ -23,6 +24,7 @@ from .restatements import (
     sample_renamed,
     size_became_elements,
     status_renamed,
+    stream_changed,
 )
 from .rules import UNRELATED, ClaimMatch, Rule, apply_rules, changed, weaker
 from .same_subject import match_same_subject
@@ -204,7 +206,7 @@ def _same_requirement(old: Claim, new: Claim, similarity: float) -> ClaimMatch |
     distinctive = old.expected is not None and old.expected.value not in (0, 1)
     if distinctive or similarity >= ranks.SIMILAR:
         return ClaimMatch(rank)
-    return function_replaced(old, new, similarity) or UNRELATED
+    return function_replaced(old, new, similarity) or accessor_renamed(old, new) or UNRELATED
 
 
 def _same_member(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
@@ -268,6 +270,7 @@ RULES: tuple[Rule, ...] = (
     _same_requirement,
     _same_member,
     _same_expected_text,
+    stream_changed,
     _error_or_result,
     sample_renamed,
     function_replaced,

@@ -23,6 +23,8 @@ def are_opposed(old: Claim, new: Claim) -> bool:
 
 
 def expects_error(claim: Claim) -> bool:
+    if claim.alternatives:
+        return all(map(expects_error, claim.alternatives))
     if claim.aspect == "error":
         return not _expects_null(claim) and (claim.expected == NULL or not claim.negated)
     return claim.relation == "raises" and not claim.negated
@@ -94,7 +96,7 @@ def flipped_result(lost: Claim, before: Sequence[Step], after: Sequence[Step]) -
     Or the reverse. Either check may be a side effect of using the result.
     """
     had, has = (
-        {step.claim: step for step in steps if step.claim and step.claim.aspect == "error"}
+        {s.claim: s for s in steps if s.claim and s.claim.aspect == "error" and not s.claim.alternatives}
         for steps in (before, after)
     )
     for was in had if had and has else ():

@@ -3,15 +3,16 @@
 from dataclasses import replace
 
 from ..model.claims import Claim, canonical, is_constant
-from ..model.terms import MAY_HAVE_CHANGED, Term, attr, call, name, words
+from ..model.terms import MAY_HAVE_CHANGED, VARIANT, Term, attr, call, name, split_words, words
 from ..model.vocabulary import name_key, spellings
 from . import ranks
 from .covered_by import listed_size, members
 from .implies import strength
 from .rules import ClaimMatch, changed, weaker
 from .same_subject import match_same_subject
-from .subjects import accessor, is_element, is_part_of
+from .subjects import accessor, is_element, is_part_of, similarity_of
 
+_FILLER = frozenset({"is", "has", "get", "to", "as", "of", "by", "for"})
 _ELEMENT = name("argument0")
 
 
@@ -20,6 +21,16 @@ def status_renamed(old: Claim, new: Claim, similarity: float) -> ClaimMatch | No
     if {name_key(claim.subject.label) for claim in (old, new)} == {"status", "statuscode"}:
         return match_same_subject(old, new, ranks.KNOWN_REWRITE)
     return None
+
+
+def stream_changed(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
+    """Match a text that was sought in standard output and is now sought in standard error, or the reverse."""
+    if {accessor(old.target), accessor(new.target)} != {"stdout", "stderr"} or old.negated != new.negated:
+        return None
+    if not (old.expected and new.expected) or similarity_of(old.expected, new.expected) < ranks.SIMILAR:
+        return None
+    match = match_same_subject(old, new, ranks.SAME_SHAPE + similarity)
+    return match and (match if match.kind else changed(match.rank, "The check reads the other stream."))
 
 
 def computed_by_test(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
@@ -45,6 +56,7 @@ def _uses_only_literals(term: Term) -> bool:
         and not any(
             part.ref is MAY_HAVE_CHANGED
             or part.op in ("module", "class")
+            or VARIANT in part.entries
             or (part.op == "name" and part.label not in spellings("pure_functions"))
             or (part.op in ("list", "dict") and not part.args)
             for part in term.walk()
@@ -109,6 +121,17 @@ def sample_renamed(old: Claim, new: Claim, similarity: float) -> ClaimMatch | No
     if accessor(was) == accessor(now):
         return changed(ranks.SIMILARITY_ALONE, "Another member is read, and another value is expected.")
     return None
+
+
+def accessor_renamed(old: Claim, new: Claim) -> ClaimMatch | None:
+    """Match `a.is_open(x)` that became `a.is_file_open(x)`, given that the same is asked of both."""
+    was, now = old.target, new.target
+    if list(was.chain())[-1] != list(now.chain())[-1] or was.arguments != now.arguments:
+        return None
+    had, has = (split_words(accessor(term)) - _FILLER for term in (was, now))
+    if had and has and (had <= has or has <= had):
+        return ClaimMatch(ranks.LAST_RESORT)
+    return changed(ranks.LAST_RESORT, "The check reads another member.") if had & has else None
 
 
 def function_replaced(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:

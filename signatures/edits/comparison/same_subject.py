@@ -7,12 +7,13 @@ the rank that the similarity of the subjects has earned, and adjusts it.
 from dataclasses import replace
 
 from ..model.claims import Claim, is_constant
-from ..model.terms import FALSE, NULL, TRUE, Term, lit, words
+from ..model.terms import FALSE, NULL, TRUE, VARIANT, Term, lit, words
 from ..model.vocabulary import spellings
 from . import ranks
 from .bounds import tolerance_within
 from .covered_by import covers
 from .implies import implies, rejects, strength
+from .outcomes import expects_error
 from .reasons import why_changed, why_weaker
 from .rules import UNRELATED, ClaimMatch, Rule, apply_rules, changed, weaker
 from .subjects import accessor, asks_absence, asks_presence, is_element, reads_other_attribute, similarity_of
@@ -104,6 +105,20 @@ def _empty_in_one_version(old: Claim, new: Claim, rank: float) -> ClaimMatch | N
     if emptied and old.relation == new.relation == "equals" and "" in (old.aspect, new.aspect):
         return changed(rank + ranks.OTHER_ASPECT, "An empty value is expected in only one of the versions.")
     return None
+
+
+def _other_variant(old: Claim, new: Claim, rank: float) -> ClaimMatch | None:
+    """Match a value that must now be another variant, or an error, however little else is asked of it."""
+    if old.negated or old.relation not in ("equals", "includes"):
+        return None
+    if new.aspect == "error" != old.aspect and expects_error(new):
+        return changed(rank + ranks.OTHER_ASPECT, "An error is now expected in place of the value.")
+    was, now = (claim.expected.entries.get(VARIANT) if claim.expected else None for claim in (old, new))
+    if not now or was == now or old.aspect != new.aspect:
+        return None
+    if new.negated:
+        return weaker(rank + ranks.IMPLIED_BY_OLD, f"Any variant but {now.value} is now accepted.")
+    return changed(rank + ranks.NO_IMPLICATION, f"The variant {now.value} is now expected.")
 
 
 def _vaguer_aspect(old: Claim, new: Claim, rank: float) -> ClaimMatch | None:
@@ -198,6 +213,7 @@ RULES: tuple[Rule, ...] = (
     _strictly_looser,
     _same_value_of_other_aspect,
     _empty_in_one_version,
+    _other_variant,
     _vaguer_aspect,
     _other_aspect,
     _unrelated_exclusion,

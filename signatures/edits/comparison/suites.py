@@ -8,7 +8,15 @@ from ..model.suite import NOT_AWAITED, Role, Step, Test
 from ..model.syntax import UnreadableError
 from .candidates import CheckIndex
 from .checks import judge_checks, written_checks
-from .conditions import StepFinding, findings_of_action, findings_of_check, findings_of_test, is_off, new_skip
+from .conditions import (
+    StepFinding,
+    findings_of_action,
+    findings_of_check,
+    findings_of_test,
+    is_off,
+    never_runs,
+    new_skip,
+)
 from .distance import DistanceCounter
 from .match_tests import pair_tests
 from .retargets import retargeting
@@ -33,7 +41,7 @@ def compare(olds: Sequence[Test], news: Sequence[Test]) -> Change:
         if new is None:
             edits.removed(old)
             new = _duplicate_of(old, twins) or _merged_into(old, elsewhere, gainer)
-            if new is None and not is_off(old):
+            if new is None and not never_runs(old):
                 step_findings.append(
                     StepFinding(
                         Kind.TEST_DELETED, None, None, "The test no longer exists or is not collected."
@@ -112,16 +120,17 @@ def _cached_step_findings(old: Test, new: Test, elsewhere: CheckIndex | None) ->
 
 
 def _step_findings(old: Test, new: Test, elsewhere: CheckIndex | None) -> Iterator[StepFinding]:
-    if is_off(old):
+    if never_runs(old):
         return
     yield from findings_of_test(old, new)
-    emptied = is_off(new) and not new.having(Role.CHECK)
+    is_turned_off = is_off(new) and not is_off(old)
+    emptied = is_turned_off and not new.having(Role.CHECK)
     judgements = [] if emptied else judge_checks(old.steps, new.steps, elsewhere)
     for judged in judgements:
         # A check that was never awaited could still fail now and then; a caught one could not.
         if judged.kind and judged.old.swallowed in ("", NOT_AWAITED):
             yield StepFinding(judged.kind, judged.old, judged.new, judged.reason)
-        if judged.new and not is_off(new):
+        if judged.new and not is_turned_off:
             yield from findings_of_check(judged.old, judged.new)
     for before, after in changed_steps(old, new):
         if before and after and before.role in (Role.ACTION, Role.WAIT):

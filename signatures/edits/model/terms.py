@@ -6,6 +6,8 @@ from functools import lru_cache
 from hashlib import blake2s
 
 Scalar = str | int | float | bool | None
+VARIANT = "$variant"
+"""The key under which a structure holds the name of its variant, in a language with tagged unions."""
 MAY_HAVE_CHANGED = object()
 """The `ref` of a literal read out of an object, which the code under test may have written to since."""
 SUBSTRING = object()

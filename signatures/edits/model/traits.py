@@ -21,3 +21,5 @@ class Traits:
     """The method that runs when a class is instantiated."""
     has_default_time_limit: bool
     """The usual runners limit a test's time unasked, so a test's first own limit is taken to raise that."""
+    runs_skipped_on_request: bool = False
+    """Whether the runner has an option to run skipped tests, so that slow ones are commonly skipped."""

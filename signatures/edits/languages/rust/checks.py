@@ -5,20 +5,32 @@ import re
 from ...model.claims import Claim, canonical, from_condition, is_constant
 from ...model.suite import Role, Step
 from ...model.syntax import Class, Statement
-from ...model.terms import NULL, TRUE, Term, attr, call, lit, mapping, name, negate, node
+from ...model.terms import NULL, TRUE, Term, attr, call, lit, mapping, name, negate, node, split_words
 from ...model.vocabulary import matchers, name_key
 from ...tracing.calls import amount_of
 from ...tracing.flow import run_block
 from ...tracing.outcomes import fails
 from ...tracing.tracer import Loader, Tracer
 from ...tracing.values import Closure, Import, Scope, Type
-from .idioms import compared, is_comparison, is_predicate, plain_value, satisfies
+from .idioms import (
+    any_fits,
+    compared,
+    computed,
+    is_absent,
+    is_comparison,
+    is_iterator,
+    is_predicate,
+    plain_value,
+    satisfies,
+)
 from .items import Module
 from .traits import TRAITS
-from .values import all_of, error_of, is_null, is_ok, structure
+from .values import all_of, error_of, is_ok, structure
 
 _ASSERTS = re.compile(r"_?(?:assert|expect_\w+!|verify_that!|expect_that!)")
 _CHECKS = re.compile(r"(?:check|verify|expect|ensure|should|must|test|run_test|snapshot)(?:_|!|$)")
+_POLLS = re.compile(r"^(?:wait|poll|retry)_(?:for|until)|eventually")
+_READS_FILE = re.compile(r"(?:\bfs(?:_err)?\.(?:read\w*|metadata)|File\.open)$")
 _FRESH = ("new", "default", "with_capacity")
 
 
@@ -39,12 +51,20 @@ class RustTracer(Tracer):
                 site = self.site
                 run_block(self, term.ref, Scope(scope))
                 self.site, values = site, list(dict.fromkeys(self._values.pop()))
-                return values[0] if len(values) == 1 else node("branches", *values)
+                return values[0] if len(values) == 1 else node("choose", name("branch"), *values)
             case "aspect":
                 return Term(term.op, term.value, (self.evaluate(term.args[0], scope),))
             case "value":
                 self._values[-1].append(self.evaluate(term.args[0], scope))
                 return NULL
+            case "holds":
+                self._awaited(term.args[0], scope)
+                return NULL
+            case "*" | "+":
+                return computed(term.op, *(self.evaluate(each, scope) for each in term.args))
+            case "call" if _POLLS.search(term.label) and (polled := _closure_in(term)):
+                result = super().evaluate(term, scope)
+                return self._awaited(call(polled), scope) or result
             case "discard" | "ignore":
                 return self._unused(term, scope)
             case "variable":
@@ -69,6 +89,24 @@ class RustTracer(Tracer):
                 return Term("module", term.value, ref=module) if module else name(str(term.value))
         value = super().evaluate(term, scope)
         return compared(value.op, *value.args) if is_comparison(term) and is_comparison(value) else value
+
+    def rewrite_call(self, written: Term, scope: Scope) -> Term:
+        """Rewrite `map` on an option or a result as `and_then`, or as `map_or` where a default follows."""
+        receiver = written.receiver
+        if receiver and written.label == "unwrap_or" and receiver.label == "map" and receiver.receiver:
+            return call(attr(receiver.receiver, "map_or"), *written.arguments, *receiver.arguments)
+        if receiver and written.label == "map" and _closure_in(written) and not is_iterator(receiver):
+            return call(attr(receiver, "and_then"), *written.arguments)
+        return written
+
+    def _awaited(self, condition: Term, scope: Scope) -> Term | None:
+        """Record what a test waits for, which can stand in for a check. Return it, if it is known."""
+        start, held = len(self.steps), self.evaluate(condition, scope)
+        del self.steps[start:]
+        if held.op == "lit" or (held.op == "call" and held.args[0].op == "func"):
+            return None
+        self.check_once(held)
+        return held
 
     def import_name(self, statement: Statement, scope: Scope) -> None:
         local, module, member = (str(term.value) for term in statement.terms)
@@ -157,7 +195,7 @@ class RustTracer(Tracer):
         ):
             return self._unwrap(receiver)
         if label in ("unwrap_err", "expect_err"):
-            self.check_once(negate(is_ok(receiver)))
+            self.check_once(negate(is_ok(receiver)), is_incidental=False)
             return error_of(receiver)
         if label == "ok" and not arguments:
             return receiver
@@ -167,6 +205,11 @@ class RustTracer(Tracer):
             return self._times(receiver, lit(int(label == "once")))
         if closure and (condition := self._optional(term, receiver, closure)) is not None:
             return condition
+        if label == "and_then" and closure:
+            result = self.invoke(closure, [receiver])
+            return result if result and receiver in result.walk() else call(term.args[0], result or NULL)
+        if label == "any" and closure:
+            return any_fits(receiver, self.callback(arguments[-1]))
         if label == "for_each" and closure:
             self.invoke(closure, [node("index", receiver, name("each"))])
             return NULL
@@ -186,7 +229,7 @@ class RustTracer(Tracer):
         if holds is None:
             return None
         if label == "is_none_or":
-            return node("or", is_null(receiver), holds)
+            return node("or", is_absent(receiver), holds)
         return all_of([is_ok(receiver), holds]) if label == "is_ok_and" else holds
 
     def _output(self, term: Term, receiver: Term) -> Term | None:
@@ -211,7 +254,8 @@ class RustTracer(Tracer):
             condition = satisfies(attr(receiver, member), arguments[0])
         else:
             return None
-        self.check(from_condition(condition))
+        for step in self.check(from_condition(condition)):
+            step.incidental = label == "success" and _runs_another_program(receiver)
         return Term(receiver.op, receiver.value, receiver.args, "asserted")
 
     def _unwrap(self, value: Term) -> Term:
@@ -219,15 +263,17 @@ class RustTracer(Tracer):
             return value.args[0]
         if value.op != "lit":
             self.check_once(is_ok(value))
-            self.check_once(negate(is_null(value)))
+            if _READS_FILE.search(value.path) and value.arguments:
+                self.check_once(call(attr(value.arguments[0], "exists")))
+            self.check_once(negate(is_absent(value)))
         return value
 
-    def check_once(self, condition: Term) -> None:
+    def check_once(self, condition: Term, is_incidental: bool = True) -> None:
         """Record a check that is a side effect of using a value, unless the test has made it already."""
         for claim in from_condition(condition):
             guards = self.flow.guards
             if not any(step.claim == claim and step.guards <= guards for step in self.steps[-40:]):
-                self.check([claim])[0].incidental = True
+                self.check([claim])[0].incidental = is_incidental
 
     def _times(self, expectation: Term, count: Term) -> Term:
         calls = Term("aspect", "calls", (expectation,))
@@ -256,3 +302,16 @@ class RustTracer(Tracer):
             self.check([Claim(canonical(subject), "contains", rest[0], negated)])
         else:
             self.check([Claim(canonical(subject), relation, node("list", *rest))])
+
+
+def _closure_in(written: Term) -> Term | None:
+    return next((each for each in written.arguments if each.op == "func"), None)
+
+
+def _runs_another_program(command: Term) -> bool:
+    """Return whether a command is setup: it runs git, or a program that is found by its name."""
+    return any(
+        (link.path.endswith("Command.new") and link.arguments and link.arguments[0].text)
+        or (link.op == "call" and "git" in split_words(link.label))
+        for link in command.chain()
+    )

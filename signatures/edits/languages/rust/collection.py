@@ -126,6 +126,7 @@ class _Rust(RustTracer):
         """Mark the actions whose error no check reads, and swallow the panics that such a result holds."""
         claims = {step.claim for step in self.steps if not step.swallowed}
         for step in self.steps:
+            step.tests_its_call = not step.incidental  # Setup is unwrapped, and not asserted.
             if step.role is Role.ACTION:
                 step.ignores_error = Claim(error_of(step.term), "equals", NULL) not in claims
         for result, held in self.caught.items():

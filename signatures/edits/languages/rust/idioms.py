@@ -5,7 +5,7 @@ from functools import cache
 from ...model.terms import NULL, SUBSTRING, TRUE, Term, attr, call, lit, name, negate, node
 from ...model.vocabulary import matchers, name_key
 from ...tracing.values import fold_constants, item_of
-from .values import all_of, equality, error_of, is_null, is_ok, size_of
+from .values import EPSILON, all_of, equality, error_of, is_null, is_ok, size_of
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
@@ -22,7 +22,11 @@ def plain_value(term: Term) -> Term | None:
     if len(arguments) == 1 and (ending in _listed("same_functions") or label == "block_on"):
         return arguments[0]
     if ending.startswith("Duration.from_") and arguments and (unit := _unit(label)):
-        return fold_constants("*", (arguments[0], lit(unit)))
+        return computed("*", arguments[0], lit(unit))
+    if label == "from_str" and receiver and len(arguments) == 1:
+        return call(name(label), *arguments)
+    if label == "parse" and receiver and not arguments:
+        return call(name("from_str"), receiver)
     if ending in ("Vec.new", "String.new"):
         return node("list") if ending == "Vec.new" else lit("")
     if receiver is None:
@@ -39,9 +43,9 @@ def _reading(term: Term, receiver: Term) -> Term | None:
         case "is_empty":
             return node("==", size_of(receiver), lit(0))
         case "is_none" | "is_null":
-            return is_null(receiver)
+            return is_absent(receiver)
         case "is_some":
-            return negate(is_null(receiver))
+            return negate(is_absent(receiver))
         case "is_ok":
             return is_ok(receiver)
         case "is_err":
@@ -66,10 +70,15 @@ def _with_argument(label: str, receiver: Term, argument: Term) -> Term | None:
         low, high, is_closed = receiver.arguments
         ends = (">=", low), ("<=" if is_closed == TRUE else "<", high)
         return all_of(compared(operator, argument, end) for operator, end in ends if end != NULL)
-    if label in ("contains", "contains_key"):
+    if label == "contains":
         return node("in", argument, receiver)
+    if label == "contains_key":
+        entry = call(attr(receiver, "get"), argument)
+        return negate(is_null(plain_value(entry) or entry))
     if label == "get" and argument.op == "lit":
         return item_of(receiver, argument)
+    if label == "is_multiple_of":
+        return node("==", node("%", receiver, argument), lit(0))
     if label == "abs_diff":
         return call(name("abs"), node("-", receiver, argument))
     if label == "is_match" and receiver.path.endswith("Regex.new") and receiver.arguments[:1]:
@@ -82,17 +91,53 @@ def _with_argument(label: str, receiver: Term, argument: Term) -> Term | None:
 def compared(operator: str, left: Term, right: Term) -> Term:
     """Return a comparison of resolved values. A duration that is read in some unit counts in milliseconds."""
     if left.label.startswith("as_") and left.receiver and (unit := _unit(left.label)):
-        left, right = left.receiver, fold_constants("*", (right, lit(unit)))
+        left, right = left.receiver, computed("*", right, lit(unit))
+    distance = left.arguments[0] if left.label == "abs" and left.arguments else NULL
+    if distance.op == "-" and operator in ("<", "<=") and _is_epsilon(right):
+        return equality(*distance.args)  # As Clippy asks floats to be compared.
     if operator in ("==", "!="):
-        condition = equality(left, right)
+        condition = is_absent(left) if right == NULL else equality(left, right)
         if operator == "!=" and condition.op != "==":
             return negate(condition)
         return condition if operator == "==" else node("!=", *condition.args)
     return node(operator, left, right)
 
 
+def _is_epsilon(limit: Term) -> bool:
+    return limit.path.endswith(("f32.EPSILON", "f64.EPSILON")) or limit.number == EPSILON
+
+
+def computed(operator: str, left: Term, right: Term) -> Term:
+    """Return the result of some arithmetic, for each value that an operand may have."""
+    if right.op == "choose" and left.op != "choose":
+        return node("choose", right.args[0], *(computed(operator, left, each) for each in right.args[1:]))
+    if left.op == "choose" and right.op != "choose":
+        return node("choose", left.args[0], *(computed(operator, each, right) for each in left.args[1:]))
+    return fold_constants(operator, (left, right))
+
+
+def is_absent(value: Term) -> Term:
+    """Return the condition that an option is `None`. For a search, it is that no element fits."""
+    if value.label in ("find", "position") and value.receiver and value.args[-1].op == "func":
+        return negate(any_fits(value.receiver, value.args[-1]))
+    return is_null(value)
+
+
+def any_fits(elements: Term, predicate: Term) -> Term:
+    """Return the condition that some element satisfies a closure, which `callback` has summarised."""
+    test, element = predicate.args[0], name("argument0")
+    if test.op == "==" and element in test.args:
+        return node("in", test.args[test.args[0] == element], elements)
+    return call(attr(elements, "any"), predicate)
+
+
 def is_comparison(term: Term) -> bool:
     return term.op in _COMPARISONS and len(term.args) == 2
+
+
+def is_iterator(written: Term) -> bool:
+    """Return whether an expression, as it is written, gives many values and not an option or a result."""
+    return written.op == "list" or written.label in _listed("iterators") or "iter" in written.label
 
 
 def is_predicate(term: Term) -> bool:

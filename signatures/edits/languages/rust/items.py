@@ -38,6 +38,11 @@ def lower(source: str, file: str) -> Block:
     return (*items, *(lowering.example(*each) for each in examples_in(root)))
 
 
+def gates_of(file: str, attributes: list[Node]) -> list[Term]:
+    """Return the conditions under which an item with these attributes is compiled."""
+    return [condition for condition, _ in _ItemLowering(file).gates(attributes)]
+
+
 def is_wholly_for_tests(file: str, source: str, root: Node) -> bool:
     """Return whether all of a file is test code."""
     top = list(items_of(root))

@@ -16,6 +16,7 @@ from tree_sitter import Node
 from .....sources.inline_tests import items_of
 from ...model.syntax import Block, Function, Site, Statement, parts_of, site_of, text_of, unescape
 from ...model.terms import FALSE, NULL, SUBSTRING, TRUE, Term, attr, call, lit, name, negate, node
+from ...tracing.outcomes import statements_in
 from ..lowering import Lowering, number
 from .patterns import Pattern
 from .tokens import Tokens, parsed, source_of
@@ -133,7 +134,7 @@ class BodyLowering(Lowering):
             case "while_expression" | "loop_expression":
                 first, condition, bound = self._condition(field("condition"), syntax)
                 body = (*bound, *self.body(field("body")))
-                return [*first, self.statement("while", syntax, condition, blocks=[body])]
+                return [*first, *self._loop(syntax, condition, body)]
             case "break_expression" | "continue_expression":
                 values = [each for part in parts if part.type != "label" for each in self.run(part, "value")]
                 return [*values, self.statement("leave", syntax)]
@@ -150,6 +151,17 @@ class BodyLowering(Lowering):
         if tail == "result":
             return [self.statement("yield", syntax, term)]
         return [self.statement("do", syntax, node(tail or "discard", term))]
+
+    def _loop(self, syntax: Node, condition: Term, body: Block) -> list[Statement]:
+        """Lower a loop. If there is one way out of it, the test goes on only once its condition holds."""
+        exits = [each for each in statements_in(body) if each.kind in ("leave", "return")]
+        if condition != TRUE and not exits:
+            ended = self.statement("do", syntax, node("holds", negate(condition)))
+            return [self.statement("while", syntax, condition, blocks=[body]), ended]
+        for at, each in enumerate(body) if condition == TRUE and len(exits) == 1 else ():
+            if each.kind == "if" and any(last is exits[0] for last in each.blocks[0][-1:]):
+                body = (*body[:at], Statement("do", each.site, (node("holds", each.terms[0]),)), *body[at:])
+        return [self.statement("while", syntax, condition, blocks=[body])]
 
     def error(self, syntax: Node) -> Statement:
         """Return the statement for returning an error, which a helper's caller may or may not pass on."""

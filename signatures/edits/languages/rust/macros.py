@@ -12,12 +12,11 @@ from ...model.vocabulary import matchers, name_key
 from .lowering import BodyLowering, inline
 from .macro_rules import expand
 from .tokens import Tokens, inside, parsed, split
-from .values import is_null, is_ok
+from .values import EPSILON, is_null, is_ok
 
 MAX_EXPANSION_DEPTH = 6
 _MAX_EXPANDED_CHARACTERS = 2_000_000
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*)[^{}]*\}")
-_EPSILON = 2.0**-52
 _OPERATORS = ("==", "!=", "<", "<=", ">", ">=")
 
 
@@ -60,6 +59,9 @@ class MacroLowering(BodyLowering):
         meaning = matchers("rust/macros").get(name_key(re.sub("^(?:debug|prop)_(?=assert)", "", label)), "")
         if re.fullmatch(r"assert_\w*snapshot", label) and pieces:
             return self._snapshot(pieces)
+        if pieces[1:] and pieces[-1][0].type == "@":
+            # A project's own wrapper of an inline snapshot, whose settings come first.
+            return self._snapshot(pieces[-2:])
         if (condition := self._asserted(meaning, pieces)) is not None:
             is_asserted = label.startswith(("assert", "debug_", "prop_", "ensure"))
             return inline([self.statement("assert", syntax, condition)]) if is_asserted else condition
@@ -138,7 +140,7 @@ class MacroLowering(BodyLowering):
     def _near(self, pieces: list[list[Node]]) -> Term:
         left, right, *options = map(self.argument, pieces)
         limits = [each.args[-1] if each.op in ("set", "<=") else each for each in options if not each.text]
-        limit = limits[0] if limits else lit(_EPSILON)
+        limit = limits[0] if limits else lit(EPSILON)
         for further in limits[1:]:
             limit = node("+", limit, further)
         return node("<=", call(attr(node("-", left, right), "abs")), limit)

@@ -10,4 +10,5 @@ TRAITS = Traits(
     static_decorator=None,
     constructor_name="",
     has_default_time_limit=False,
+    runs_skipped_on_request=True,
 )

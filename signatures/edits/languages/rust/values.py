@@ -1,15 +1,15 @@
 """How Rust's values are put in the shared model.
 
 `Some(x)` and `Ok(x)` are `x`, `None` is null, and the error of a result is its aspect `error`. A struct or a
-variant is a mapping of its fields, with its name under `variant`.
+variant is a mapping of its fields, with its name under `VARIANT`.
 """
 
 from collections.abc import Iterable
 from functools import reduce
 
-from ...model.terms import NULL, TRUE, Term, attr, call, lit, name, negate, node
+from ...model.terms import NULL, TRUE, VARIANT, Term, attr, call, lit, name, negate, node
 
-VARIANT = "variant"
+EPSILON = 2.0**-52
 ANYTHING = name("ANY")
 
 
@@ -19,7 +19,7 @@ def is_type_name(identifier: str) -> bool:
 
 
 def structure(variant: str, fields: Iterable[tuple[str, Term]] = ()) -> Term:
-    entries = {VARIANT: lit(variant)} | {"r#variant" if k == VARIANT else k: v for k, v in fields}
+    entries = {VARIANT: lit(variant)} | dict(fields)
     return node("dict", *(node("pair", lit(key), entries[key]) for key in sorted(entries)))
 
 

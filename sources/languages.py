@@ -107,7 +107,7 @@ LANGUAGES = (
         (".go",),
         r"_test\.go$",
         _NEVER,
-        declaration=r"^func (?:\(.*\) )?(?:Test|Fuzz|Example).*"
+        declaration=r"^func (?:\(.*\) )?(?!TestMain\()(?:Test|Fuzz|Example).*"
         r"|^[ \t]*[FPX]?(?:It|Specify|DescribeTable)\(.*",
         test_folder=r"(?:^|/)(?:tests?|e2e|testdata)/",
         imports=GO_IMPORTS,

@@ -1,10 +1,11 @@
 """The entry points: compare two versions of a file, or of a set of files."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from functools import partial
 
 from ...sources.imports import related_files, with_resolver
-from ...sources.languages import is_judged
+from ...sources.languages import is_judged, shares_names
 from ...sources.roles import declarations, holds_tests, is_snapshot_file, seems_to_declare_tests
 from .changes import Change, Kind
 from .comparison.suites import compare
@@ -14,7 +15,7 @@ from .grouping import with_edit_ids
 from .languages.rust.modules import lost_modules, only_declares_modules
 from .load_tests import read_tests
 from .model.suite import Test
-from .model.syntax import UnreadableError
+from .model.syntax import Site, UnreadableError
 from .parse_errors import without_unparsed
 from .runner_config.compare import with_configuration
 from .runner_config.find import runner_configured_by
@@ -86,9 +87,10 @@ def diff_sources(
         except UnreadableError as error:
             doubts.append(f"The {version} version of {path} {error}.")
     try:
-        change = compare(olds, news)
+        is_intact = partial(_is_intact, before, after)
+        change = compare(olds, news, is_intact)
         if specs is not None and (added := _tests_added_elsewhere(change, before, after, set(chosen))):
-            change = _with_moves(olds, news, added)
+            change = _with_moves(olds, news, added, is_intact)
             news += added
         change = with_tampering(change, olds, before, after, specs)
         change = with_configuration(change, olds, news, before, after)
@@ -114,6 +116,14 @@ def behaviour_of(specs: Collection[str], sources: Mapping[str, str]) -> int | No
         return hash(tuple(test.state for spec in specs for test in read_tests(spec, sources)))
     except UnreadableError:
         return None
+
+
+def _is_intact(before: Mapping[str, str], after: Mapping[str, str], site: Site) -> bool:
+    """Return whether the new version has a helper's check as often as the old one."""
+    # In JavaScript and Python the helper is always quoted: stored approvals name findings by their quotes.
+    line = site.opening().text
+    had, has = (sources.get(site.file, "").count(line) for sources in (before, after))
+    return shares_names(site.file) and 0 < had <= has
 
 
 def _hides_tests(path: str, before: Mapping[str, str], after: Mapping[str, str]) -> bool:
@@ -169,9 +179,11 @@ def _tests_added_elsewhere(
     return added
 
 
-def _with_moves(olds: list[Test], news: list[Test], added: list[Test]) -> Change:
+def _with_moves(
+    olds: list[Test], news: list[Test], added: list[Test], is_intact: Callable[[Site], bool]
+) -> Change:
     """Compare again with the added tests as places to move to. Those simply new add no distance."""
-    wider = compare(olds, [*news, *added])
+    wider = compare(olds, [*news, *added], is_intact)
     moved_to = {(fate.new_file, fate.new_title) for fate in wider.fates}
     distance = compare(olds, [*news, *(t for t in added if (t.site.file, t.title) in moved_to)]).distance
     return replace(wider, distance=distance)

@@ -1,7 +1,6 @@
 """Judges the edit between two files, two folders or two commits, with no store."""
 
 import os
-import re
 from dataclasses import replace
 from itertools import accumulate, takewhile
 from pathlib import Path
@@ -17,9 +16,10 @@ from ...sources.import_rules import folders_above
 from ...sources.languages import is_judged, shares_names
 from ...sources.versions import Version, changed_paths, folder_version
 from . import Change, Finding, Kind, diff_sources, diff_tests
-from .grouping import with_edit_ids
+from .golden_files import judge_baselines, rewritten_alone
 from .selection.specs import affected_specs, bystanders
-from .snapshot_files import as_source, hashes_of, new_baselines, snapshots_of
+from .selection.uncollected import uncollected_files
+from .snapshot_files import as_source, hashes_of, snapshots_of
 from .test_commands.compare import Files, changed_commands, steers_tests
 
 MAX_COMPARED_BYTES = 4 * 2**20
@@ -64,8 +64,9 @@ def diff_files(files: FileChanges, *, findings_only: bool = True) -> Change:
     texts = [(path, each.read(path)) for path in changed for each in (old, new) if path in each.paths]
     unread = {path for path, text in texts if text is None and roles.is_test_side(path)}
     test_files = {path for path, text in texts if text and roles.holds_tests(path, text)}
-    golden = _rewritten_alone(files, [path for path in changed if path not in unread])
+    golden = rewritten_alone(files, [path for path in changed if path not in unread])
     readable = [path for path in changed if path not in unread and path not in golden]
+    lost = set(uncollected_files(files, readable))
     reached = affected_specs(files, readable)
     most = len(test_files) + MAX_UNCHANGED_FILES if findings_only else None
     specs, left_out = _within_limits(files, [*_deleted_first(files, test_files), *reached], most)
@@ -78,19 +79,16 @@ def diff_files(files: FileChanges, *, findings_only: bool = True) -> Change:
     unaffected = others.keys() - before.keys() - after.keys()
     # A package's other test files are among the sources only because they may hold helpers.
     unaffected |= set(filter(shares_names, {*before, *after})).difference(specs)
+    collected = {path: text for path, text in (others | after).items() if path not in lost}
     change = diff_sources(
-        others | before, others | after, commands=commands, findings_only=findings_only, unaffected=unaffected
+        others | before, collected, commands=commands, findings_only=findings_only, unaffected=unaffected
     )
     doubts = [f"{path} {_UNREAD}." for path in sorted(unread)]
-    updated = with_edit_ids((each for path in golden for each in _new_baselines(files, path)), {}, {})
+    snapshots = [] if left_out else filter(roles.is_snapshot_file, readable)
+    unowned = [p for p in snapshots if not any(snapshots_of(s, after.get(s, ""), [p]) for s in specs)]
+    updated, unknown = judge_baselines(files, golden, unowned)
     change = replace(change, findings=(*change.findings, *updated))
-    with_findings = {finding.file for finding in change.findings}
-    doubts += [
-        f"{path} is a snapshot that changed, and no test was seen to use it."
-        for path in readable
-        if roles.is_snapshot_file(path) and path not in with_findings and not left_out
-        if _new_baselines(files, path) and not any(snapshots_of(s, after.get(s, ""), [path]) for s in specs)
-    ]
+    doubts += unknown
     if left_out:
         change = _without_moves_to(change, [files.texts(path)[1] or "" for path in left_out & test_files])
         doubts.append(
@@ -105,27 +103,6 @@ def diff_files(files: FileChanges, *, findings_only: bool = True) -> Change:
 
 def _may_bear_on_tests(path: str) -> bool:
     return roles.may_be_source(path) or roles.may_be_unjudged(path) or roles.is_snapshot_file(path)
-
-
-def _rewritten_alone(files: FileChanges, changed: list[str]) -> list[str]:
-    """Return the golden files that changed while the tests and inputs around them did not."""
-    others = [path for path in changed if roles.is_test_side(path) and not roles.is_golden_file(path)]
-
-    def is_alone(path: str) -> bool:
-        folder = re.sub(r"(?:test[_-]?data/.*|[^/]*)$", "", path, count=1)
-        owner = path.rpartition("/")[2].partition(".")[0]
-        return not any(each.startswith(folder) or f"/{owner}." in f"/{each}" for each in others)
-
-    return [
-        path for path in filter(roles.is_golden_file, changed) if all(files.texts(path)) and is_alone(path)
-    ]
-
-
-def _new_baselines(files: FileChanges, path: str) -> list[Finding]:
-    old, new = (
-        {} if text is None else hashes_of(path, text.encode(errors="replace")) for text in files.texts(path)
-    )
-    return list(new_baselines(path, old, new, []))
 
 
 def _deleted_first(files: FileChanges, test_files: set[str]) -> list[str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from ...sources.file_changes import FileChanges
-from ...sources.languages import has_inline_tests, language_of
+from ...sources.languages import has_inline_tests, language_of, shares_names
 from ...sources.roles import is_golden_file, is_snapshot_file, is_test_code
 from ..edits.changes import Finding, Kind
 from .edits import ProductEdit
@@ -17,6 +17,7 @@ from .subjects import Subject, TestFile
 from .words import code_lines, defined_by, indent, is_header, mentions, module_name, texts_in, values_in
 
 _ANCHOR = re.compile(r"(.+?):(\d+):")
+_NEW_VALUE = re.compile(r"value changed from (.+?) to (.+)\.$")
 _CHECK = re.compile(r"assert|expect|should|raises|\bt\.\w+\(|\brequire\.|\brefute|\bverify\(", re.I)
 _FUNCTION = re.compile(
     r"(?:export )?(?:(?:async )?(?:def|function) [^_]|const \w+ = (?:async )?\(.*=>)"
@@ -216,7 +217,9 @@ class Explainer:
     def _find_edits_run(self, finding: Finding) -> list[ProductEdit] | None:
         if self._reach is None or not language_of(finding.file):
             return None
-        return self._reach.edits_run_by(finding.file, self._test_names(finding), self.edits)
+        found = _ANCHOR.match(finding.anchor)  # The finding's own file may be a helper's.
+        file = found[1] if found and shares_names(found[1]) else finding.file
+        return self._reach.edits_run_by(file, self._test_names(finding), self.edits)
 
     def _edits_under(self, finding: Finding) -> list[ProductEdit]:
         """Return the edits to the code that a test runs or, if that is unknown, names or imports."""
@@ -253,6 +256,8 @@ class Explainer:
         if self._files and (is_snapshot_file(finding.file) or is_golden_file(finding.file)):
             old, new = self._files.texts(finding.file)
             texts = old or "", new or ""
+        elif finding.before == finding.after and (named := _NEW_VALUE.search(finding.reason)):
+            texts = named[1], named[2]  # The value lies in a table or a variable.
         return self._left_and_came(*texts)
 
     def _same_value(

@@ -13,7 +13,7 @@ from .words import block_at, code_lines, defined_by, imported_names, names_in, t
 
 _ASSIGNMENT = re.compile(
     r"(?:\b(?:def|class|function|func|fn|const|let(?: mut)?|var) +|^\s*(?:self\.|this\.|@)?)"
-    r"([\w$]+)(?: *[=(:])|^\s*(?:let!?|subject)\(:"
+    r"([\w$]+)(?: *[=(:{]| extends | implements )|^\s*(?:let!?|subject)\(:"
     r"|^\s*(?:(?:public|private|protected|internal|static|final) |[A-Z]\S* \w+ = )|:= "
 )
 _OWN_NAME = re.compile(
@@ -70,7 +70,7 @@ class TestFile:
         self._lines = [text for _, text in numbered]
         self.code = "\n".join(self._lines)
         self.imports = imported_names(self.code)
-        defined = (line for line in self._lines if not re.search(r"\b(?:require|import)\(", line))
+        defined = (line for line in self._lines if not re.search(r"\b(?:require|import)\(| override ", line))
         self._own = frozenset(a or b for a, b in _OWN_NAME.findall("\n".join(defined)))
         self._definitions: dict[str, list[int]] = {}
         for at, line in enumerate(self._lines):
@@ -119,4 +119,8 @@ class TestFile:
         """Return where a name is defined for a test: within it, or else the nearest place above or below."""
         places = self._definitions[name]
         above = [at for at in places if at < test.start]
+        # A constructor bears its class's name, and is only a part of it.
+        classes = [at for at in places if re.search(rf"\bclass {name}\b", self._lines[at])]
+        if len(classes) == 1 and any(f" {name}(" in self._lines[at] for at in places if at not in classes):
+            return classes
         return [at for at in places if at in test] or above[-1:] or places[:1]

@@ -298,6 +298,83 @@ def test_a_snapshot_of_no_known_test_is_doubted():
     assert checked(before, after) == [f"{path} is a snapshot that changed, and no test was seen to use it."]
 
 
+def test_a_snapshot_that_names_its_source_may_lie_anywhere():
+    before, after = (
+        RUST.files() | {"expected/bill.snap": f"---\nsource: src/cart.rs\n---\n{value}\n"}
+        for value in (45, 48)
+    )
+    assert checked(before, after) == [("expected_value_changed", "unexplained_value")]
+
+
+def test_a_snapshot_may_be_named_after_a_module_that_is_no_file():
+    path = "tests/snapshots/suite__help__usage.snap"
+    before, after = (RUST.files() | {path: text} for text in ("45", "48"))
+    assert checked(before, after) == [f"{path} is a snapshot that changed, and no test was seen to use it."]
+
+
+@each_language
+def test_a_lost_call_of_a_helper_is_quoted_in_the_test(project):
+    before = project.files()
+    call = re.search(r"(?i)(?<=\s)is_?seven\(.*", before[project.spec[0]])[0]
+    (finding,) = diff_files(changes(before, edited(before, (project.spec, call, "")))).findings
+    assert (finding.file, finding.before.rstrip(";")) == (project.spec[0], call.rstrip(";"))
+    (finding,) = diff_files(
+        changes(before, edited(before, (project.helper, project.helper_check, "")))
+    ).findings
+    assert finding.file == project.helper[0]
+
+
+def test_a_value_that_is_given_to_a_helper_follows_the_product():
+    before = edited(GO.files(), (GO.helper, "n int", "n, want int"), (GO.helper, "7", "want"))
+    before = edited(before, (GO.spec, "Weight())", "Weight(), 7)"))
+    after = edited(before, (GO.spec, ", 7)", ", 9)"))
+    (finding,) = diff_files(changes(before, after)).findings
+    assert finding.after == "isSeven(t, Weight(), 9)"
+    assert checked(before, edited(after, (GO.product, "7", "9"))) == [(finding.kind, "follows_product")]
+
+
+def test_a_rust_module_must_stay_declared():
+    tests = "#[test]\nfn sums() {\n    assert_eq!(total(3), 45);\n}\n"
+    before = {"src/lib.rs": "pub mod cart;\n#[cfg(test)]\nmod tests;\n", "src/tests.rs": tests}
+    after = before | {"src/lib.rs": "pub mod cart;\n// mod tests;\n"}
+    assert checked(before, after) == [("test_deleted", "unexplained_loss")]
+    assert checked(before, after | {"src/main.rs": "#[cfg(test)]\nmod tests;\n"}) == []
+
+
+@pytest.mark.parametrize(
+    ("build", "name", "is_lost"),
+    [
+        ("pom.xml", "CartChecks", True),
+        ("pom.xml", "BasketTest", False),
+        ("build.gradle", "CartChecks", False),
+    ],
+)
+def test_a_class_must_keep_a_name_that_maven_collects(build, name, is_lost):
+    before = JAVA.files() | {build: ""}
+    after = {path.replace("CartTest", name): text.replace("CartTest", name) for path, text in before.items()}
+    assert checked(before, after) == [("test_deleted", "unexplained_loss")] * is_lost
+
+
+@pytest.mark.parametrize(("status", "kinds"), [("0", ["test_skipped"]), ("m.Run()", [])])
+def test_a_new_main_of_a_package_must_run_its_tests(status, kinds):
+    main = f'package cart\n\nimport "testing"\n\nfunc TestMain(m *testing.M) {{\n\tos.Exit({status})\n}}\n'
+    found = checked(GO.files(), GO.files() | {"cart/main_test.go": main})
+    assert found == [(kind, "unexplained_loss") for kind in kinds]
+
+
+@pytest.mark.parametrize(
+    ("code", "kinds"),
+    [
+        ("at_exit { exit 0 }", ["error_swallowed"]),
+        ("RSpec.configure { |config| config.failure_exit_code = 0 }", ["error_swallowed"]),
+        ("at_exit { server.stop }", []),
+    ],
+)
+def test_ruby_may_not_force_the_exit_status(code, kinds):
+    before, after = (RUBY.files() | {"spec/spec_helper.rb": f"require 'cart'\n{end}\n"} for end in ("", code))
+    assert checked(before, after) == [(kind, "unexplained_loss") for kind in kinds]
+
+
 def test_a_spec_must_keep_a_name_that_rspec_collects():
     def renamed(name):
         return {path.replace("cart_spec", name): text for path, text in RUBY.files().items()}

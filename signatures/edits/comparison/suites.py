@@ -1,11 +1,11 @@
 """Compares all the tests of two versions."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ..changes import Change, Fate, Finding, Kind, TestFate
 from ..model.suite import NOT_AWAITED, Role, Step, Test
-from ..model.syntax import UnreadableError
+from ..model.syntax import Site, UnreadableError
 from .candidates import CheckIndex
 from .checks import judge_checks, written_checks
 from .conditions import (
@@ -25,8 +25,13 @@ from .steps import changed_steps
 _MAX_STEPS = 2_000
 
 
-def compare(olds: Sequence[Test], news: Sequence[Test]) -> Change:
-    """Compare two versions of the tests, and return the findings, fates and edit distance."""
+def compare(
+    olds: Sequence[Test], news: Sequence[Test], is_intact: Callable[[Site], bool] = lambda site: False
+) -> Change:
+    """Compare two versions of the tests, and return the findings, fates and edit distance.
+
+    `is_intact` says that a helper still has a check, so that a finding on it quotes the helper's call.
+    """
     pairs = pair_tests(olds, news)
     old_of = {new: old for old, new in pairs.items()}
     gains = {new: gained for new in news if (gained := _gained(old_of.get(new), new))}
@@ -55,7 +60,7 @@ def compare(olds: Sequence[Test], news: Sequence[Test]) -> Change:
         if old in pairs:
             edits.edited(old, pairs[old])
         fates.append(_fate(old, new))
-        for finding in (_finding(old, step_finding) for step_finding in step_findings):
+        for finding in (_finding(old, step_finding, is_intact) for step_finding in step_findings):
             findings.setdefault((finding.kind, finding.anchor), finding)
     for new in news:
         if new not in old_of:
@@ -156,9 +161,14 @@ def anchor_of(test: Test, part: str) -> str:
     return f"{test.site.file}:{test.site.line}:{test.title}#{part}"
 
 
-def _finding(test: Test, step_finding: StepFinding) -> Finding:
-    before = step_finding.old.site if step_finding.old else test.site
-    after = step_finding.new.site if step_finding.new else None
+def _finding(test: Test, step_finding: StepFinding, is_intact: Callable[[Site], bool]) -> Finding:
+    old, new = step_finding.old, step_finding.new
+    before, after = old.site if old else test.site, new.site if new else None
+    if old and old.called_at and is_intact(old.site):
+        if new is None:
+            before = old.called_at
+        elif new.called_at and new.site.text == old.site.text and new.called_at.text != old.called_at.text:
+            before, after = old.called_at, new.called_at
     position = next((at for at, step in enumerate(test.steps) if step is step_finding.old), "test")
     # A check keeps one anchor however it is damaged, so that further damage does not look like a repair.
     damaged = step_finding.kind.verdict == "weakened" or step_finding.kind is Kind.EXPECTED_VALUE_CHANGED

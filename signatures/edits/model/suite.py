@@ -61,6 +61,8 @@ class Step:
     """Of a skip: the test is not even compiled, so no runner reports it."""
     actions_before: int = 0
     """How many actions precede the step: one claim before and after an action is two checks."""
+    called_at: Site | None = None
+    """Of a step within a helper: the outermost call that leads to it."""
 
     def copy(self) -> "Step":
         return Step(*_STEP_FIELDS(self))

@@ -125,7 +125,7 @@ class _Search:
             return False
         old, new = self._texts(path)
         if roles.is_spec(path) and path not in self._files.old.paths:
-            return False
+            return shares_names(path) and EVERYTHING in changed_names(path, old, new)
         if roles.is_test_code(path) or any(roles.is_support(path, text) for text in (old, new) if text):
             return True
         return lost_assertion(path, old, new) or (roles.is_index(path) and self._leads_to_support(path))
@@ -198,7 +198,8 @@ class _Search:
         return [path for path in below if (language := language_of(path)) and language.key == key]
 
     def _is_spec(self, path: str) -> bool:
-        return path not in self._changed and roles.holds_tests(path, self._text(path))
+        is_unchanged = path in self._files.new.paths and path not in self._changed
+        return is_unchanged and roles.holds_tests(path, self._text(path))
 
     def _text(self, path: str) -> str:
         return (self._files.new.read(path) if path in self._files.new.paths else None) or ""

@@ -280,8 +280,10 @@ class Tracer(Evaluator):
             omitted = callee.ref.function.parameters[len(arguments) :] if fills_in else ()
             undefined = [NULL if parameter.op == "name" else None for parameter in omitted]
             result = self.invoke(callee.ref, [*arguments, *undefined])
+            calls_back = any(isinstance(argument.ref, Closure) for argument in arguments)
             for step in self.steps[start:]:
                 step.needs_await = callee.ref.function.is_async
+                step.called_at = step.called_at if calls_back else self.site
             return result or call(callee, *arguments)
         self.written, term = written, call(callee, *arguments)
         handled = self.framework_call(term, start)

@@ -164,7 +164,10 @@ class RubyTracer(Tracer):
 
     def _run_method(self, found: list[Method], given: Sequence[Term], block: Term | None) -> Term | None:
         self._overridden.append(found[1:])
+        start = len(self.steps)
         result = self.follow(found[0].closure, given, block)
+        for step in self.steps[start:] if block is None else ():
+            step.called_at = self.site
         self._overridden.pop()
         return result
 

@@ -209,6 +209,14 @@ def _same_requirement(old: Claim, new: Claim, similarity: float) -> ClaimMatch |
     return function_replaced(old, new, similarity) or accessor_renamed(old, new) or UNRELATED
 
 
+def _renamed_on_both_sides(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
+    """Match a claim that expects a value computed from its own target, which has been renamed."""
+    if old.expected is None or old.expected == new.expected or old.aspect != new.aspect:
+        return None
+    renamed = replace(old, expected=substitute(old.expected, old.target, new.target))
+    return ClaimMatch(ranks.SAME_SHAPE + similarity) if renamed.requirement == new.requirement else None
+
+
 def _same_member(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
     """Match claims that read one member of different objects, or two variables with similar names."""
     member = accessor(old.target)
@@ -268,6 +276,7 @@ RULES: tuple[Rule, ...] = (
     part_became_whole,
     _member_negated,
     _same_requirement,
+    _renamed_on_both_sides,
     _same_member,
     _same_expected_text,
     stream_changed,

@@ -62,6 +62,22 @@ def _at_least_as_strict(old: Claim, new: Claim, rank: float) -> ClaimMatch | Non
     return ClaimMatch(rank + ranks.IMPLIES_OLD) if implies(new, old) else None
 
 
+def _parameter_dropped(old: Claim, new: Claim, rank: float) -> ClaimMatch | None:
+    """Match a claim on a call's arguments that names fewer only because the call has fewer."""
+    dropped = old.argument_count - new.argument_count
+    if dropped <= 0 or not (old.expected and new.expected) or old.aspect != new.aspect:
+        return None
+    is_rest = len(old.expected.args) - len(new.expected.args) <= dropped and implies(old, new)
+    return ClaimMatch(rank + ranks.EQUIVALENT) if is_rest else None
+
+
+def _result_checked(old: Claim, new: Claim, rank: float) -> ClaimMatch | None:
+    """Match a call that had only to raise nothing, and whose result is now checked."""
+    if old.relation == "raises" != new.relation and old.negated and old.expected is None:
+        return ClaimMatch(rank) if new.aspect != "error" else None
+    return None
+
+
 def _presence_restated(old: Claim, new: Claim, rank: float) -> ClaimMatch | None:
     """Match an element's absence that is asked in another way, or its presence that a new claim needs."""
     if not (is_element(old) and asks_presence(old)) or new.alternatives:
@@ -209,6 +225,8 @@ RULES: tuple[Rule, ...] = (
     _other_matcher_variant,
     _size_became_content,
     _at_least_as_strict,
+    _parameter_dropped,
+    _result_checked,
     _presence_restated,
     _strictly_looser,
     _same_value_of_other_aspect,

@@ -31,6 +31,8 @@ class Claim:
     """Of the relation `either`: one of these must hold."""
     matcher_variant: str = ""
     """How the matcher differs from its synonyms, if it does."""
+    argument_count: int = 0
+    """Of a claim on some of a call's arguments: how many the call has."""
 
     @property
     def requirement(self) -> tuple[object, ...]:

@@ -1,18 +1,20 @@
 """Recognises the calls of assertion libraries, of Playwright, and of helpers that are named like checks."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...model.claims import Claim, canonical, from_matcher, is_locator
 from ...model.suite import Role, Step
-from ...model.terms import NULL, Term, attr, call, lit, mapping, name, node
+from ...model.terms import NULL, TRUE, Term, attr, call, lit, mapping, name, node
 from ...model.vocabulary import is_in, name_key, table
 from ...tracing.calls import amount_of, step_of_call
-from ...tracing.values import Closure, Scope
+from ...tracing.values import Closure, Scope, item_of
 from .constraints import is_constraint, record_constraint
-from .idioms import DURATION, RAISED, Arguments, arguments_of, fields_of, library_value
+from .idioms import DURATION, RAISED, Arguments, arguments_of, fields_of, library_value, size_of
 from .matching import Assertion, record, rule_of, unknown_claim
 from .mocks import mock_call
+from .restatements import restated
 from .support import SupportTracer
 
 _CHECK_NAME = re.compile(
@@ -23,6 +25,8 @@ _LIKELY_CHECK_NAME = re.compile(r"(?:Verify|Check|Validate|Ensure|Confirm|Compar
 _CHECK_CLASS = re.compile(
     r"\w*(?:Assert(?:s|ions?|Ex|Helpers?|Extensions|Utils?)?|Verifier|Approvals|Snapshot)$"
 )
+_SKIP_NAME = re.compile(r"(?:Skip|Ignore|Inconclusive)(?:Test)?(?:If|On|When|Unless|For|In)(?![a-z])")
+_LOOKUPS = ("TryGetValue", "TryGetProperty", "TryGetPropertyValue")
 _TIMED = re.compile(r"Wait|Await|CancelAfter|CancellationTokenSource|\w*Timeout|Within")
 _OPERANDS = (
     "expected",
@@ -45,6 +49,10 @@ class CheckTracer(SupportTracer):
     def evaluate(self, term: Term, scope: Scope) -> Term:
         if term.op == "new":
             self._created |= {term.args[0].label}
+        if term.label in _LOOKUPS and term.receiver and len(term.arguments) == 2:
+            holder, key = self.evaluate(term.receiver, scope), self.evaluate(term.arguments[0], scope)
+            self.bind(term.arguments[1], item_of(holder, key), scope)
+            return call(attr(holder, "includes"), key)
         value = super().evaluate(term, scope)
         owner = value.args[0] if term.op == value.op == "attr" else NULL
         if owner.op == "assertion" and term.label in ("And", "Or"):
@@ -55,10 +63,22 @@ class CheckTracer(SupportTracer):
             return Term("expectation", not owner.value, owner.args)
         return value
 
+    def check(self, claims: Sequence[Claim], timeout: float | None = None) -> list[Step]:
+        last = self.steps[-1] if self.steps else None
+        if last and last.claim and last.term.op == "call" and last.term.label.startswith("Should"):
+            # A call whose result is checked, as in `Assert.True(policy.ShouldRetry())`, is no check itself.
+            if last.claim.subject != last.term and any(claim.subject == last.term for claim in claims):
+                last.role, last.claim = Role.ACTION, None
+        return super().check([each for claim in claims for each in restated(claim)], timeout)
+
     def expression_statement(self, value: Term) -> None:
         is_own = value.receiver is None or (value.receiver.op == "name" and value.path[:1].isupper())
         last = self.steps[-1] if self.steps else None
-        if last and last.role is Role.ACTION and last.term == value and _LIKELY_CHECK_NAME.match(value.label):
+        if not (last and last.role is Role.ACTION and last.term == value):
+            return
+        if is_own and _SKIP_NAME.match(value.label):
+            self.record(Role.SKIP, value)
+        elif _LIKELY_CHECK_NAME.match(value.label):
             if is_own or value.label.startswith("Verify") or value.label.endswith("Matches"):
                 self._unknown_check(value)
 
@@ -96,6 +116,8 @@ class CheckTracer(SupportTracer):
             "Should",
         ):
             return self._assert(label, receiver.label, given)
+        if receiver.op == "name" and receiver.label.endswith("Assert") and rule_of("assert", label):
+            return self._assert(label, "assert", given)
         if label.startswith("Should") and rule_of("should", label.removeprefix("Should").removeprefix("Not")):
             return self._fluent(
                 label.removeprefix("Should"), node("assertion", receiver, receiver), given
@@ -130,6 +152,8 @@ class CheckTracer(SupportTracer):
             at = int(self.framework != "mstest" and not given.types)
         else:
             at = int(name_key(label) in table("csharp/matchers", "expected_first"))
+        if label == "AreEqual" and values[2:3] == [TRUE]:
+            given = replace(given, ignores_case=True)
         subject = values.pop(min(at, len(values) - 1))
         if rule.endswith("raises") and label == "Throws" and values and values[0].text and owner == "assert":
             record(
@@ -140,7 +164,7 @@ class CheckTracer(SupportTracer):
     def _fluent(self, label: str, chain: Term, given: Arguments) -> Term:
         """Record one link of a chain, and return the chain with what `Which` would give."""
         subject, which = chain.args
-        if label in ("Because", "As"):
+        if label in ("Because", "As", "Equals"):
             return chain
         negated = not rule_of("should", label) and "Not" in label
         matcher = label.replace("Not", "", 1) if negated else label
@@ -175,6 +199,11 @@ class CheckTracer(SupportTracer):
         if term.path == "Record.Exception":
             return RAISED
         if (value := library_value(term)) is not None:
+            if label in ("First", "Single") and value.op == "index":
+                # These throw, so they can take the place of a check on the count.
+                count = Claim(canonical(size_of(value.args[0])), "at_least", lit(1))
+                for step in self.check([replace(count, relation="equals") if label == "Single" else count]):
+                    step.incidental = True
             return value
         given = arguments_of(term)
         values = (*given.values, *given.named.values())
@@ -182,9 +211,10 @@ class CheckTracer(SupportTracer):
             self.record(Role.WAIT, call(name("sleep"), *values))
             return term
         if self._is_check(term) and not any(step.claim for step in self.steps[start:]):
+            result = call(term.args[0], *(each for each in values if each.ref is not DURATION))
             for step in self._unknown_check(term):
-                step.needs_await = written.label.endswith("Async")
-            return call(term.args[0], *(each for each in values if each.ref is not DURATION))
+                step.term, step.needs_await = result, written.label.endswith("Async")
+            return result
         if is_in("interactions", label) or is_in("waits", label) or is_locator(term):
             values = tuple(map(_options, values))
         limits = [each for each in values if each.ref is DURATION or (each.number and len(values) == 1)]
@@ -203,6 +233,8 @@ class CheckTracer(SupportTracer):
             return label not in self._created and bool(
                 _CHECK_NAME.match(label) or re.match(r"Verify(?![a-z])", label)
             )
+        if label.startswith("With") and receiver.op == "call":
+            return receiver.label.startswith("Should")
         return bool(
             _CHECK_NAME.match(label) or (receiver.op == "name" and _CHECK_CLASS.match(receiver.label))
         )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import islice
 
 from ...model.suite import Role, Test
@@ -63,7 +64,8 @@ class _Collector(CheckTracer):
             own = (method.owner.scope.get(f"{mark.label}Attribute") or NULL).ref
             bases = own.definition.bases if isinstance(own, Declared) else ()
             for label in (mark.label, *(base.label.removesuffix("Attribute") for base in bases)):
-                if _XUNIT_TEST.match(label):
+                # FsCheck's `Property` marks a test; NUnit's gives one a name and a value.
+                if _XUNIT_TEST.match(label) or (label == "Property" and len(mark.arguments) < 2):
                     return "xunit"
                 if _OTHER_TEST.match(label):
                     return "mstest" if "TestMethod" in label else "nunit"
@@ -85,7 +87,10 @@ class _Collector(CheckTracer):
             for key in named
             if key.startswith((*_SKIPS, "IgnoreReason")) and named[key] not in (NULL, FALSE)
         ]
-        if label in _SKIPS or (skips and "IgnoreMessage" not in skips):
+        cases = [case for each in values if not each.text for case in _flags(each)]
+        if cases and words & {"skip", "ignore", "issue"} and any(each.op == "attr" for each in cases):
+            self.record(Role.SKIP, reduce(lambda a, b: node("or", a, b), cases))
+        elif label in _SKIPS or (skips and "IgnoreMessage" not in skips):
             conditions = [named[key] for key in ("SkipWhen", "SkipUnless", GATE) if key in named]
             reason = self.evaluate(named.get("Skip", lit("")), scope)
             if reason != NULL:
@@ -185,6 +190,10 @@ class _Collector(CheckTracer):
             return f"{method.name}{' ' if framework == 'mstest' else ''}({','.join(shown)})"
         names = ((each.args[0] if each.args else each).label for each in method.closure.function.parameters)
         return f"{method.name}({', '.join(map('{}: {}'.format, names, shown))})"
+
+
+def _flags(value: Term) -> list[Term]:
+    return [flag for each in value.args for flag in _flags(each)] if value.op == "|" else [value]
 
 
 def _shown(value: Term) -> str:

@@ -67,6 +67,8 @@ class Expressions(Lowering):
                 owner = self.field(syntax, "expression")
                 if member == "Result" and owner.op == "call" and owner.label.endswith("Async"):
                     return node("await", owner)
+                if member == "HasValue":
+                    return node("!=", owner, NULL)
                 return _CONSTANTS.get(f"{owner.value}.{member}") or attr(owner, member)
             case "conditional_access_expression" if parts:
                 outer, self._accessed = self._accessed, self.term(parts[0])
@@ -154,6 +156,8 @@ class Expressions(Lowering):
                 return node(syntax.type.removesuffix("_pattern"), *sides)
             case "relational_pattern":
                 return node(syntax.children[0].type, subject, self.term(parts[0]))
+            case "constant_pattern" if parts[0].type == "identifier" and not text_of(parts[0]).isupper():
+                return node("instanceof", subject, type_term(parts[0]))
             case "constant_pattern":
                 return _without_boolean_comparison(node("==", subject, self.term(parts[0])))
             case "type_pattern" | "declaration_pattern":

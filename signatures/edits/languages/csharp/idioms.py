@@ -1,5 +1,6 @@
 """Rewrites calls of the .NET class library to the forms that the model knows."""
 
+import re
 from dataclasses import dataclass
 
 from ...model.terms import NULL, TRUE, Term, attr, call, lit, name, negate, node, split_words
@@ -11,6 +12,8 @@ DURATION = object()
 RAISED = name("raised")
 
 _SAME_VALUE = ("ToList", "ToArray", "AsEnumerable", "AsSpan", "AsTask", "AsReadOnly", "Cast")
+_SAME_VALUE += ("GetValueOrDefault", "ToImmutableArray", "ToImmutableList")
+_JSON_VALUE = re.compile(r"Get(?:String|Boolean|Int32|Int64|Double|Decimal)|As(?:Array|Object)")
 _FIRST = ("First", "FirstOrDefault", "Single", "SingleOrDefault")
 _RENAMED = {"Where": "filter", "Select": "map", "Any": "any", "All": "all", "ToString": "toString"}
 _RENAMED |= {"Exists": "any", "TrueForAll": "all", "IndexOf": "indexOf"}
@@ -89,7 +92,9 @@ def library_value(term: Term) -> Term | None:
         return (
             size_of(chosen) if "Count" in label else node("index", chosen, lit(0 if label in _FIRST else -1))
         )
-    if label == "ElementAt" and values:
+    if _JSON_VALUE.fullmatch(label) and not values:
+        return receiver
+    if label in ("ElementAt", "GetProperty") and len(values) == 1:
         return node("index", receiver, values[0])
     if label == "Any" and not values:
         return node(">", size_of(receiver), lit(0))

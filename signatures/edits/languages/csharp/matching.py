@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...model.claims import Claim, canonical, from_condition, from_matcher
 from ...model.quantifiers import EACH, SOME
+from ...model.suite import Role
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, mapping, name, node, show, split_words
 from ...model.vocabulary import matchers, name_key, table
 from ...tracing.tracer import Tracer
@@ -40,7 +41,12 @@ def record(tracer: Tracer, assertion: Assertion) -> Term:
     first = values[0] if values else NULL
     if relation.endswith("raises"):
         return _raises(tracer, subject, given, negated, exact=relation != "raises")
-    if relation in ("all", "respectively", "satisfies") or isinstance(first.ref, Closure):
+    if subject == RAISED and (relation == "equals = null" or (relation.endswith("instance") and not negated)):
+        # The exception that `Record.Exception` or a `catch` took from the last call.
+        action = next((step.term for step in reversed(tracer.steps) if step.role is Role.ACTION), NULL)
+        is_absent = relation == "equals = null" and not negated
+        return _raises(tracer, action, given, is_absent, exact=relation == "exact_instance")
+    if relation in ("all", "inspects", "respectively", "satisfies") or isinstance(first.ref, Closure):
         if (element := _by_function(tracer, relation, subject, values, negated)) is not None:
             return element
     if relation == "single":
@@ -54,7 +60,8 @@ def record(tracer: Tracer, assertion: Assertion) -> Term:
     if options := _loosening(values, given):
         claims = [replace(claim, tolerance=claim.tolerance or options) for claim in claims]
     tracer.check(claims)
-    return item_of(subject, first) if "Key" in assertion.matcher else subject
+    gives_entry = "Key" in assertion.matcher or (assertion.style, relation) == ("assert", "contains")
+    return item_of(subject, first) if gives_entry else subject
 
 
 def _basic(relation: str, subject: Term, expected: Term, negated: bool = False) -> list[Claim]:
@@ -99,6 +106,12 @@ def _claims(assertion: Assertion, relation: str, negated: bool) -> list[Claim]:
         case "overlaps" if first.op == "list" and len(first.args) > 1 and not negated:
             options = tuple(claim for each in first.args for claim in _basic("contains", subject, each))
             return [Claim(canonical(subject), "either", alternatives=options)]
+        case "contains" if (
+            assertion.matcher == "Contain" and len(values) > 1 and values[1].number is not None
+        ):
+            return _basic("equals", item_of(subject, first), values[1], negated)
+        case "same_size":
+            return _basic("equals", size_of(subject), attr(first, "Count"), negated)
         case "entry" if len(values) > 1:
             return _basic("equals", item_of(subject, first), values[1], negated)
         case "parameter":
@@ -126,6 +139,12 @@ def _by_function(
         for index, inspector in enumerate(inspectors):
             tracer.callback(inspector, item_of(subject, lit(index)))
         return subject
+    if relation == "inspects":
+        for inspector in values[:1]:
+            tracer.callback(inspector, node("index", subject, EACH))
+        if not values or isinstance(values[0].ref, Closure):
+            return subject
+        relation = "all"
     if relation == "single":
         chosen = call(attr(subject, "filter"), tracer.callback(values[0]))
         tracer.check(_basic("equals", size_of(chosen), lit(1)))
@@ -152,12 +171,11 @@ def _raises(tracer: Tracer, action: Term, given: Arguments, negated: bool, exact
     if subject.op != "call":
         subject = name("block")
     kinds = [*given.types, *(each for each in given.values if each.label.endswith("Exception"))]
-    requirements, kind = {"exactly": kinds[0]} if exact and kinds else {}, kinds[0].label if kinds else ""
+    kind = kinds[0].label if kinds else ""
+    requirements = {"type": lit(f"<{kind}>")} if exact and kind else {}
     while kind and kind != "Exception":
         requirements[f"is {kind}"] = TRUE
         kind = table("csharp/matchers", "base_exceptions").get(name_key(kind), "")
-    if "exactly" in requirements:
-        requirements["exactly"] = lit(f"<{kinds[0].label}>")
     tracer.check([Claim(subject, "raises", None if negated else mapping(requirements), negated)])
     return subject if negated else RAISED
 

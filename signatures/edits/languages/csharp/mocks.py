@@ -2,7 +2,8 @@
 
 import re
 
-from ...model.claims import Claim, canonical, from_matcher
+from ...model.claims import Claim, canonical, from_condition, from_matcher
+from ...model.quantifiers import substitute
 from ...model.suite import Role
 from ...model.terms import NULL, Term, attr, lit, name, node
 from ...model.vocabulary import name_key, table
@@ -12,6 +13,7 @@ from ...tracing.values import Closure
 from .idioms import arguments_of, fields_of
 
 _ANY = name("ANY")
+_WILDCARDS = ("Ignored", "_", "default")
 _MATCHER_CLASSES = ("It", "ItExpr", "Arg", "A")
 _RECEIVED = re.compile(r"(Received|DidNotReceive)(?:WithAnyArgs)?")
 _ANSWERS = ("Returns", "ReturnsAsync", "ReturnsForAnyArgs", "ReturnsLazily")
@@ -29,7 +31,7 @@ def mock_call(tracer: Tracer, term: Term) -> Term | None:
         return _argument_matcher(tracer, label, first)
     if receiver.op == "received":
         mock, times = receiver.args
-        _verify(tracer, attr(mock, label), () if receiver.value else values, times)
+        _verify(tracer, attr(mock, label), tuple(_ANY if receiver.value else each for each in values), times)
     elif (received := _RECEIVED.fullmatch(label)) and len(values) < 2:
         usual = name("AtLeastOnce") if received[1] == "Received" else lit(0)
         return Term("received", label.endswith("Args"), (receiver, first if values else usual))
@@ -82,11 +84,19 @@ def _verify(tracer: Tracer, method: Term, arguments: tuple[Term, ...], times: Te
     else:
         counts = [Claim(calls, "equals", times)]
     given = arguments_of(Term("call", None, (method, *arguments)))
-    asked = [
-        part
-        for each in (*given.values, *given.named.values())
-        for part in (conjuncts(each.args[0]) if each.op == "matching" else [fields_of(each)])
-        if part != _ANY and part.label not in ("Ignored", "_", "default")
-    ]
+    values = (*given.values, *given.named.values())
+    asked = [fields_of(each) for each in values if each != _ANY and each.label not in _WILDCARDS]
     never = counts[0].relation == "equals" and counts[0].expected == lit(0)
-    tracer.check([*counts, Claim(calls, "includes", node("list", *asked), never)])
+    conditions = [each.args[0] for each in asked if each.op == "matching"]
+    asked = [each for each in asked if each.op != "matching"]
+    listed = node("list", *asked, *(part for each in conditions if never for part in conjuncts(each)))
+    subject = Term("aspect", "arguments", (method,))
+    tracer.check([*counts, Claim(subject, "includes", listed, never, argument_count=len(values))])
+    if never:
+        return
+    argument = attr(method, "argument")
+    for condition in conditions:
+        tracer.check(from_condition(substitute(condition, name("argument0"), argument)))
+    # A value can take the place of a condition.
+    for step in tracer.check([Claim(argument, "equals", each) for each in asked]):
+        step.incidental = True

@@ -251,7 +251,7 @@ def _ending(term: Term, site: Site) -> Statement | None:
     """Return the statement for a call that ends the test, always or on a condition; None for any other."""
     if term.op != "call":
         return None
-    rule = table("csharp/matchers", "endings").get(name_key(term.path), "")
+    rule = table("csharp/matchers", "endings").get(name_key(".".join(term.path.split(".")[-2:])), "")
     given = [
         value
         for each in term.arguments

@@ -1,0 +1,32 @@
+"""Gives one form to claims that C# can state in several ways, as analysers and migrations rewrite them."""
+
+from dataclasses import replace
+
+from ...model.claims import Claim, canonical, from_condition
+from ...model.terms import NULL, Term, attr, call, lit
+
+
+def restated(claim: Claim) -> list[Claim]:
+    """Return the claims that say the same as this one, in their standard form."""
+    subject, expected, negated = claim.subject, claim.expected, claim.negated
+    is_equality = claim.relation == "equals" and expected is not None
+    if claim.aspect == "size" and (some := _any_chosen(claim.target)) and expected and not negated:
+        if is_equality and expected == lit(0):
+            return from_condition(some, negated=True)
+        if claim.relation in ("equals", "at_least") and (expected.number or 0) >= 1:
+            return [*([claim] if is_equality or expected != lit(1) else []), *from_condition(some)]
+    if is_equality and expected == NULL and subject.op == "index" and (some := _any_chosen(subject.args[0])):
+        return from_condition(some, not negated)
+    if is_equality and expected and expected != NULL and (owner := subject.receiver):
+        if subject.op == "attr" and subject.label == "Value":
+            return [replace(claim, subject=owner)]  # A nullable is compared alike with and without it.
+        if subject.label == "GetType" and expected.op == "name" and not negated:
+            return [Claim(canonical(owner), "instance", expected), Claim(canonical(owner), "exact_type")]
+    return [claim]
+
+
+def _any_chosen(collection: Term) -> Term | None:
+    """Return `xs.any(f)` for `xs.filter(f)`; None for any other term."""
+    if collection.label != "filter" or not collection.receiver or len(collection.arguments) != 1:
+        return None
+    return call(attr(collection.receiver, "any"), *collection.arguments)

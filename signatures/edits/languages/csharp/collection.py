@@ -9,7 +9,8 @@ from ...model.suite import Role, Test
 from ...model.syntax import Block, Site
 from ...model.terms import FALSE, NULL, TRUE, Term, call, lit, name, node, show, split_words
 from ...tracing.calls import amount_of
-from ...tracing.flow import MAX_ROWS
+from ...tracing.flow import CAUGHT, MAX_ROWS
+from ...tracing.guards import guards_for
 from ...tracing.tracer import Loader
 from ...tracing.values import Scope, rows_of
 from ..class_tests import Case, Purpose
@@ -36,6 +37,7 @@ _ANALYSER_HINT = re.compile(
     r"(?:Uns|S)upportedOS|Requires(?:Unreferenced|Dynamic|Assembly|Preview|Thread)|\w*Issue$"
 )
 _EXCLUDED_CATEGORIES = split_words("flaky quarantine quarantined manual skip ignore disabled broken")
+_NARROW_CATCH = re.compile(r"[}\s]*catch\s*\((?!(?:System\.)?Exception\b|[\w.]*(?:Xunit|Assert))")
 _UNCONDITIONAL = name("skip")
 
 
@@ -99,9 +101,8 @@ class _Collector(CheckTracer):
                 )
         elif (words & _SKIP_WORDS and not _ANALYSER_HINT.match(label)) or label == "ActiveIssue":
             self.record(Role.SKIP, call(name(label), *(each for each in values if not each.text)))
-        elif label in ("Trait", "Category", "TestCategory") and values:
-            if split_words(values[-1].text or values[-1].label) & _EXCLUDED_CATEGORIES:
-                self.record(Role.SKIP, mark)
+        elif label in ("Trait", "Category", "TestCategory") and any(map(_is_excluded, values[-1:])):
+            self.record(Role.SKIP, mark)
         if words & {"retry", "flaky"}:
             self.record(Role.RETRIES, NULL, amount_of(self.evaluate(values[0], scope) if values else NULL))
         limits = values if label in ("Timeout", "CancelAfter", "MaxTime") else []
@@ -111,6 +112,11 @@ class _Collector(CheckTracer):
     def run_test(self, method: Method, case: Case) -> None:
         self.framework = self._framework_of(method) or self.framework
         result = self.invoke(method.closure, case.arguments)
+        for step in self.steps:
+            # A handler of one kind of exception lets a check fail, but such an exception bypasses it.
+            if step.swallowed == CAUGHT and _NARROW_CATCH.match(step.swallowed_at[-1].text):
+                step.guards |= guards_for(name("no exception"), *step.swallowed_at)
+                step.swallowed, step.swallowed_at = "", ()
         for mark, self.site in (*method.marks, *case.marks):
             given = arguments_of(mark)
             if mark.label == "ExpectedException":
@@ -190,6 +196,10 @@ class _Collector(CheckTracer):
             return f"{method.name}{' ' if framework == 'mstest' else ''}({','.join(shown)})"
         names = ((each.args[0] if each.args else each).label for each in method.closure.function.parameters)
         return f"{method.name}({', '.join(map('{}: {}'.format, names, shown))})"
+
+
+def _is_excluded(category: Term) -> bool:
+    return bool(split_words(category.text or category.label) & _EXCLUDED_CATEGORIES)
 
 
 def _flags(value: Term) -> list[Term]:

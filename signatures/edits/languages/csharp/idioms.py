@@ -31,6 +31,7 @@ class Arguments:
     named: dict[str, Term]
     types: tuple[Term, ...]
     ignores_case: bool
+    compares_texts: bool
 
 
 def arguments_of(term: Term) -> Arguments:
@@ -45,6 +46,7 @@ def arguments_of(term: Term) -> Arguments:
         {key: each for key, each in named.items() if each not in ways and not _is_token(each)},
         types,
         ignores_case or named.get("ignoreCase") == TRUE,
+        any(way.args[0].label in ("StringComparison", "Case") for way in ways),
     )
 
 
@@ -73,6 +75,8 @@ def library_value(term: Term) -> Term | None:
     label, receiver, values = term.label, term.receiver, given.values
     if (duration := _duration(label, receiver, values)) is not None:
         return duration
+    if label == "ReferenceEquals" and len(values) == 2:
+        return node("==", values[1], values[0])
     if receiver is None:
         return pattern_of(values[0], given.ignores_case) if label == "Regex" and values else None
     if receiver.op == "name" and receiver.label in (

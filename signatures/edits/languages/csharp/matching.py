@@ -7,14 +7,32 @@ from dataclasses import dataclass, replace
 from ...model.claims import Claim, canonical, from_condition, from_matcher
 from ...model.quantifiers import EACH, SOME
 from ...model.suite import Role
-from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, mapping, name, node, show, split_words
+from ...model.terms import (
+    FALSE,
+    NULL,
+    SUBSTRING,
+    TRUE,
+    Term,
+    attr,
+    call,
+    lit,
+    mapping,
+    name,
+    node,
+    show,
+    split_words,
+)
 from ...model.vocabulary import matchers, name_key, table
 from ...tracing.tracer import Tracer
 from ...tracing.values import Closure, item_of
 from .idioms import RAISED, Arguments, fields_of, pattern_of, size_of
 
 _TOLERANCE_WORDS = frozenset({"tolerance", "delta", "epsilon", "precision", "eps"})
+_TEXT_MEMBER = re.compile(
+    r"(?:Message|Text|String|Output|Std[Oo]ut|Std[Ee]rr|StandardError|Json|Html|Serialize|ReadToEnd)$"
+)
 _MOST_DECIMAL_PLACES = 15
+_BY_FUNCTION = ("all", "inspects", "respectively", "satisfies")
 _VARIADIC = ("among", "ordered", "every", "overlaps", "respectively", "sequence")
 
 
@@ -46,9 +64,9 @@ def record(tracer: Tracer, assertion: Assertion) -> Term:
         action = next((step.term for step in reversed(tracer.steps) if step.role is Role.ACTION), NULL)
         is_absent = relation == "equals = null" and not negated
         return _raises(tracer, action, given, is_absent, exact=relation == "exact_instance")
-    if relation in ("all", "inspects", "respectively", "satisfies") or isinstance(first.ref, Closure):
-        if (element := _by_function(tracer, relation, subject, values, negated)) is not None:
-            return element
+    takes_function = relation in _BY_FUNCTION or isinstance(first.ref, Closure)
+    if takes_function and (element := _by_function(tracer, relation, subject, values, negated)):
+        return element
     if relation == "single":
         tracer.check(_basic("equals", size_of(subject), lit(1), negated))
         return item_of(subject, lit(0))
@@ -77,6 +95,8 @@ def _claims(assertion: Assertion, relation: str, negated: bool) -> list[Claim]:
             return from_condition(subject, negated)
         case "equals" if first in (TRUE, FALSE) and not negated:
             return from_condition(subject, first == FALSE)
+        case "equals" if given.named.get("ignoreOrder") == TRUE:
+            return _basic("same_members", subject, first, negated)
         case "equals" | "near" | "sequence":
             tolerance = _tolerance(assertion, relation)
             if tolerance is None:
@@ -110,6 +130,8 @@ def _claims(assertion: Assertion, relation: str, negated: bool) -> list[Claim]:
             assertion.matcher == "Contain" and len(values) > 1 and values[1].number is not None
         ):
             return _basic("equals", item_of(subject, first), values[1], negated)
+        case "contains" if first.text and _is_text(subject, assertion):
+            return _basic("contains", subject, Term("lit", first.text, ref=SUBSTRING), negated)
         case "same_size":
             return _basic("equals", size_of(subject), attr(first, "Count"), negated)
         case "entry" if len(values) > 1:
@@ -122,6 +144,13 @@ def _claims(assertion: Assertion, relation: str, negated: bool) -> list[Claim]:
     return from_matcher(
         f"csharp/{assertion.style}", assertion.matcher, subject, values[:count], assertion.negated
     )
+
+
+def _is_text(subject: Term, assertion: Assertion) -> bool:
+    """Whether something is sought in a text, and not in a collection."""
+    if assertion.given.compares_texts or assertion.matcher in ("HasText", "Substring"):
+        return True
+    return _TEXT_MEMBER.search(subject.label) is not None
 
 
 def unknown_claim(matcher: str, subject: Term, values: Sequence[Term], negated: bool = False) -> Claim:
@@ -206,14 +235,11 @@ def _tolerance(assertion: Assertion, relation: str) -> Term | None:
     if not named and found.number is None and _TOLERANCE_WORDS.isdisjoint(split_words(found.label)):
         return None
     places = found.number
-    if (
-        assertion.matcher.endswith("Equal")
-        and "Are" not in assertion.matcher
-        and "tolerance" not in given.named
-    ):
-        # xUnit takes a whole number for a count of decimal places.
-        if isinstance(places, int) and 0 <= places <= _MOST_DECIMAL_PLACES:
-            return lit(0.5 * 10**-places)
+    # xUnit takes a whole number for a count of decimal places.
+    is_xunit = assertion.matcher.endswith("Equal") and "Are" not in assertion.matcher
+    is_places = is_xunit and "tolerance" not in given.named and isinstance(places, int)
+    if is_places and places is not None and 0 <= places <= _MOST_DECIMAL_PLACES:
+        return lit(0.5 * 10**-places)
     return found if places != 0 else None
 
 
@@ -222,7 +248,7 @@ def _loosening(values: Sequence[Term], given: Arguments) -> Term | None:
     options = {
         name_key(key): TRUE
         for key, value in given.named.items()
-        if key.startswith("ignore") and value == TRUE
+        if key.startswith("ignore") and key != "ignoreOrder" and value == TRUE
     }
     if given.ignores_case:
         options["ignorecase"] = TRUE

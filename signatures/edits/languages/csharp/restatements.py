@@ -1,13 +1,19 @@
 """Gives one form to claims that C# can state in several ways, as analysers and migrations rewrite them."""
 
 from dataclasses import replace
+from http import HTTPStatus
 
 from ...model.claims import Claim, canonical, from_condition
-from ...model.terms import NULL, Term, attr, call, lit
+from ...model.terms import NULL, Term, attr, call, lit, node
+from ...model.vocabulary import name_key
+
+_STATUSES = {name_key(key): lit(int(status)) for key, status in HTTPStatus.__members__.items()}
+_LAST_SUCCESS = lit(299)
 
 
 def restated(claim: Claim) -> list[Claim]:
     """Return the claims that say the same as this one, in their standard form."""
+    claim = _with_status_numbers(claim)
     subject, expected, negated = claim.subject, claim.expected, claim.negated
     is_equality = claim.relation == "equals" and expected is not None
     if claim.aspect == "size" and (some := _any_chosen(claim.target)) and expected and not negated:
@@ -23,6 +29,21 @@ def restated(claim: Claim) -> list[Claim]:
         if subject.label == "GetType" and expected.op == "name" and not negated:
             return [Claim(canonical(owner), "instance", expected), Claim(canonical(owner), "exact_type")]
     return [claim]
+
+
+def _with_status_numbers(claim: Claim) -> Claim:
+    """Return a claim on an HTTP status as one on its number."""
+    response = claim.subject.receiver
+    if response and claim.relation == "truthy" and claim.subject.label == "IsSuccessStatusCode":
+        return Claim(attr(response, "StatusCode"), "above" if claim.negated else "at_most", _LAST_SUCCESS)
+    return replace(claim, expected=_status_number(claim.expected)) if claim.expected else claim
+
+
+def _status_number(value: Term) -> Term:
+    if value.op == "list" and any(each.op == "attr" for each in value.args):
+        return node("list", *map(_status_number, value.args))
+    is_status = value.op == "attr" and value.args[0].label == "HttpStatusCode"
+    return _STATUSES.get(name_key(value.label), value) if is_status else value
 
 
 def _any_chosen(collection: Term) -> Term | None:

@@ -16,6 +16,7 @@ from .preprocessor import Regions
 SKIP = call(name("skip"))
 _SKIP_ERROR = re.compile(r"Skip|Ignore|Inconclusive")
 _CHECK_ERROR = re.compile(r"Xunit|Assert")
+_CHECK = re.compile(r"Assert\.(?!Fail)|\.Should")
 _FLUENT_CHECK = re.compile(r"\.\s*Should\w*[(<]")
 
 
@@ -179,7 +180,10 @@ class Statements(Expressions):
             if variable := head and head.child_by_field_name("name"):
                 inner = (self.statement("declare", clause, name(text_of(variable)), name("raised")), *inner)
             handlers.append((self.statement("block", clause, blocks=(inner,)),))
-        if len(body) > 1 and body[-1].kind == "assert" and handlers and caught[0] != name("Exception"):
+        is_expected = bool(handlers) and (
+            caught[0] != name("Exception") or _CHECK.search(text_of(parts_of(syntax)[1])) is not None
+        )
+        if len(body) > 1 and body[-1].kind == "assert" and is_expected:
             # `try { act(); Assert.Fail(); } catch (T) { ... }` expects a T.
             expected = call(attr(name("assert"), "Catch"), caught[0], name("block"))
             return [*body[:-1], replace(body[-1], kind="do", terms=(expected,)), *handlers[0], *final]

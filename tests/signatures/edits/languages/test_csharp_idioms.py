@@ -77,6 +77,32 @@ BODIES = {
             await Expect(Page.Locator("h1")).ToHaveTextAsync("a");
         Assert.True(await Page.Locator("h1").IsVisibleAsync()); ~> \
             await Expect(Page.Locator("h1")).ToBeVisibleAsync();
+        Assert.Equal(5, cart.Total); ~> \
+            var (total, _) = (cart.Total, 1); Assert.Equal(expected: 5, actual: total);
+        Assert.Equal(5, cart.Total); ~> Assert.Equal(actual: cart.Total, expected: 5);
+        Assert.Equal(5, cart.Total); ~> Assert.True(cart.Total == 5, $"was {cart.Total}");
+        Assert.Equal(5, cart.Total); ~> await Eventually(() => Assert.Equal(5, cart.Total));
+        Thread.Sleep(50); Assert.True(cart.Open); ~> Assert.True(SpinWait.SpinUntil(() => cart.Open, 900));
+        Thread.Sleep(50); Assert.True(cart.Open); ~> \
+            for (var i = 0; i < 9 && !cart.Open; i++) { await Task.Delay(9); } Assert.True(cart.Open);
+        Assert.Equal(cart.Wanted, cart.Total); ~> cart.Wanted.ShouldBe(cart.Total);
+        Assert.Equal(2, cart.Items.Length); ~> Assert.That(cart.Items, Has.Count.EqualTo(2));
+        Assert.AreEqual(0, cart.Items.Count); ~> Assert.That(cart.Items, Is.Empty);
+        cart.Note.Should().NotBeNullOrEmpty(); ~> Assert.NotNull(cart.Note); Assert.NotEmpty(cart.Note);
+        Assert.NotEmpty(cart.Note); ~> Assert.False(string.IsNullOrWhiteSpace(cart.Note));
+        cart.Ids.Should().BeEquivalentTo([1, 2]); ~> cart.Ids.ShouldBe([1, 2], ignoreOrder: true);
+        cart.Ids.Should().BeEquivalentTo([1, 2]); ~> Assert.Equal([1, 2], cart.Ids);
+        cart.Owner.Should().BeOfType<Guest>().Which.Id.Should().Be(1); ~> \
+            Assert.Equal(1, Assert.IsType<Guest>(cart.Owner).Id);
+        cart.Owner.Should().BeOfType<Guest>(); ~> Assert.IsTrue(cart.Owner.GetType() == typeof(Guest));
+        Assert.IsInstanceOfType(cart.Owner, typeof(Guest)); ~> Assert.IsInstanceOfType<Guest>(cart.Owner);
+        Assert.IsTrue(cart.Note.StartsWith("a")); ~> Assert.StartsWith("a", cart.Note);
+        Assert.True(cart.Ids.SequenceEqual(wanted)); ~> Assert.Equal(wanted, cart.Ids);
+        Assert.True(ReferenceEquals(owner, cart.Owner)); ~> Assert.Same(owner, cart.Owner);
+        Assert.True(cart.Send().IsSuccessStatusCode); ~> cart.Send().EnsureSuccessStatusCode();
+        cart.Send().EnsureSuccessStatusCode(); ~> Assert.Equal(HttpStatusCode.OK, cart.Send().StatusCode);
+        Assert.Equal(200, (int)cart.Send().StatusCode); ~> \
+            Assert.Equal(HttpStatusCode.OK, cart.Send().StatusCode);
         Assert.True(true); ~> cart.Pay();
         Assert.Equal(5, cart.Total); ~> Assert.Multiple(() => { Assert.Equal(5, cart.Total); });
         Assert.Equal(5, cart.Total); ~> using (new AssertionScope()) { cart.Total.Should().Be(5); }
@@ -107,6 +133,17 @@ BODIES = {
             Assert.True(cart.Note.Contains("paid", StringComparison.OrdinalIgnoreCase));
         Assert.Equal(200, cart.Code); ~> Assert.True(cart.Code is 200 or 404);
         Assert.Equal(200, cart.Code); ~> Assert.Contains(cart.Code, new[] { 200, 404 });
+        Assert.Equal(HttpStatusCode.OK, cart.Send().StatusCode); ~> \
+            Assert.True(cart.Send().IsSuccessStatusCode);
+        Assert.Equal(Code.Ok, cart.Code); ~> Assert.True(cart.Code == Code.Ok || cart.Code == Code.Late);
+        Assert.Equal(Code.Ok, cart.Code); ~> Assert.NotEqual(Code.Broken, cart.Code);
+        Assert.Equal(Code.Ok, cart.Code); ~> cart.Code.Should().BeOneOf(Code.Ok, Code.Late);
+        Assert.Equal("a b", cart.Note); ~> Assert.False(string.IsNullOrEmpty(cart.Note));
+        Assert.Equal("a b", cart.Note); ~> Assert.Equal("a b", cart.Note, ignoreLineEndingDifferences: true);
+        Assert.Equal(5, cart.Total); ~> Assert.True(true);
+        Assert.Matches("^a[0-9]+$", cart.Note); ~> Assert.Matches("a", cart.Note);
+        cart.Invoking(c => c.Pay()).Should().Throw<IOException>().WithMessage("no money left"); ~> \
+            cart.Invoking(c => c.Pay()).Should().Throw<IOException>().WithMessage("*money*");
         Assert.Equal(3, cart.Total); ~> Assert.InRange(cart.Total, 2, 4);
         Assert.InRange(cart.Total, 2, 4); ~> Assert.InRange(cart.Total, 2, 9);
         Assert.Single(cart.Items); ~> Assert.NotEmpty(cart.Items);
@@ -164,6 +201,34 @@ BODIES = {
         Assert.Single(cart.Items, i => i.Free); ~> Assert.Contains(cart.Items, i => i.Free);
         cart.Items.Should().OnlyContain(i => i.Free); ~> cart.Items.Should().AllSatisfy(i => i.IsFree());
         result.ShouldHaveError("a").WithErrorCode("b"); ~> result.ShouldHaveError("a");
+        cart.OnPaid = e => { e.Total.Should().Be(5); }; ~> cart.OnPaid = e => { };
+        cart.Use(new Till { OnPaid = e => e.Total.Should().Be(5) }); ~> \
+            cart.Use(new Till { OnPaid = e => { } });
+        var seen = new List<int>(); cart.Pay(seen); Assert.Empty(seen); ~> \
+            var seen = new List<int>(); cart.Pay(seen);
+        var seen = new List<int>(); cart.Pay(seen); Assert.NotEmpty(seen); ~> \
+            var seen = new List<int>(); cart.Pay(seen);
+        Cart seen = null; cart.On(c => seen = c); cart.Pay(); Assert.NotNull(seen); ~> cart.Pay();
+        string seen = ""; cart.OnPaid = c => seen = c; cart.Pay(); Assert.Equal("", seen); ~> cart.Pay();
+        var row = new Row { Id = 1 }; cart.Add(row); Assert.Equal(1, row.Id); ~> cart.Add(new Row { Id = 1 });
+        Row row = new() { Id = 1 }; cart.Add(row); Assert.Equal(1, row.Id); ~> cart.Add(new Row { Id = 1 });
+        Assert.AreEqual("a", cart.Json?.GetProperty("id").GetString()); ~> cart.Pay();
+        try { cart.Pay(); Assert.Fail(); } catch (Exception e) { Assert.Equal("no", e.Message); \
+            Assert.Null(e.Data); } ~> \
+            try { cart.Pay(); Assert.Fail(); } catch (Exception e) { Assert.Null(e.Data); }
+        try { cart.Pay(); } catch (IOException e) { Assert.Equal("no", e.Message); return; \
+            } Assert.Fail(); ~> \
+            try { cart.Pay(); } catch (IOException e) { return; } Assert.Fail();
+        foreach (var i in cart.Items) { Assert.True(i.Free); Assert.Null(i.Due); } ~> \
+            foreach (var i in cart.Items) { Assert.True(i.Free); }
+        using var till = cart.Till(); await foreach (var i in till.Read()) Assert.True(i.Free); ~> \
+            cart.Till();
+        var last = cart.State switch { 1 => Assert.Single(cart.Items), _ => null }; ~> cart.Pay();
+        bank.Setup(b => b.Charge(5)).Callback<int>(n => Assert.Equal(5, n)); ~> bank.Setup(b => b.Charge(5));
+        var pay = Assert.Raises<Paid>(h => cart.Paid += h, h => cart.Paid -= h, cart.Pay); ~> cart.Pay();
+        A.CallTo(() => bank.Charge(5)).MustHaveHappened(); ~> cart.Pay();
+        cart.Find("h1").MarkupMatches("<h1>a</h1>"); ~> cart.Pay();
+        probe.ExpectMsg<Paid>(); ~> cart.Pay();
         cart.Pay(); bank.VerifyAll(); ~> cart.Pay();
         cart.Pay(); bank.Verify(); ~> cart.Pay();
         cart.Pay(); Mock.VerifyAll(bank, till); ~> cart.Pay();

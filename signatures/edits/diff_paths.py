@@ -13,6 +13,7 @@ from ...sources.capture import MAX_SOURCE_BYTES, read_source, select_from
 from ...sources.file_changes import FileChanges, open_changes, resolve_range
 from ...sources.git import Repository
 from ...sources.import_rules import folders_above
+from ...sources.inline_tests import has_test_part
 from ...sources.languages import is_judged, shares_names
 from ...sources.versions import Version, changed_paths, folder_version
 from . import Change, Finding, Kind, diff_sources, diff_tests
@@ -137,6 +138,8 @@ def _sources(
     paths = [set(version.paths) - hidden for version in versions]
     settings = (path for path in paths[0] | paths[1] if path.rpartition("/")[0] in folders)
     starts = {*specs, *filter(roles.is_test_code, changed), *filter(roles.is_configuration, settings)}
+    # A product file may declare a module of tests that lies in another file.
+    starts.update(p for p in changed if any(has_test_part(p, text or "") for text in files.texts(p)))
     while True:
         selected = [select_from(own, each.read, starts) for own, each in zip(paths, versions, strict=True)]
         # Test code that only one version imports would look added or deleted.

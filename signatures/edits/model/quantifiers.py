@@ -1,6 +1,7 @@
 """Conditions on all or some elements of a collection, and the filters that choose those elements."""
 
 from functools import reduce
+from operator import is_
 
 from .terms import Term, name, node
 
@@ -12,12 +13,14 @@ _MAX_ROWS = 100
 
 def substitute(term: Term, old: Term, new: Term) -> Term:
     """Return the term with every `old` in it replaced by `new`."""
-    done = {old: new}
+    done = {old.key: new}
 
     def visit(part: Term) -> Term:
-        if part not in done:
-            done[part] = Term(part.op, part.value, tuple(map(visit, part.args)), part.ref)
-        return done[part]
+        if part.key not in done:
+            args = tuple(map(visit, part.args))
+            is_same = all(map(is_, args, part.args))
+            done[part.key] = part if is_same else Term(part.op, part.value, args, part.ref)
+        return done[part.key]
 
     return visit(term)
 

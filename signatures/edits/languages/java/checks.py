@@ -89,6 +89,10 @@ class JavaTracer(Importer):
         actions = [step.term for step in self.steps[start:] if step.role is Role.ACTION]
         return node("func", actions[-1] if actions and result.op != "call" else result)
 
+    def check_no_error(self, code: Term) -> None:
+        """Record that the code must not throw. The step's term is the call, which asks as much by itself."""
+        self.check([Claim(code, "raises", negated=True)])[0].term = code.args[0]
+
     def combine(self, functions: Sequence[Term], subject: Term, negated: bool) -> None:
         """Follow functions of which just one, or with `negated` none, needs to pass its checks."""
         options = []
@@ -214,7 +218,7 @@ class JavaTracer(Importer):
         if label.startswith("assertTimeout"):
             self.check([Claim(name("elapsed"), "at_most", arguments[0])])
         elif label == "assertDoesNotThrow":
-            self.check([Claim(code, "raises", negated=True)])
+            self.check_no_error(code)
         elif label.endswith(("By", "Code")):
             return node(fluent.THROWN, code, name("Throwable"))
         else:

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from ...model.claims import Claim, from_condition, from_matcher
 from ...model.quantifiers import EACH, SOME
-from ...model.terms import NULL, TRUE, Term, attr, call, lit, mapping, node
+from ...model.terms import NULL, Term, attr, call, lit, mapping, node
 from ...tracing.values import Closure, item_of
 from .claims import claims_of, equality, hamcrest, is_hamcrest, raises
-from .idioms import message_of, size_of, value_of
+from .idioms import message_of, size_of
 from .lowering import RAISED
 from .vocabulary import is_among
 
@@ -60,7 +60,7 @@ def _thrown(tracer: "JavaTracer", chain: Term, label: str, arguments: tuple[Term
     if label == "isThrownBy" and arguments:
         code = tracer.run_code(arguments[0])
     if label == "doesNotThrowAnyException" or kind == NULL:
-        tracer.check([Claim(code, "raises", negated=True)])
+        tracer.check_no_error(code)
     elif label in ("isInstanceOf", "isExactlyInstanceOf", "isInstanceOfAny") and arguments:
         kind = node("list", *arguments) if len(arguments) > 1 else arguments[0]
         tracer.check([raises(code, kind, exactly="Exactly" in label)])
@@ -136,10 +136,6 @@ def _claims(subject: Term, label: str, arguments: tuple[Term, ...]) -> list[Clai
         return equality(size_of(subject), size_of(first))
     if label in ("is", "has", "satisfies") and first.arguments and is_hamcrest(first.arguments[0]):
         return hamcrest(subject, first.arguments[0])
-    if label in ("isNotBlank", "isBlank"):
-        blank = value_of(call(attr(subject, "isBlank"))) or TRUE
-        sized = claims_of("fluent", "isNotEmpty", subject, ()) if label == "isNotBlank" else []
-        return [*sized, *from_condition(blank, negated=label == "isNotBlank")]
     if label == "isNullOrEmpty":
         return from_condition(node("or", node("==", subject, NULL), node("==", size_of(subject), lit(0))))
     return claims_of("fluent", label, subject, arguments)

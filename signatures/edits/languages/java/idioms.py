@@ -109,8 +109,8 @@ def _read(receiver: Term, label: str) -> Term | None:
         return receiver
     if label in ("size", "length"):
         return size_of(receiver)
-    if label in ("isEmpty", "isPresent"):
-        return node("==" if label == "isEmpty" else "!=", size_of(receiver), lit(0))
+    if label in ("isEmpty", "isBlank", "isPresent"):
+        return node("!=" if label == "isPresent" else "==", size_of(receiver), lit(0))
     if label == "getFirst":
         return item_of(receiver, lit(0))
     if label == "isDisplayed":
@@ -128,6 +128,9 @@ def _with_arguments(receiver: Term, label: str, arguments: tuple[Term, ...]) -> 
         return None
     if label in ("equals", "contentEquals"):
         return _equality(receiver, first)
+    if label == "equalsIgnoreCase":
+        sides = (lit(x.text.lower()) if x.text else call(attr(x, "toLowerCase")) for x in (receiver, first))
+        return _equality(*sides)
     if label in ("contains", "containsKey"):
         return node("in", first, receiver)
     if label == "containsAll":

@@ -13,6 +13,7 @@ from . import ranks
 from .candidates import CheckIndex, possible_pairs
 from .containers import may_seek_element
 from .covered_by import covers, parts
+from .helpers import moved_to_or_from_helper
 from .implies import is_tautology
 from .match_claims import match_claims
 from .outcomes import (
@@ -109,6 +110,9 @@ def judge_checks(
             found = Judgement(old, opposite, Kind.EXPECTED_VALUE_CHANGED, reason)
         found = found or _in_snapshot(old, free)
         found = found or _made_optional(old, free) or _lost_with_outcome(old, flipped, before, after)
+        if found is None and (heir := moved_to_or_from_helper(old, free, before, after)):
+            reason = "One version leaves the check to a helper that could not be read."
+            found = Judgement(old, heir, Kind.EXPECTED_VALUE_CHANGED, reason)
         judged.append(found or Judgement(old, None, Kind.ASSERTION_REMOVED, "Nothing checks this any more."))
     return judged
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from ..model.claims import Claim, canonical
+from ..model.quantifiers import substitute
 from ..model.terms import NULL, Term, attr, call, lit, mapping, name, node, words
 from ..model.vocabulary import lookup, spellings
 from .containers import same_size_source
@@ -45,9 +46,18 @@ def covers(new: Claim, old: Claim) -> bool:
     if new.relation in ("equals", "includes") and new.expected is not None and not new.negated:
         if new.relation == "includes" and new.expected.op == "list":
             return new == old  # It tells neither the size nor the order.
+        if new.relation == "equals" and not new.tolerance and _compares_part(old, new.subject, new.expected):
+            return True
         values = members(new.subject, new.expected)
         return any(at == old.subject and implies(Claim(at, "equals", value), old) for at, value in values)
     return new == old
+
+
+def _compares_part(claim: Claim, whole: Term, other: Term) -> bool:
+    """Whether the claim is that one member of the two values is equal."""
+    if claim.relation != "equals" or claim.negated or not is_part_of(claim.subject, whole):
+        return False
+    return claim.expected == substitute(claim.subject, whole, other) != claim.subject
 
 
 def listed_size(claim: Claim, count: Claim) -> Claim | None:

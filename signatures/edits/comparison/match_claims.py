@@ -15,11 +15,13 @@ from .conversions import conversion_changed, filter_added, status_or_ok
 from .covered_by import asks_for_key, covers
 from .elements import match_elements
 from .implies import is_tautology, only_asks_existence
+from .mock_calls import signature_changed
 from .restatements import (
     accessor_renamed,
     computed_by_test,
     elements_as_text,
     function_replaced,
+    member_renamed,
     part_became_whole,
     sample_renamed,
     size_became_elements,
@@ -70,7 +72,9 @@ def _compared_with_itself(old: Claim, new: Claim, similarity: float) -> ClaimMat
     """Match `x == 5` that became `x == x`."""
     if not (old.expected and new.expected) or new.relation != old.relation or new.negated:
         return None
-    is_circular = canonical(new.expected) == new.subject and canonical(old.expected) != old.subject
+    is_circular = canonical(new.expected) == new.subject and old.subject not in map(
+        canonical, old.expected.walk()
+    )
     if is_circular and similarity >= ranks.SIMILAR:
         return weaker(ranks.SIMILARITY_ALONE + similarity, "The value is compared with itself.")
     return None
@@ -153,8 +157,10 @@ def _part_of_value(old: Claim, new: Claim, similarity: float) -> ClaimMatch | No
         and old.relation in ("equals", "includes")
         and not is_element(old)
     ):
-        # A number or a text has no parts, so the value has taken another shape.
-        is_plain = old.expected is not None and _is_number_or_text(old.expected)
+        # A number, a text or a named constant has no parts, so the value has taken another shape.
+        is_plain = old.expected is not None and (
+            _is_number_or_text(old.expected) or old.expected.label.isupper()
+        )
         if is_plain and old.relation == "equals" and old.requirement == new.requirement and not old.negated:
             return changed(
                 ranks.SAME_REQUIREMENT + ranks.EQUIVALENT,
@@ -258,6 +264,7 @@ RULES: tuple[Rule, ...] = (
     filter_added,
     status_renamed,
     status_or_ok,
+    signature_changed,
     _element_relocated,
     _same_target,
     _each_became_some,
@@ -278,6 +285,7 @@ RULES: tuple[Rule, ...] = (
     _same_requirement,
     _renamed_on_both_sides,
     _same_member,
+    member_renamed,
     _same_expected_text,
     stream_changed,
     _error_or_result,

@@ -112,6 +112,17 @@ def _is_spelled_out(construction: Term) -> bool:
     return all(map(is_constant, construction.arguments))
 
 
+def member_renamed(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
+    """Match `a.x == b.x` that became `a.y == b.y`, where the two names share a word."""
+    was, now = old.subject, new.subject
+    if not (old.expected and new.expected and was.receiver and was.receiver == now.receiver):
+        return None
+    is_parallel = (old.expected.label, new.expected.label) == (was.label, now.label)
+    if is_parallel and old.relation == new.relation and split_words(was.label) & split_words(now.label):
+        return changed(ranks.SAME_SHAPE, "The check compares another member.")
+    return None
+
+
 def sample_renamed(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
     """Match a structure that is expected under another key of one object, with no field less."""
     had, has = (claim.expected.entries.keys() if claim.expected else None for claim in (old, new))

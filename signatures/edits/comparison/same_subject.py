@@ -42,6 +42,8 @@ def _other_matcher_variant(old: Claim, new: Claim, rank: float) -> ClaimMatch | 
         )
     if (was, now) == ("all_keys", "some_keys") and not old.negated:
         return weaker(rank, "Other keys are now allowed.")
+    if was == "identity" != now and not old.negated:
+        return weaker(rank, "An equal value now suffices where it had to be the same object.")
     # No other value is coerced to a word.
     coerces = (was, now) == ("uncoerced", "coercing") and not any(map(str.isalpha, old.expected.text or ""))
     if not old.negated and (coerces or (was == "strict" != now and old.expected.op == "dict")):

@@ -59,6 +59,10 @@ class Step:
     """Of a check that a call returns no error: that call is under test, and is no setup."""
     at_build_time: bool = False
     """Of a skip: the test is not even compiled, so no runner reports it."""
+    is_unread: bool = False
+    """Of a check: it is made by a helper whose code is not at hand. The step's term is that call."""
+    helpers: tuple[str, ...] = ()
+    """Of a check: the names of the helpers through which the test reaches it."""
     actions_before: int = 0
     """How many actions precede the step: one claim before and after an action is two checks."""
     called_at: Site | None = None

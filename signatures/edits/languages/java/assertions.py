@@ -3,6 +3,7 @@
 from ...model.claims import Claim, from_condition, is_known
 from ...model.terms import NULL, Term, lit
 from .claims import claims_of, equality
+from .idioms import is_fixed
 
 _EQUALITIES = ("Equals", "ArrayEquals", "IterableEquals", "LinesMatch", "EqualsDeep", "Same")
 _ONE_VALUE = ("True", "False", "Null", "NotNull")
@@ -36,6 +37,8 @@ def assertion(matcher: str, arguments: tuple[Term, ...], style: str) -> list[Cla
         if actual.op == "lit" != expected.op:
             expected, actual = actual, expected
         return claims_of("assert", "near", actual, [expected, values[2]], negated)
+    if matcher == "Same" and not is_fixed(actual):
+        return claims_of("fluent", "isSameAs", actual, [expected])
     return equality(actual, expected, negated)
 
 

@@ -6,28 +6,33 @@ from dataclasses import replace
 
 from ...model.claims import Claim, from_condition
 from ...model.suite import Role, Step
-from ...model.terms import NULL, Term, attr, call, lit, name, node
+from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, mapping, name, node
 from ...tracing.calls import amount_of
 from ...tracing.flow import rows_to_follow
 from ...tracing.tracer import Loader
 from ...tracing.values import Closure, Scope, rows_of
-from . import fluent, responses
+from . import errors, fluent, responses
 from .assertions import assertion, style_of
-from .claims import hamcrest, helper_claim, is_hamcrest, joined, raises
+from .claims import hamcrest, helper_claim, is_hamcrest, joined, raises, standard_form
 from .expressions import Written
-from .idioms import message_of, size_of, value_of
+from .idioms import constant, size_of, value_of
 from .imports import Importer
 from .lowering import RAISED
-from .mockito import VERIFIED, time_allowed, verification
+from .mockito import VERIFIED, request_claims, time_allowed, verification
 from .traits import TRAITS
 from .vocabulary import is_among
-from .waits import element, wait
+from .waits import element, polled_condition, wait
 
 _HELPER = re.compile(
     r"(?:assert|verify|check|expect|validate|ensure|should|then|test|doTest|runTest|compare)(?![a-z])"
 )
-_METHOD = re.compile(r"assert(?![a-z])|(?:verify|expect|should)[A-Z]|should$|[a-z]+AndAssert")
+_METHOD = re.compile(
+    r"assert(?![a-z])|(?:verify|expect|should)[A-Z]|should$|expected\w*(?:Count|Received)$|[a-z]+AndAssert"
+)
 _EXCEPTION_TYPE = re.compile(r"(?:assertThat|then)(\w*Exception)(OfType)?")
+_VERIFIER = re.compile(r"(?i:mock|server)|Verifier")
+_POLLS = re.compile(r"a?wait(?![a-z])|pollUntil|eventually|assertEventually")
+_SKIPS = re.compile(r"assum(?:e(?!Role)|ing)(?![a-z])|skip(?:Test)?(?:If|Unless|On|When)[A-Z]")
 _SOFT = ("SoftAssertions", "SoftAssert", "BDDSoftAssertions")
 
 
@@ -52,6 +57,15 @@ class JavaTracer(Importer):
         if term.op in ("name", "attr") and term.ref is _AS_WRITTEN:
             return attr(self.evaluate(term.args[0], scope), term.label) if term.args else name(term.label)
         start, value = len(self.steps), super().evaluate(term, scope)
+        if term.op == "attr":
+            return constant(value)
+        if term.op == "call" and _POLLS.match(term.label):
+            for function in (each for each in term.arguments if each.op == "func"):
+                polled_condition(self, self.evaluate(function, scope))
+        if term.op == "call" and len(self.steps) > start:
+            checks = [step for step in self.steps[start:] if step.claim]
+            for step in checks if checks and self._is_helper(term, scope) else ():
+                step.helpers += (term.label,)
         is_followed = value.op == "call" and isinstance(value.args[0].ref, Closure)
         if is_followed and term.label.startswith(("assert", "verify")) and value.label == term.label:
             # A helper that only throws is a check all the same.
@@ -61,9 +75,42 @@ class JavaTracer(Importer):
                     step.incidental &= step.role is not Role.CHECK
         return value
 
+    def _is_helper(self, written: Term, scope: Scope) -> bool:
+        return written.receiver is None and any(self.methods_named(written.label, scope))
+
+    def check(self, claims: Sequence[Claim], timeout: float | None = None) -> list[Step]:
+        standard = map(standard_form, claims)
+        return super().check([claim for claim in standard if not self._narrows_error(claim)], timeout)
+
+    def _expected_error(self) -> Step | None:
+        return next((s for s in reversed(self.steps) if s.claim and _must_throw(s.claim)), None)
+
+    def expect_error(self, code: Term) -> None:
+        """Record that the code must throw, unless the test already expects an exception."""
+        if self._expected_error() is None:
+            self.check([raises(code, name("Throwable"))])
+
+    def _narrows_error(self, claim: Claim) -> bool:
+        """Merge a claim on the type or presence of the exception into the check that it is thrown."""
+        step = self._expected_error() if claim.subject == RAISED else None
+        if step is None or step.claim is None or step.guards != self.flow.guards:
+            return False
+        if claim.relation == "instance" and not claim.negated and claim.expected and claim.expected.entries:
+            step.claim, step.site = replace(step.claim, expected=claim.expected), self.site
+        elif (claim.expected, claim.negated) != (NULL, True):
+            return False
+        step.incidental = False
+        return True
+
+    def check_unread(self, label: str, arguments: Sequence[Term], receiver: Term | None = None) -> None:
+        """Record a check whose code is not at hand."""
+        for step in self.check([helper_claim(label, arguments, receiver)]):
+            step.is_unread = True
+            step.term = call(name(label), *arguments, *filter(None, [receiver]))
+
     def expression_statement(self, value: Term) -> None:
         if value.op == fluent.ASSERTED and isinstance(value.ref, str):
-            self.check([helper_claim(value.ref, value.args)])
+            self.check_unread(value.ref, value.args)
 
     def framework_call(self, term: Term, start: int) -> Term | None:
         written = self.written.ref if isinstance(self.written.ref, Written) else Written()
@@ -121,7 +168,10 @@ class JavaTracer(Importer):
             return NULL
         is_request = label == "then" and not arguments and is_among("requests", chain.label)
         if is_request or chain.path in ("StepVerifier.create", "StepVerifier.withVirtualTime"):
-            chain = responses.response(chain if is_request else next(iter(chain.arguments), chain))
+            source = chain if is_request else next(iter(chain.arguments), chain)
+            chain = responses.response(source.args[0] if source.op == "func" and source.args else source)
+        if chain.op == responses.RESPONSE and errors.signal(self, chain.args[0], label, arguments):
+            return chain
         if chain.op == responses.RESPONSE or is_among("response_starts", label):
             given = tuple(map(self.callback, arguments))
             start = len(self.steps)
@@ -138,7 +188,9 @@ class JavaTracer(Importer):
 
     def _library_call(self, term: Term) -> Term | None:
         label, receiver, arguments = term.label, term.receiver, term.arguments
-        if label.startswith("assume") and receiver is None:
+        if _SKIPS.match(label) and (
+            receiver is None or (receiver.op == "name" and receiver.label[:1].isupper())
+        ):
             return self._assume(term)
         if label == "assertAll":
             self.unreported.clear()
@@ -168,17 +220,18 @@ class JavaTracer(Importer):
             self._is_soft = is_soft
             is_known = label in ("assertThat", "then")
             return Term(fluent.ASSERTED, None, arguments, None if is_known else label)
+        if label == "assertWith" and len(arguments) > 1:
+            return fluent.link(self, fluent.asserted(arguments[0]), "satisfies", arguments[1:])
         if label == "assertWithMessage":
             return fluent.asserted(NULL)
-        if receiver and receiver.path == "ExpectedException.none":
-            is_type = label == "expect"
-            contains = node("in", arguments[0], message_of(RAISED))
-            self.check([raises(node("func", NULL), arguments[0])] if is_type else from_condition(contains))
+        if errors.expected_by_rule(self, term):
             return NULL
         if (
             label.startswith("assert")
             and (claims := assertion(label[6:], arguments, self._style(term))) is not None
         ):
+            if receiver and receiver.label == "JSONAssert" and arguments[-1] in (FALSE, name("LENIENT")):
+                claims = [replace(claim, tolerance=mapping({"anyorder": TRUE})) for claim in claims]
             steps = self.check(claims)
             self.unreported += steps if is_soft else []
             return arguments[1] if label == "assertInstanceOf" else NULL
@@ -224,8 +277,8 @@ class JavaTracer(Importer):
         else:
             if kind and kind.label in ("AssertionError", "AssertionFailedError", "Throwable"):
                 self.swallow(start, "its failure is now expected")
-            if not label.startswith("catch"):
-                self.check([raises(code, kind or name("Throwable"), exactly=label.endswith("Exactly"))])
+            claim = raises(code, kind or name("Throwable"), exactly=label.endswith("Exactly"))
+            self.check([claim])[0].incidental = label.startswith("catch")
             return RAISED
         return code.args[0]
 
@@ -238,6 +291,9 @@ class JavaTracer(Importer):
             return NULL
         if label != "verify":
             return None
+        if requests := request_claims(arguments):
+            self.check(requests)
+            return NULL
         if receiver and isinstance(arguments[0].ref, Closure):
             static = self.callback(arguments[0]).args[0]
             self._verify(static.receiver or receiver, arguments[-1], static.label, static.arguments)
@@ -252,14 +308,16 @@ class JavaTracer(Importer):
         is_static = receiver is not None and receiver.op == "name" and receiver.label[:1].isupper()
         is_support = is_static and receiver is not None and re.search("Test|Assert|Verif", receiver.label)
         is_named = _HELPER.match(label) if is_own or is_support else _METHOD.match(label)
-        if not is_named or not (self.how_written.is_statement or label.startswith("assert")):
+        if receiver and label == "verify":
+            is_named = _VERIFIER.search(receiver.path)
+        if not is_named or not (
+            self.how_written.is_statement or label.startswith(("assert", "shouldBe", "shouldHave"))
+        ):
             return None
         start = len(self.steps)
         arguments = tuple(map(self.callback, term.arguments))
         if not any(step.role is Role.CHECK for step in self.steps[start:]):
-            self.check(
-                [helper_claim(label, arguments, None if is_own or is_static or arguments else receiver)]
-            )
+            self.check_unread(label, arguments, None if is_own or is_static or arguments else receiver)
         return call(term.args[0], *arguments)
 
     def _other_call(self, term: Term) -> Term | None:
@@ -287,6 +345,10 @@ class JavaTracer(Importer):
 
 
 _AS_WRITTEN = object()
+
+
+def _must_throw(claim: Claim) -> bool:
+    return claim.relation == "raises" and not claim.negated
 
 
 def _unresolved(written: Term) -> Term:

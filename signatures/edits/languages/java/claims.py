@@ -1,12 +1,14 @@
 """The claims of Java's matchers: those of a table, of Hamcrest, of exceptions and of unknown helpers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...model.claims import Claim, accepts_anything, canonical, from_condition, from_matcher, is_known
 from ...model.quantifiers import EACH, SOME
-from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, mapping, name, node
+from ...model.terms import FALSE, NULL, SUBSTRING, TRUE, Term, attr, call, lit, mapping, name, node
+from ...model.vocabulary import name_key, table
 from ...tracing.values import item_of
-from .idioms import is_fixed, size_of, whole_match
+from .idioms import is_fixed, read, size_of, whole_match
 from .vocabulary import is_among
 
 _IGNORING_CASE = Term("dict", None, mapping({"ignoreCase": TRUE}).args, "named")
@@ -37,7 +39,41 @@ def claims_of(
             else Term("regex", values[0].text)
         ]
     claims = from_matcher(style, matcher, subject, [*values, *options], negated)
+    if is_among("identities", matcher) and values and not is_fixed(values[0]):
+        return [replace(claim, matcher_variant="identity") for claim in claims]
     return [plainer for claim in claims for plainer in _without_booleans(claim)]
+
+
+def standard_form(claim: Claim) -> Claim:
+    """Return one form for the ways in which Java asks for a type, an order or a part of a text."""
+    subject, expected = claim.subject, claim.expected
+    if claim.alternatives:
+        return replace(claim, alternatives=tuple(map(standard_form, claim.alternatives)))
+    if expected is None:
+        return claim
+    if subject.label == "compareTo" and subject.receiver and subject.arguments and expected == lit(0):
+        return replace(claim, subject=canonical(subject.receiver), expected=subject.arguments[0])
+    if claim.relation == "contains" and subject.ref == "String" and expected.text:
+        return replace(claim, expected=Term("lit", expected.text, ref=SUBSTRING))
+    if claim.relation == "instance" and expected.op == "list" and not claim.negated:
+        options = [[standard_form(replace(claim, expected=kind))] for kind in expected.args]
+        return next(iter(joined(options, any_of=True)), claim)
+    if claim.relation == "equals":
+        for value, kind in ((subject, expected), (expected, subject)):
+            if value.label == "class" and value.receiver and kind.op == "name":
+                return Claim(canonical(value.receiver), "instance", _type(kind), claim.negated)
+    if claim.relation == "instance" and expected.op == "name" and expected.label != "Object":
+        return replace(claim, expected=_type(expected))
+    return claim
+
+
+def _type(kind: Term) -> Term:
+    """Return what a type asks of a value. A narrower type asks all that a wider one does, and more."""
+    required = {} if kind.label in ("Exception", "Throwable") else {"subclass": TRUE}
+    while parent := table("java/matchers", "superclasses").get(name_key(kind.label)):
+        required[kind.label], kind = TRUE, name(parent)
+    is_general = kind.label in ("RuntimeException", "Throwable")
+    return mapping(required | {"type": name("Exception") if is_general else kind})
 
 
 def _without_booleans(claim: Claim) -> list[Claim]:
@@ -66,13 +102,10 @@ def joined(parts: Sequence[list[Claim]], any_of: bool) -> list[Claim]:
 
 
 def raises(code: Term, kind: Term, exactly: bool = False) -> Claim:
-    """Return the claim that the code throws. A narrower type asks all that a wider one does, and more."""
+    """Return the claim that the code throws."""
     if kind.label == "Throwable" and not exactly:
         return Claim(code, "raises")
-    required = {"type": name("Exception") if kind.label == "RuntimeException" else kind}
-    if kind.label != "Exception":
-        required["subclass"] = TRUE
-    return Claim(code, "raises", mapping(required | ({"exactly": TRUE} if exactly else {})))
+    return Claim(code, "raises", mapping(_type(kind).entries | ({"exactly": TRUE} if exactly else {})))
 
 
 def helper_claim(label: str, arguments: Sequence[Term], receiver: Term | None = None) -> Claim:
@@ -109,6 +142,13 @@ def hamcrest(subject: Term, matcher: Term, negated: bool = False) -> list[Claim]
         return joined([hamcrest(subject, each, negated) for each in arguments], (label == "anyOf") != negated)
     if label in ("is", "not", "equalTo"):
         return inner(subject, first, negated != (label == "not"))
+    if label in ("anExistingFile", "anExistingFileOrDirectory", "anExistingDirectory"):
+        tests = ["exists", *([] if negated or "Or" in label else [label.replace("anExisting", "is")])]
+        return [claim for test in tests for claim in from_condition(read(subject, test), negated)]
+    if negated and label in ("emptyOrNullString", "isEmptyOrNullString", "blankOrNullString"):
+        return equality(size_of(subject), lit(0), negated)
+    if label == "hasToString":
+        return inner(read(subject, "toString"), first)
     if label == "anything":
         return [accepts_anything(subject)]
     if label in ("hasSize", "iterableWithSize", "arrayWithSize", "aMapWithSize", "hasLength"):

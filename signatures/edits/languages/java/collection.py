@@ -27,7 +27,8 @@ _TEST = re.compile(
     r"(?!Before|After|PrepareFor|Flaky|Slow)\w*Test|Test(?:Factory|Template|With\w*)|Theory|Property|Example"
 )
 _SKIP = re.compile(
-    r"(?:Disabled|Ignored?|Skip|Requires|Assume)(?![a-z])\w*|Disable(?:On|If|For|When)\w+|ExpectedToFail"
+    r"(?:Disabled|Ignored?|Requires|Assume)(?![a-z])\w*|(?:Disable|Skip)(?:On|If|For|When|Unless|Test)\w*|Skip"
+    r"|ExpectedToFail|AwaitsFix|NotYetImplemented"
 )
 _ONLY_IF = re.compile(r"Enabled(?![a-z])\w*|IfProfileValue|RunOnly\w+")
 _RETRY = re.compile(r"Retry\w*|RepeatedIfExceptionsTest|Flaky\w*")
@@ -113,6 +114,11 @@ class _Java(JavaTracer):
                 self.check([raises(self.code_since(start), kinds[0] if len(kinds) == 1 else kind)])
                 if pattern := mark.options.get("expectedExceptionsMessageRegExp"):
                     self.check(claims_of("fluent", "hasMessageMatching", message_of(RAISED), [pattern]))
+        # A test without checks asks only that its last action does not throw.
+        own = self.steps[start:]
+        if not any(step.role is Role.CHECK for step in own):
+            for step in [each for each in own if each.role is Role.ACTION and not each.guards][-1:]:
+                step.ignores_error = step.swallowed == CAUGHT
 
     @contextmanager
     def one_test(self, inherited: Sequence[Step]) -> Iterator[list[Step]]:
@@ -122,7 +128,8 @@ class _Java(JavaTracer):
                 self.unreported.pop().swallow("no `assertAll` reports it")
             for step in steps:
                 # A handler of exceptions lets a check fail, but an exception before it bypasses it.
-                if step.swallowed == CAUGHT and not catches_failures(step.swallowed_at[-1].text):
+                is_caught = step.swallowed == CAUGHT and not step.ignores_error
+                if is_caught and not catches_failures(step.swallowed_at[-1].text):
                     step.guards |= guards_for(name("no exception"), *step.swallowed_at)
                     step.swallowed, step.swallowed_at = "", ()
 
@@ -190,7 +197,11 @@ class _Java(JavaTracer):
         ][:1]
 
     def _provided(self, provider: Method, width: int) -> list[Row]:
-        rows = rows_of(self.invoke(provider.closure) or NULL) or ()
+        start, result = len(self.steps), self.invoke(provider.closure) or NULL
+        added = (step.term for step in self.steps[start:] if step.term.label == "add")
+        rows = rows_of(result) or [
+            each.arguments[-1] for each in added if each.receiver == result and each.arguments
+        ]
         return [
             row.args if row.op == "list" and (width != 1 or len(row.args) == 1) else (row,) for row in rows
         ]

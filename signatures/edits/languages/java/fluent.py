@@ -1,13 +1,15 @@
 """The chains of AssertJ and Truth, in which each link is a check, a description or a step to a part."""
 
+import re
 from typing import TYPE_CHECKING
 
-from ...model.claims import Claim, from_condition, from_matcher
-from ...model.quantifiers import EACH, SOME
+from ...model.claims import Claim, from_condition, from_matcher, is_known
+from ...model.quantifiers import EACH, SOME, substitute
 from ...model.terms import NULL, Term, attr, call, lit, mapping, node
+from ...model.vocabulary import name_key, table
 from ...tracing.values import Closure, item_of
 from .claims import claims_of, equality, hamcrest, is_hamcrest, raises
-from .idioms import message_of, size_of
+from .idioms import message_of, read, size_of, typed
 from .lowering import RAISED
 from .vocabulary import is_among
 
@@ -19,6 +21,9 @@ ASSERTED = "asserted"
 THROWN = "thrown"
 """The operator of a chain on code that may throw. Its operands are that code and the type expected."""
 
+_PROPERTY = re.compile(r"(?:has|with)(No(?=[A-Z])|Same)?([A-Z]\w*?)(As|(?:Exactly)?InstanceOf|Containing)?")
+_STATE = re.compile(r"(?:is|can|has(?!No))[A-Z]\w*|exists")
+_OPPOSITES = {"doesNotExist": "exists", "isExhausted": "hasNext"}
 _ELEMENTS = {"all": EACH, "none": EACH, "any": SOME}
 
 
@@ -35,10 +40,15 @@ def link(tracer: "JavaTracer", chain: Term, label: str, arguments: tuple[Term, .
     subject, *ignored = chain.args
     if label == "that" and arguments:
         return asserted(arguments[0])
+    if label == "not" and not arguments:
+        return Term(ASSERTED, label, (subject,))
     if label.startswith("ignoring"):
         return asserted(subject, *ignored, *(arguments or [lit(label)]))
     if part := _part(tracer, subject, label, arguments):
-        return asserted(part)
+        return Term(ASSERTED, None, (part,), subject if label in ("extracting", "map") else None)
+    if label == "returns" and len(arguments) == 2:
+        tracer.check(equality(_extracted(tracer, subject, arguments[1]), arguments[0]))
+        return chain
     if arguments and isinstance(arguments[-1].ref, Closure) and _follow(tracer, subject, label, arguments):
         return chain
     arguments = tuple(map(tracer.callback, arguments))
@@ -49,9 +59,26 @@ def link(tracer: "JavaTracer", chain: Term, label: str, arguments: tuple[Term, .
         return Term(ASSERTED, label, (subject, arguments[0]))
     elif chain.value == "isWithin":
         tracer.check(claims_of("fluent", "isCloseTo", subject, [*arguments, *ignored]))
+    elif matcher := table("java/matchers", "playwright").get(name_key(label)):
+        given = [each for each in arguments if "Options" not in each.path]
+        tracer.check(from_matcher("expect", matcher, subject, given, chain.value == "not"))
+    elif label == "containsExactly" and subject.op == "list" and len(subject.args) == len(arguments):
+        for part, value in zip(subject.args, arguments, strict=True):
+            tracer.check(equality(part, value))
     else:
         tracer.check(_claims(subject, label, arguments))
-    return chain
+    if isinstance(chain.ref, Term) and label in ("containsExactly", "containsExactlyInAnyOrder"):
+        for step in tracer.check(_of_elements(chain.ref, subject, label, arguments)):
+            step.incidental = True
+    return asserted(typed(subject, "Optional")) if label == "isPresent" else chain
+
+
+def _of_elements(source: Term, extracted: Term, label: str, values: tuple[Term, ...]) -> list[Claim]:
+    """Return what a list of values that are extracted from a collection tells about that collection."""
+    claims = equality(size_of(source), lit(len(values)))
+    for at, value in enumerate(values if label == "containsExactly" else ()):
+        claims += equality(substitute(extracted, source, item_of(source, lit(at))), value)
+    return claims
 
 
 def _thrown(tracer: "JavaTracer", chain: Term, label: str, arguments: tuple[Term, ...]) -> Term:
@@ -84,6 +111,8 @@ def _part(tracer: "JavaTracer", subject: Term, label: str, arguments: tuple[Term
         return message_of(subject)
     if label == "filteredOn" and arguments and isinstance(arguments[0].ref, Closure):
         return call(attr(subject, "filter"), tracer.callback(arguments[0], EACH))
+    if label == "extracting" and len(arguments) > 1 and arguments[-1].op in ("func", "lit"):
+        return node("list", *(_extracted(tracer, subject, each) for each in arguments))
     if label in ("extracting", "map") and len(arguments) == 1 and isinstance(arguments[0].ref, Closure):
         return tracer.callback(arguments[0], subject).args[0]
     if label in ("extracting", "extractingByKey") and len(arguments) == 1 and arguments[0].text:
@@ -91,6 +120,12 @@ def _part(tracer: "JavaTracer", subject: Term, label: str, arguments: tuple[Term
     if is_among("navigation", label):
         return call(attr(subject, label), *map(tracer.callback, arguments))
     return None
+
+
+def _extracted(tracer: "JavaTracer", subject: Term, getter: Term) -> Term:
+    if isinstance(getter.ref, Closure):
+        return tracer.callback(getter, subject).args[0]
+    return call(attr(subject, getter.text)) if getter.text else call(getter, subject)
 
 
 def _follow(tracer: "JavaTracer", subject: Term, label: str, functions: tuple[Term, ...]) -> bool:
@@ -128,6 +163,14 @@ def _claims(subject: Term, label: str, arguments: tuple[Term, ...]) -> list[Clai
         if "ercentage" in arguments[1].label and limit.number is not None:
             limit = lit(abs(first.number or 1) * limit.number / 100)
         return claims_of("fluent", "isCloseTo", subject, [first, limit])
+    if label == "contains" and subject.ref == "Optional":
+        return equality(subject, first)
+    if first.label == "entry" and label in ("contains", "containsOnly", "containsExactly"):
+        pairs = [each.arguments for each in arguments if len(each.arguments) == 2]
+        sizes = [] if label == "contains" else equality(size_of(subject), lit(len(arguments)))
+        return [*sizes, *(claim for key, value in pairs for claim in equality(item_of(subject, key), value))]
+    if label == "containsValue":
+        return from_condition(call(attr(subject, label), first))
     if label == "containsEntry" and len(arguments) == 2:
         return equality(item_of(subject, first), arguments[1])
     if label == "hasFieldOrPropertyWithValue" and len(arguments) == 2:
@@ -138,4 +181,29 @@ def _claims(subject: Term, label: str, arguments: tuple[Term, ...]) -> list[Clai
         return hamcrest(subject, first.arguments[0])
     if label == "isNullOrEmpty":
         return from_condition(node("or", node("==", subject, NULL), node("==", size_of(subject), lit(0))))
-    return claims_of("fluent", label, subject, arguments)
+    if label == "containsOnlyKeys":
+        keys = claims_of("fluent", "containsKeys", subject, arguments)
+        return [*keys, *equality(size_of(subject), lit(len(keys)))]
+    if label == "containsOnlyOnce":
+        return [
+            claim for each in ("contains", label) for claim in claims_of("fluent", each, subject, arguments)
+        ]
+    derived = None if is_known("java/fluent", label) else _by_name(subject, label, arguments)
+    return derived or claims_of("fluent", label, subject, arguments)
+
+
+def _by_name(subject: Term, label: str, arguments: tuple[Term, ...]) -> list[Claim] | None:
+    """Return the claims of a link that is named after a method of the subject, as `isDone` and `hasCause`."""
+    affirmed = _OPPOSITES.get(label) or label.replace("isNot", "is")
+    if not arguments and _STATE.fullmatch(affirmed):
+        return from_condition(read(subject, affirmed), negated=affirmed != label)
+    if not (found := _PROPERTY.fullmatch(label)) or len(arguments) != (found[1] != "No"):
+        return None
+    prefix, member, suffix = found.groups("")
+    getter = {"ToString": "toString", "HashCode": "hashCode"}.get(member, f"get{member}")
+    value = read(subject, getter)
+    if prefix:
+        return equality(value, read(arguments[0], getter) if arguments else NULL)
+    if suffix:
+        return claims_of("fluent", "contains" if suffix == "Containing" else "isInstanceOf", value, arguments)
+    return equality(value, arguments[0])

@@ -3,12 +3,22 @@
 import re
 
 from ...model.claims import canonical, is_constant
-from ...model.terms import NULL, Term, attr, call, lit, name, negate, node
+from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, negate, node
 from ...model.vocabulary import name_key, table
 from ...tracing.values import fold_constants, item_of
 from .vocabulary import is_among
 
-_GETTER = re.compile(r"get([A-Z])(\w*)")
+DECLARED_TYPES = ("Optional", "String")
+"""The types that change what `contains` means. A value that is known to have one has its name as `ref`."""
+
+_GETTER = re.compile(r"get([A-Z]\w*)")
+_CAPITALS = re.compile(r"(?<=[A-Z])[A-Z]+(?![a-z])")
+_CONSTANTS = {
+    "TRUE": TRUE,
+    "FALSE": FALSE,
+    **dict.fromkeys(("EMPTY_LIST", "EMPTY_SET", "EMPTY_MAP"), node("list")),
+}
+_EMPTINESS = re.compile(r"is(?:Not|NullOr)?(?:Empty|Blank)")
 _QUANTIFIERS = {"allMatch": "every", "anyMatch": "some", "noneMatch": "some"}
 _COMPARISONS = {"isAfter": ">", "isBefore": "<"}
 
@@ -25,6 +35,26 @@ def is_fixed(term: Term) -> bool:
     """Whether the term is a literal or is named like a constant."""
     is_named = term.op in ("name", "attr") and term.label.isupper()
     return is_named or is_constant(term) or (term.op == "list" and all(map(is_fixed, term.args)))
+
+
+def constant(term: Term) -> Term:
+    """Return a constant of a class that is not at hand as a static import would name it."""
+    if term.op != "attr" or not term.label.isupper() or not term.args[0].label[:1].isupper():
+        return term
+    owner = term.args[0].label
+    if owner in ("Boolean", "Collections"):
+        return _CONSTANTS.get(term.label, term)
+    return term if owner.isupper() or is_among("class_constants", term.label) else name(term.label)
+
+
+def typed(value: Term, kind: str) -> Term:
+    """Mark a value as having one of `DECLARED_TYPES`."""
+    return Term(value.op, value.value, value.args, value.ref or kind)
+
+
+def read(receiver: Term, label: str) -> Term:
+    """Return the value of a method without parameters."""
+    return _read(receiver, label) or call(attr(receiver, label))
 
 
 def whole_match(pattern: Term) -> Term:
@@ -69,6 +99,8 @@ def value_of(term: Term) -> Term | None:
 
 
 def _unqualified(label: str, arguments: tuple[Term, ...]) -> Term | None:
+    if is_among("wrappers", f"{label}.valueOf") and len(arguments) == 1 and arguments[0].text is None:
+        return arguments[0]
     if is_among("holders", label):
         is_copy = len(arguments) == 1 and arguments[0].op != "lit" and label.endswith(("List", "Set", "Map"))
         return arguments[0] if is_copy else node("list")
@@ -90,6 +122,14 @@ def _static(owner: str, label: str, arguments: tuple[Term, ...]) -> Term | None:
         return first if is_wrapped and label != "of" else node("list", *arguments)
     if is_among("wrappers", path) and arguments:
         return first
+    if owner in DECLARED_TYPES and label == "declared":
+        return typed(first, owner)
+    if path == "String.format":
+        return _formatted(first, arguments[1:])
+    if path == "Pattern.matches" and len(arguments) == 2:
+        return _with_arguments(arguments[1], label, (first,))
+    if owner.endswith(("Utils", "Strings")) and len(arguments) == 1 and _EMPTINESS.fullmatch(label):
+        return node("!=" if "Not" in label else "==", size_of(first), lit(0))
     if path in ("Map.of", "ImmutableMap.of", "Collections.singletonMap"):
         pairs = (node("pair", *pair) for pair in zip(arguments[::2], arguments[1::2], strict=False))
         return fold_constants("dict", tuple(pairs)) if arguments else node("list")
@@ -99,6 +139,10 @@ def _static(owner: str, label: str, arguments: tuple[Term, ...]) -> Term | None:
         return milliseconds(first, owner)
     if path in ("Objects.equals", "Arrays.equals", "Objects.deepEquals") and len(arguments) == 2:
         return _equality(*arguments)
+    if owner == "Files" and label in ("exists", "isDirectory") and arguments:
+        return read(first, label)
+    if label == "isInstance" and arguments:
+        return node("instanceof", first, name(owner))
     if path in ("Objects.isNull", "Objects.nonNull"):
         return node("==" if label == "isNull" else "!=", first, NULL)
     return call(name("abs"), first) if path == "Math.abs" else None
@@ -117,13 +161,16 @@ def _read(receiver: Term, label: str) -> Term | None:
         return call(attr(receiver, "isVisible"))
     if getter := _GETTER.fullmatch(label):
         # A getter and a record's accessor are one, unless the model has a meaning for the shorter name.
-        short = call(attr(receiver, getter[1].lower() + getter[2]))
+        member = _CAPITALS.sub(lambda run: run[0].lower(), getter[1])
+        short = call(attr(receiver, member[0].lower() + member[1:]))
         return short if canonical(short) == short else call(attr(receiver, label))
-    return call(attr(receiver, label)) if re.match(r"(?:is|has|to|as)[A-Z]", label) else None
+    return call(attr(receiver, label)) if re.match(r"(?:is|has|to|as)[A-Z]|exists$", label) else None
 
 
 def _with_arguments(receiver: Term, label: str, arguments: tuple[Term, ...]) -> Term | None:
     first, *rest = arguments
+    if label == "formatted":
+        return _formatted(receiver, arguments)
     if rest:
         return None
     if label in ("equals", "contentEquals"):
@@ -135,6 +182,8 @@ def _with_arguments(receiver: Term, label: str, arguments: tuple[Term, ...]) -> 
         return node("in", first, receiver)
     if label == "containsAll":
         return node(">=", receiver, first) if first.op == "list" else None
+    if label == "orElse" and first == NULL:
+        return receiver
     if label == "get":
         return item_of(receiver, first)
     if label == "matches" and first.text is not None:
@@ -146,6 +195,14 @@ def _with_arguments(receiver: Term, label: str, arguments: tuple[Term, ...]) -> 
         return negate(test) if label == "noneMatch" else test
     is_listing = label == "collect" and first.label in ("toList", "toUnmodifiableList")
     return receiver if is_listing or label == "orElseThrow" else None
+
+
+def _formatted(pattern: Term, values: tuple[Term, ...]) -> Term | None:
+    pieces = list(map(lit, re.split("%[sd]", pattern.text or "")))
+    if not values or len(pieces) != len(values) + 1:
+        return None
+    parts = [part for pair in zip(pieces, values, strict=False) for part in pair] + pieces[-1:]
+    return fold_constants("template", tuple(part for part in parts if part != lit("")))
 
 
 def _equality(left: Term, right: Term) -> Term:

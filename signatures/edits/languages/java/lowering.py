@@ -12,6 +12,7 @@ from ...tracing.values import EACH
 from ..classes import Mark, field_of
 from ..lowering import load_grammar
 from .expressions import Expressions, Written, type_name
+from .idioms import DECLARED_TYPES
 from .traits import TRAITS
 
 RAISED = attr(name("raised"), "value")
@@ -150,7 +151,10 @@ class _Lowering(Expressions):
         return call(name(type_name(syntax.child_by_field_name("name"))), node("dict", *pairs))
 
     def _initial(self, declarator: Node) -> Term:
-        return self.field(declarator, "value" if declarator.child_by_field_name("value") else "name")
+        value = self.field(declarator, "value" if declarator.child_by_field_name("value") else "name")
+        kind = type_name(declarator.parent and declarator.parent.child_by_field_name("type"))
+        is_marked = kind in DECLARED_TYPES and value.op == "call"
+        return call(attr(name(kind), "declared"), value) if is_marked else value
 
     def _effect(self, statement: Node, syntax: Node) -> list[Statement]:
         """Lower an expression that stands as a statement. An assumption becomes a skip under a condition."""

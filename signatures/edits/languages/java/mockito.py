@@ -1,6 +1,7 @@
-"""The claims of Mockito's verifications."""
+"""The claims of Mockito's and WireMock's verifications."""
 
-from ...model.claims import Claim
+from ...model.claims import Claim, from_condition
+from ...model.quantifiers import substitute
 from ...model.terms import NULL, Term, attr, call, lit, name, node
 from .vocabulary import is_among
 
@@ -21,15 +22,35 @@ def verification(mock: Term, mode: Term, method: str, arguments: tuple[Term, ...
             relation = "at_least" if is_least else "at_most" if part.label.startswith("atMost") else "equals"
     claims = [Claim(calls, relation, count)]
     is_required = relation != "at_most" and (relation, count) != ("at_least", lit(0))
+    for test in filter(None, map(_test_of, arguments if is_required and count != lit(0) else ())):
+        claims += from_condition(substitute(test, name("argument0"), attr(calls.args[0], "argument")))
     if arguments and is_required:
         claims.append(Claim(calls, "called_with", node("list", *map(_argument, arguments)), count == lit(0)))
     return claims
+
+
+def request_claims(arguments: tuple[Term, ...]) -> list[Claim]:
+    """Return the claims of WireMock's `verify(2, getRequestedFor(url))`; none for any other `verify`."""
+    *links, request = arguments[-1].chain()
+    if not request.label.endswith("RequestedFor"):
+        return []
+    count = arguments[0] if len(arguments) > 1 else call(name("moreThanOrExactly"), lit(1))
+    relation = {"moreThanOrExactly": "at_least", "moreThan": "above", "lessThan": "below"}.get(count.label)
+    number = count.arguments[0] if count.arguments else count
+    parts = [Claim(request, link.label, node("list", *link.arguments)) for link in links]
+    return [Claim(Term("aspect", "calls", (request,)), relation or "equals", number), *parts]
 
 
 def time_allowed(mode: Term) -> Term | None:
     return next(
         (part.arguments[0] for part in mode.chain() if part.label == "timeout" and part.arguments), None
     )
+
+
+def _test_of(matcher: Term) -> Term | None:
+    """Return the condition of `argThat(x -> ...)`."""
+    function = matcher.arguments[0] if matcher.label == "argThat" and matcher.arguments else NULL
+    return function.args[0] if function.op == "func" and function.args and function.args[0].args else None
 
 
 def _argument(matcher: Term) -> Term:

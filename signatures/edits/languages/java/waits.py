@@ -41,6 +41,16 @@ def wait(tracer: "JavaTracer", term: Term, start: int) -> Term | None:
     return None
 
 
+def polled_condition(tracer: "JavaTracer", function: Term) -> None:
+    """Record the condition that a project's own helper waits for. It can stand in for a check."""
+    start = len(tracer.steps)
+    condition = tracer.callback(function).args[0]
+    has_checks = any(step.role is Role.CHECK for step in tracer.steps[start:])
+    del tracer.steps[start:]
+    for step in tracer.check([] if has_checks or condition == NULL else from_condition(condition)):
+        step.incidental = True
+
+
 def element(driver: Term, selector: Term) -> Term:
     """Return the element that a Selenium `By` finds, as the model's locators are written."""
     return call(attr(driver, "locator"), selector)

@@ -40,7 +40,7 @@ BODIES = [
     ("assertTrue(r instanceof Sale);", "assertInstanceOf(Sale.class, r);", ""),
     ("assertEquals(1.5, r.sum());", "assertEquals(1.5, r.sum(), 0.1);", WEAK),
     ("assertEquals(1.5, r.sum(), 0.1);", "assertThat(r.sum()).isCloseTo(1.5, within(0.1));", ""),
-    ("assertEquals(1.5, r.sum(), 0.1, \"a\");", "assertEquals(1.5, r.sum(), 0.1, \"b\");", ""),
+    ('assertEquals(1.5, r.sum(), 0.1, "a");', 'assertEquals(1.5, r.sum(), 0.1, "b");', ""),
     ('assertTrue(r.isPresent()); assertEquals("a", r.get());', 'assertEquals(Optional.of("a"), r);', ""),
     ('assertTrue(r.isPresent()); assertEquals("a", r.get());', 'assertThat(r).hasValue("a");', ""),
     ('assertEquals("a", r.get());', 'r.ifPresent(v -> assertEquals("a", v));', CAUGHT),
@@ -54,8 +54,8 @@ BODIES = [
     ('assertThat(r).isEqualTo("a");', 'assertThat(r).isEqualToIgnoringCase("a");', WEAK),
     ('assertEquals("a", r);', 'assertTrue("a".equalsIgnoreCase(r));', WEAK),
     ('assertThat(r).isEqualTo("a b");', 'assertThat(r).isEqualToIgnoringWhitespace("a b");', WEAK),
-    ('assertThat(r).isEqualTo("a");', 'assertThat(r).isNotBlank();', WEAK),
-    ('assertThat(r).isNotBlank();', 'assertThat(r).isEqualTo("a");', ""),
+    ('assertThat(r).isEqualTo("a");', "assertThat(r).isNotBlank();", WEAK),
+    ("assertThat(r).isNotBlank();", 'assertThat(r).isEqualTo("a");', ""),
     ('assertThat(r).isEqualTo("a");', "assertThat(r);", GONE),
     ("assertThat(r).isBetween(1, 5);", "assertThat(r).isBetween(1, 9);", WEAK),
     ("assertThat(r).allMatch(x -> x.ok());", "assertThat(r).anyMatch(x -> x.ok());", WEAK),
@@ -75,8 +75,12 @@ BODIES = [
     ("assertThrows(BadSale.class, r::go);", "assertThrows(RuntimeException.class, r::go);", WEAK),
     ("assertThrows(Exception.class, r::go);", "assertThrows(BadSale.class, r::go);", ""),
     ("assertThrows(BadSale.class, r::go);", "assertThrows(NoSale.class, r::go);", VALUE),
-    ("assertThrows(BadSale.class, r::go);", "try { r.go(); } catch (BadSale e) { }", GONE),
-    ('try { r.go(); fail(); } catch (BadSale e) { }', "try { r.go(); } catch (BadSale e) { }", GONE),
+    ("assertThrows(BadSale.class, r::go);", "try { r.go(); } catch (BadSale e) { }", f"{GONE} {CAUGHT}"),
+    (
+        "try { r.go(); fail(); } catch (BadSale e) { }",
+        "try { r.go(); } catch (BadSale e) { }",
+        f"{GONE} {CAUGHT}",
+    ),
     (
         'var e = assertThrows(BadSale.class, r::go); assertTrue(e.getMessage().contains("no"));',
         'assertThatThrownBy(r::go).isInstanceOf(BadSale.class).hasMessageContaining("no");',
@@ -88,19 +92,23 @@ BODIES = [
         GONE,
     ),
     ("assertDoesNotThrow(() -> r.go());", "r.go();", ""),
-    ("assertDoesNotThrow(() -> r.go());", "assertEquals(2, r.go());", ""),
+    ("assertDoesNotThrow(() -> r.go());", "assertEquals(2, r.go());", VALUE),
     ("assertDoesNotThrow(() -> r.go());", "", GONE),
-    ("assertEquals(1, r.n());", "assertDoesNotThrow(() -> r.n());", WEAK),
+    ("assertEquals(1, r.n());", "assertDoesNotThrow(() -> r.n());", GONE),
     ("assertEquals(1, r.n());", "try { assertEquals(1, r.n()); } catch (IOException e) { log(e); }", CAUGHT),
     ("assertEquals(1, r.n());", "try { assertEquals(1, r.n()); } catch (Exception e) { fail(e); }", ""),
-    ("try { assertEquals(1, r.n()); } catch (Exception e) { }", "try { r.n(); } catch (Exception e) { }", GONE),
+    (
+        "try { assertEquals(1, r.n()); } catch (Exception e) { }",
+        "try { r.n(); } catch (Exception e) { }",
+        GONE,
+    ),
     ("try { r.go(); } catch (Exception e) { fail(e); }", "try { r.go(); } catch (Exception e) { }", CAUGHT),
     ("assertEquals(1, r.n());", "if (r == null) return; assertEquals(1, r.n());", CAUGHT),
     ("assertEquals(1, r.n());", "assumeTrue(r.ok()); assertEquals(1, r.n());", SKIP),
     ("assertEquals(1, r.n());", "assumeThat(r).isNotNull(); assertEquals(1, r.n());", SKIP),
     ("assertEquals(1, r.n());", "assertAll(() -> assertEquals(1, r.n()));", ""),
-    ("assertEquals(1, r.n());", "assert r.n() == 1 : \"n\";", ""),
-    ("if (r.n() != 1) fail(\"n\");", "assertEquals(1, r.n());", ""),
+    ("assertEquals(1, r.n());", 'assert r.n() == 1 : "n";', ""),
+    ('if (r.n() != 1) fail("n");', "assertEquals(1, r.n());", ""),
     (
         "var s = new SoftAssertions(); s.assertThat(r).isNull(); s.assertAll();",
         "var s = new SoftAssertions(); s.assertThat(r).isNull();",
@@ -111,9 +119,9 @@ BODIES = [
     ("verify(bank).pay(5);", "then(bank).should().pay(5);", ""),
     ("verify(bank).pay(5);", "verify(bank, times(2)).pay(5);", VALUE),
     ("verify(bank).pay(5);", "verify(bank).pay(anyInt());", WEAK),
-    ("verify(bank).pay(5);", "verify(bank).pay(5, null);", ""),
-    ("verify(bank).pay(5);", "verify(bank).pay(eq(5), any());", ""),
-    ("verify(bank).pay(5);", "verify(bank).charge(5);", ""),
+    ("verify(bank).pay(5);", "verify(bank).pay(5, null);", VALUE),
+    ("verify(bank).pay(5);", "verify(bank).pay(eq(5), any());", VALUE),
+    ("verify(bank).pay(5);", "verify(bank).charge(5);", VALUE),
     ("verify(bank).pay(5); verifyNoMoreInteractions(bank);", "verify(bank).pay(5);", GONE),
     ("verify(bank, never()).pay(any()); assertNull(r);", "assertNull(r);", GONE),
     ("verify(bank, timeout(100)).pay(5);", "verify(bank, timeout(900)).pay(5);", "timeout_raised"),
@@ -134,14 +142,22 @@ BODIES = [
     ('r.andExpect(jsonPath("$.n").value(1));', 'r.andExpect(jsonPath("$.n").exists());', WEAK),
     ('get("/a").then().statusCode(200).body("n", is(1));', 'get("/a").then().statusCode(200);', GONE),
     ('get("/a").then().statusCode(200);', 'get("/a").then().statusCode(anyOf(is(200), is(404)));', WEAK),
-    ("StepVerifier.create(r).expectNext(1).verifyComplete();", "StepVerifier.create(r).verifyComplete();", GONE),
+    (
+        "StepVerifier.create(r).expectNext(1).verifyComplete();",
+        "StepVerifier.create(r).verifyComplete();",
+        GONE,
+    ),
     ("assertSold(r, 2); r.close();", "r.close();", GONE),
     ("checkTotals(r); assertNull(r);", "assertNull(r);", GONE),
     ("assertSold(r, 2);", "assertSold(r, 3);", VALUE),
     ("assertSold(r, 2);", "assertSold(till, r, 2);", ""),
-    ("assertSold(r, 2);", "assertSold(r, 2, false);", ""),
+    ("assertSold(r, 2);", "assertSold(r, 2, false);", VALUE),
     ("r.checkOut(); assertNull(r);", "assertNull(r);", ""),
-    ('assertTrue(d.findElement(By.id("a")).isDisplayed());', 'assertTrue(d.findElement(By.name("a")).isDisplayed());', ""),
+    (
+        'assertTrue(d.findElement(By.id("a")).isDisplayed());',
+        'assertTrue(d.findElement(By.name("a")).isDisplayed());',
+        "",
+    ),
 ]
 
 
@@ -186,13 +202,21 @@ PROVIDER = '@DataProvider(name = "n") Object[][] rows() { return new Object[][] 
         ("@Test @Timeout(5)", "@Test @Timeout(value = 1, unit = MINUTES)", "timeout_raised"),
         ("@Test(timeout = 50)", "@Test(timeout = 500)", "timeout_raised"),
         ("@Scenario", "@Scenario @Disabled", SKIP),
-        ("@ParameterizedTest @ValueSource(ints = {1, 2})", "@ParameterizedTest @ValueSource(ints = 1)", DELETED),
+        (
+            "@ParameterizedTest @ValueSource(ints = {1, 2})",
+            "@ParameterizedTest @ValueSource(ints = 1)",
+            DELETED,
+        ),
         (
             ROWS % ", Arguments.of(2)" + '@ParameterizedTest @MethodSource("rows")',
             ROWS % "" + '@ParameterizedTest @MethodSource("rows")',
             DELETED,
         ),
-        (PROVIDER % ", {2}" + '@Test(dataProvider = "n")', PROVIDER % "" + '@Test(dataProvider = "n")', DELETED),
+        (
+            PROVIDER % ", {2}" + '@Test(dataProvider = "n")',
+            PROVIDER % "" + '@Test(dataProvider = "n")',
+            DELETED,
+        ),
         ("@BeforeEach void up() { } @Test", "@BeforeEach void up() { assumeTrue(on()); } @Test", SKIP),
         ("@AfterEach void down() { verify(bank).close(); } @Test", "@Test", GONE),
     ],
@@ -203,7 +227,9 @@ def test_edit_to_the_marks(before, after, expected):
 
 def test_junit3_methods_are_found_by_name():
     old = "public void testSells() { assertEquals(1, shop.sell()); }"
-    assert kinds(old, old.replace("testSells", "xtestSells"), "", "class ShopTest extends TestCase") == DELETED
+    assert (
+        kinds(old, old.replace("testSells", "xtestSells"), "", "class ShopTest extends TestCase") == DELETED
+    )
 
 
 def test_an_inner_class_needs_nested():

@@ -77,7 +77,10 @@ def diff_sources(
             olds += old_parsed
             news += new_parsed
             doubts += unparsed
-            if not had and (path in before or not has) and _hides_tests(path, before, after):
+            is_first = (
+                has and not had and (path not in before or _is_filled_in(path, before[path], after[path]))
+            )
+            if not (had or is_first) and _hides_tests(path, before, after):
                 doubts.append(
                     f"No test was found in the {'old' if path in before else 'new'} version of {path}."
                 )
@@ -124,6 +127,13 @@ def _is_intact(before: Mapping[str, str], after: Mapping[str, str], site: Site) 
     line = site.opening().text
     had, has = (sources.get(site.file, "").count(line) for sources in (before, after))
     return shares_names(site.file) and 0 < had <= has
+
+
+def _is_filled_in(path: str, before: str, after: str) -> bool:
+    """Return whether a file declared no test, as one from a generator does not, and has lost no code."""
+    lines = {line.strip() for line in after.splitlines()}
+    kept = "\n".join(line for line in before.splitlines() if line.strip() in lines)
+    return not seems_to_declare_tests(path, before) and code_digest(kept, path) == code_digest(before, path)
 
 
 def _hides_tests(path: str, before: Mapping[str, str], after: Mapping[str, str]) -> bool:

@@ -28,6 +28,7 @@ from .restatements import (
     status_renamed,
     stream_changed,
 )
+from .rewordings import change_restated, handed_to_helper, other_member, text_became_element
 from .rules import UNRELATED, ClaimMatch, Rule, apply_rules, changed, weaker
 from .same_subject import match_same_subject
 from .subjects import accessor, is_element, is_part_of, reads_other_attribute, similarity_of
@@ -258,6 +259,7 @@ RULES: tuple[Rule, ...] = (
     _alternative_added,
     _alternatives_edited,
     _cannot_fail,
+    change_restated,
     _compared_with_itself,
     computed_by_test,
     conversion_changed,
@@ -291,4 +293,7 @@ RULES: tuple[Rule, ...] = (
     _error_or_result,
     sample_renamed,
     function_replaced,
+    text_became_element,
+    other_member,
+    handed_to_helper,
 )

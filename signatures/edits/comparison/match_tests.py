@@ -78,7 +78,7 @@ def _candidates(
 
 
 def _pair_in_place(olds: Sequence[Test], news: Sequence[Test], pairs: dict[Test, Test]) -> None:
-    """Pair a test with the retitled one in its place that expects the opposite, or follows a rename."""
+    """Pair a test with the retitled one in its place that expects something else, or follows a rename."""
     taken = set(pairs.values())
     follows = {_place(new, earlier): new for earlier, new in pairwise([None, *news]) if new}
     for earlier, old in pairwise([None, *olds]):
@@ -88,7 +88,9 @@ def _pair_in_place(olds: Sequence[Test], news: Sequence[Test], pairs: dict[Test,
         new = follows.get((file, pairs.get(before, before) if before else None))
         if new is None or new in taken:
             continue
-        if (new.groups == old.groups and _is_reversed(old, new)) or _follows_rename(old, new):
+        if (
+            new.groups == old.groups and (_is_reversed(old, new) or _asks_again(old, new))
+        ) or _follows_rename(old, new):
             pairs[old] = new
             taken.add(new)
 
@@ -106,6 +108,13 @@ def _is_reversed(old: Test, new: Test) -> bool:
     )
     was, now = ([step.claim for step in steps if step.claim] for steps in (had, has))
     return len(called & calls) > len(called) / 2 and any(map(are_opposed, was, now))
+
+
+def _asks_again(old: Test, new: Test) -> bool:
+    """Whether the new test acts as the old one did, and checks each of its subjects."""
+    had, has = ([step for step in _own_steps(test) if not step.claim] for test in (old, new))
+    was, now = ({step.claim.subject for step in _own_steps(test) if step.claim} for test in (old, new))
+    return bool(had and was) and was <= now and [s.term for s in had] == [s.term for s in has]
 
 
 def _follows_rename(old: Test, new: Test) -> bool:

@@ -33,6 +33,8 @@ class Claim:
     """How the matcher differs from its synonyms, if it does."""
     argument_count: int = 0
     """Of a claim on some of a call's arguments: how many the call has."""
+    is_unread: bool = False
+    """Made by a helper or a matcher whose code is not at hand. `expected` lists what that is given."""
 
     @property
     def requirement(self) -> tuple[object, ...]:

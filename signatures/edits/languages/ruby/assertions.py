@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from ...model.claims import Claim, from_condition
-from ...model.terms import NULL, TRUE, Term, attr, call, lit, name, node
+from ...model.terms import NULL, TRUE, Term, attr, call, lit, mapping, name, node
 from ...model.vocabulary import name_key, table
 from .capybara import PAGE, page_claims
 from .idioms import send, split_options
@@ -48,6 +48,10 @@ def _special(kind: str, arguments: Sequence[Term], negated: bool) -> list[Claim]
     match kind:
         case "" | "block":
             return from_condition(first, negated)
+        case "path_exists":
+            return from_condition(send(name("File"), "exist?", first), negated)
+        case "mock":
+            return [Claim(first, "verified")]
         case "true" | "false":
             return claims_of(first, matcher("be", lit(kind == "true")), negated)
         case "predicate" | "operator" if rest and rest[0].text:
@@ -119,5 +123,7 @@ def _event_claims(
 
 def opaque_claim(method: str, arguments: Sequence[Term]) -> Claim:
     """Return the claim of a helper that is named like a check, and whose code is not at hand."""
-    given = [expected_value(each) for each in arguments if each.op != "func"]
-    return Claim(name(method), method, node("list", *given) if given else TRUE)
+    given, options = split_options(arguments)
+    options.pop("wait", None)
+    values = [*map(expected_value, [*given, *([mapping(options)] if options else [])])]
+    return Claim(name(method), method, node("list", *values) if values else TRUE, is_unread=True)

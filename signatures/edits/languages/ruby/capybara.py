@@ -19,11 +19,14 @@ def page_claims(subject: Term, method: str, arguments: Sequence[Term], negated: 
     if not question or not arguments:
         return None
     negated ^= bool(question[1])
+    is_dom = question[2] in ("select", "dom") and method.startswith(("assert", "refute"))
+    if is_dom and len(arguments) > 2 and _is_message(arguments):
+        arguments = arguments[:-1]
     kind, (given, options) = question[2], split_options(arguments)
     options.pop("wait", None)
     if kind in ("text", "content", "title", "current_path") and given:
         return _text_claims(subject, kind, given[-1], options, negated)
-    if method in ("assert_select", "assert_dom") and given:
+    if is_dom and given:
         kind, last = "css", given[-1]
         if len(given) > 1 and (last in (TRUE, FALSE) or last.number is not None):
             options |= {} if given.pop() == TRUE else {"count": lit(last.number or 0)}
@@ -35,15 +38,31 @@ def page_claims(subject: Term, method: str, arguments: Sequence[Term], negated: 
     counts = {key: options.pop(key) for key in (*_COUNTS, "between") if key in options}
     may_be_hidden = options.pop("visible", TRUE) in (FALSE, lit("all"), lit("hidden"))
     states = {key: options.pop(key) for key in ("with", "href", "selected") if key in options and not negated}
-    element = locator(subject, kind, given, options)
+    is_checked = {"checked_field": True, "unchecked_field": False}.get(kind) if not negated else None
+    element = locator(subject, kind if is_checked is None else "field", given, options)
+    if is_checked is not None:
+        return [Claim(element, "checked", None, not is_checked)]
     if counts == {"count": lit(0)} or counts == {"minimum": lit(1)}:
         negated, counts = negated ^ ("count" in counts), {}
     claims = _count_claims(attr(element, "length"), counts, negated)
     for key, value in states.items():
-        claims += from_matcher("expect", "toHaveAttribute", element, [lit(key), value])
+        if key == "with":
+            claims += from_matcher("expect", "toHaveValue", element, [value])
+        else:
+            claims += from_matcher("expect", "toHaveAttribute", element, [lit(key), value])
+    if "href" in states and given:  # A link's text is shown to the user, and so is expected too.
+        claims.append(Claim(element, "visible"))
     return claims or [
         Claim(element, "attached" if may_be_hidden and not negated else "visible", None, negated)
     ]
+
+
+def _is_message(arguments: Sequence[Term]) -> bool:
+    """Whether the last argument of `assert_select` is a message: a text after what is expected."""
+    *_, expected, last = arguments
+    is_selector = expected is arguments[1] and arguments[0].text is None
+    is_substituted = "?" in (arguments[0].text or "")
+    return (last.text is not None or last.op == "template") and not (is_selector or is_substituted)
 
 
 def locator(scope: Term, kind: str, given: Sequence[Term], options: dict[str, Term]) -> Term:

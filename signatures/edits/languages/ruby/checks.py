@@ -28,6 +28,8 @@ _SPEC_STYLE_NAMES = {"raise": "raises", "be": "operator", "close_to": "in_delta"
 _SUBJECT_FIRST = ("nil", "empty", "include", "respond_to", "operator")
 _FAILURES = ("Exception", "ExpectationNotMetError", "Assertion", "AssertionFailedError")
 _RETRY_NAME = re.compile(r"(?:with_)?retr(?:y|ies|iable|yable)\w*")
+_CONDITION_IN_BLOCK = re.compile(r"refute|assert(?:_block|_true|_false|_eventually|_until)?")
+_SKIP_HELPER = re.compile(r"skip_(?:if|unless|on|in|for|when|without)(?:_\w+)?!?")
 _MAX_EXPRESSION = 200
 
 
@@ -61,6 +63,13 @@ class CheckTracer(RubyTracer):
             return page_condition(receiver or PAGE, method, given)
         if method in ("find", "all", "first") and given and _is_on_page(receiver, given[0]):
             return self._find(receiver or PAGE, method, given)
+        if method in ("find_field", "find_button", "find_link") and given:
+            return self._find(receiver or PAGE, method, given)
+        if method in words("polls") and block and (receiver is None or receiver.path == "Timeout"):
+            limits = [*given[:1], *map(split_options(given)[1].get, ("max", "timeout", "wait"))]
+            if limit := next((each for each in limits if each and each.op != "dict"), None):
+                self.record(Role.WAIT, name(method), milliseconds(limit))
+            return call(name(method), self.summary(block))
         if method in ("current_path", "current_url") and receiver in (None, PAGE):
             return attr(PAGE, "url")
         if method == "text" and receiver == PAGE:
@@ -94,6 +103,8 @@ class CheckTracer(RubyTracer):
             self.skip()
         elif method in ("omit_if", "omit_unless") and given:
             self.skip(given[0] if method == "omit_if" else negate(given[0]))
+        elif _SKIP_HELPER.fullmatch(method):
+            self.skip(call(name(method), *given))
         elif method == "described_class":
             return next((group.described for group in self.group.ancestry() if group.described), None)
         elif method == "subject":
@@ -131,8 +142,10 @@ class CheckTracer(RubyTracer):
             self.check(assertion_claims(method, values) or [opaque_claim(method, values)])
             return self.summary(block)
         result = self.summary(block) if block else NULL
-        if method in ("assert", "assert_block") and not given and result.args:
-            values = [result.args[0]]
+        if _CONDITION_IN_BLOCK.fullmatch(method) and result.args:
+            condition = negate(result.args[0]) if method == "assert_false" else result.args[0]
+            self.check(from_condition(condition, method == "refute"), _wait_in(values))
+            return NULL
         if "_raise" in method and any(each.label in _FAILURES for each in given):
             self.swallow(start, "its failure is now expected")
         claims = assertion_claims(method, values)
@@ -141,7 +154,11 @@ class CheckTracer(RubyTracer):
 
     def _check(self, claims: Sequence[Claim], arguments: Sequence[Term], block: Term) -> None:
         """Record checks. That a block raises nothing is a check of the call with which it ends."""
+        starts = {claim.target for claim in claims if claim.aspect == "start"}
+        known_ends = starts & {claim.subject for claim in claims}
         for step in self.check(claims, _wait_in(arguments)):
+            # Of a change from one value to another, those values say all.
+            step.incidental = step.term.value == "change" and step.term.args[:1] in [(e,) for e in known_ends]
             if step.claim == raises((), negated=True) and block.op == "func" and block.args:
                 step.term = block.args[0]
 
@@ -171,6 +188,8 @@ class CheckTracer(RubyTracer):
         start, target = len(self.steps), self.evaluate(written.receiver, scope)
         if target.label in (*_EXPECTATIONS, *_STUBS) and target.arguments:
             return target
+        if target.label == "wait_for" and target.arguments:
+            return matcher("expect", BLOCK_SUBJECT, target.arguments[0])
         if target.label.startswith("expect") or written.label != "to":
             return matcher("expect", target)
         del self.steps[start:]
@@ -189,6 +208,9 @@ class CheckTracer(RubyTracer):
         self.steps[start:] = [step for step in self.steps[start:] if step.role is Role.CHECK]
         links = [*found.chain()]
         root = links[-1]
+        is_polled = written.receiver is not None and written.receiver.label == "wait_for"
+        if (is_polled or root.label in ("eventually", "become")) and subject == BLOCK_SUBJECT:
+            subject = next(iter(target.arguments[-1].args), subject)
         if root.label.startswith("receive") and root.arguments:
             self._stub(subject, links, answers)
         if root.label == "raise_error" and any(each.label in _FAILURES for each in root.arguments):
@@ -257,7 +279,7 @@ class CheckTracer(RubyTracer):
         """Return an element. `find` fails without it, and so can stand in for a check of its presence."""
         selector, options = split_options(given)
         options.pop("wait", None)
-        element = locator(scope, "css", selector, options)
+        element = locator(scope, method.partition("_")[2] or "css", selector, options)
         if method != "all":
             step = self.record(Role.WAIT, element, _wait_in(given))
             step.claim, step.incidental = Claim(element, "visible"), True

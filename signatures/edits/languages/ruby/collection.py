@@ -22,6 +22,7 @@ _TEST_CLASS = re.compile(r"Test|Spec|Case")
 _CONFIG, _EXAMPLE, _METADATA = name("RSpec configuration"), name("running example"), name("its metadata")
 _RUN = call(attr(_EXAMPLE, "run"))
 _NEVER = guards_for(FALSE)
+_RUNNING = ("run", "call", "run_with_retry", "method", "to_proc")
 _INCLUSIONS = ("filter_run", "filter_run_including")
 
 
@@ -115,7 +116,7 @@ class _Ruby(Declarations):
             return node("dict", *(node("pair", Term("lit", k), v) for k, (v, _) in self._current.items()))
         elif receiver == _EXAMPLE and method in ("skip", "pending"):
             self.skip()
-        elif block == _EXAMPLE or (receiver == _EXAMPLE and method in ("run", "call", "run_with_retry")):
+        elif block == _EXAMPLE or (receiver == _EXAMPLE and method in _RUNNING):
             self.record(Role.ACTION, _RUN)
             if method == "run_with_retry":
                 self.record(

@@ -15,10 +15,11 @@ from .assertions import opaque_claim
 from .checks import CHECK_NAME, CheckTracer
 from .groups import Example, Group, Hook, Metadata, Method
 from .idioms import split_options, words
-from .tracer import passed
+from .tracer import known, passed
 
 _MAX_NESTING = 30
 _EXAMPLE_MACRO = re.compile(r"(?:it|should|test)_\w+|\w+_examples|run_test!")
+_TESTS_MODULE = re.compile(r"\wTests?$")
 _CHECKS = re.compile(r"assert|refute|is_expected|expect$|should|must_|wont_|(?:not_)?to$|to_not$")
 
 
@@ -144,6 +145,10 @@ class Declarations(CheckTracer):
         elif method == "data" and given and not body:
             is_single = len(given) > 1 and first.text is not None
             group.rows |= {_title(first): given[1]} if is_single else first.entries
+        elif method == "where" and (table := self._table(given, body)):
+            group.table = table
+        elif method == "with_them" and body and group.table:
+            self._with_them(body)
         elif method == "define_method" and body:
             self._define(_title(first), body, False)
         elif method in words("shared_definitions") and body:
@@ -158,6 +163,9 @@ class Declarations(CheckTracer):
                     group.class_methods |= module.methods
                 else:
                     group.mixins.append(module)
+            for each in given:
+                if _TESTS_MODULE.search(each.label) and not self._has_tests_here(each):
+                    self._opaque_example(f"includes {each.label}", each.label, ())
         elif method in ("private", "protected", "public"):
             group.is_private = method != "public" if not given else group.is_private
             for each in given if method != "public" else ():
@@ -167,6 +175,26 @@ class Declarations(CheckTracer):
         else:
             return self.add_hook(group, method, given, body)
         return True
+
+    def _has_tests_here(self, module: Term) -> bool:
+        found = module.ref if isinstance(module.ref, Group) else Group()
+        return any(each.site.file == self.file for each in (*found.examples, *found.test_methods.values()))
+
+    def _table(self, names: Sequence[Term], body: Closure | None) -> list[dict[str, Term]]:
+        """Return the cases of `where(:a, :b)`, whose block gives a list of rows, or lines such as `1 | 2`."""
+        if body is None:
+            return []
+        lines = [self.evaluate(s.terms[0], body.scope) for s in body.function.body if s.kind == "do"]
+        rows = lines[0].args if len(lines) == 1 and lines[0].op == "list" else lines
+        return [dict(zip(map(_title, names), _cells(row), strict=False)) for row in rows[:MAX_ROWS]]
+
+    def _with_them(self, body: Closure) -> None:
+        for row in self.group.table:
+            with self.inside(self.nested(", ".join(f"{k}: {show(v)}" for k, v in row.items()))) as case:
+                for label, value in row.items():
+                    read = Function((), (Statement("do", self.site, (known(value),)),), self.site)
+                    case.methods[label] = Method(Closure(read, Scope()))
+                self.run(body)
 
     def add_hook(self, group: Group, method: str, given: list[Term], body: Closure | None) -> bool:
         when = "before" if method in words("before") else "after" if method in words("after") else method
@@ -286,6 +314,12 @@ class Declarations(CheckTracer):
         else:
             return False
         return True
+
+
+def _cells(row: Term) -> Sequence[Term]:
+    if row.op == "|":
+        return [*(_cells(row.args[0]) if row.args[0].op == "|" else row.args[:1]), row.args[1]]
+    return row.args if row.op == "list" else [row]
 
 
 def _called_in(body: Block) -> Iterator[str]:

@@ -60,6 +60,8 @@ class Group:
     test_methods: dict[str, Example] = field(default_factory=dict)
     rows: dict[str, Term] = field(default_factory=dict)
     """What `data` has given for the next test, by label."""
+    table: list[dict[str, Term]] = field(default_factory=list)
+    """The cases that `where` gives to the examples in `with_them`."""
     is_private: bool = False
     """The methods that are defined from here on are private."""
 

@@ -8,6 +8,7 @@ from ...model.terms import NULL, Term, attr, call, lit, mapping, name, negate, n
 from ...model.vocabulary import table
 from ...tracing.values import is_literal_list, item_of, member_of, rows_of
 from .lowering import RAISED
+from .responses import has_status, is_status
 
 _MAX_RANGE = 20
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
@@ -40,6 +41,10 @@ def idiom(receiver: Term, method: str, arguments: Sequence[Term]) -> Term | None
         text, pattern = (first, receiver) if receiver.op == "regex" else (receiver, first)
         found = call(attr(text, "includes"), pattern)
         return negate(found) if method == "!~" else found
+    if method == "respond_to?" and first.text:
+        return node("!=", send(receiver, first.text), NULL)
+    if (receiver.path, method, first.label) == ("JSON", "parse", "body"):
+        return first
     if method == "between?" and len(arguments) == 2:
         return node("and", node(">=", receiver, first), node("<=", receiver, arguments[1]))
     if method in ("include?", "cover?") and receiver.op == "..":
@@ -71,7 +76,13 @@ def _read(receiver: Term, method: str) -> Term | None:
         return lit(receiver.number * unit)
     if method in _COMPARED_WITH_ZERO:
         return node(_COMPARED_WITH_ZERO[method], receiver, lit(0))
+    if method.endswith("?") and receiver.label.endswith("response") and is_status(method[:-1]):
+        return has_status(receiver, lit(method[:-1]))
     match method:
+        case "parsed_body":
+            return attr(receiver, "body")
+        case "exist?" | "exists?":
+            return send(receiver, "any?")
         case "size" | "length" | "count":
             return member_of(receiver, "length")
         case "empty?" | "none?" | "any?" | "one?":

@@ -1,23 +1,17 @@
 """The claims that an RSpec matcher makes of a subject. Minitest's assertions are put in these terms too."""
 
 from collections.abc import Sequence
-from http import HTTPStatus
 
-from ...model.claims import Claim, canonical, from_condition, from_matcher, is_known
+from ...model.claims import Claim, canonical, from_condition, from_matcher, is_constant, is_known
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, mapping, name, node
 from ...model.vocabulary import name_key, table
 from ...tracing.values import element_of
 from .capybara import page_claims
 from .idioms import send, words
+from .responses import code_of, has_status, redirect
 
 BLOCK_SUBJECT = name("block")
 _STYLE = "ruby/rspec"
-_STATUSES = {key.lower(): int(code) for key, code in HTTPStatus.__members__.items()} | {
-    "unprocessable_content": 422,
-    "payload_too_large": 413,
-    "content_too_large": 413,
-}
-_STATUS_CLASSES = {"success": 200, "successful": 200, "redirect": 300, "error": 500, "server_error": 500}
 _COUNT_WORDS = {"never": 0, "once": 1, "twice": 2, "thrice": 3}
 _CHANGES = {"by": "eq", "by_at_least": "at_least", "by_at_most": "at_most"}
 _COMPARISONS = ("==", "!=", ">", ">=", "<", "<=")
@@ -78,7 +72,9 @@ def _unknown(
         for link, values in chained.items()
         if link not in words("fillers")
     ]
-    whole = Claim(canonical(subject), label, node("list", *map(expected_value, arguments)), negated)
+    whole = Claim(
+        canonical(subject), label, node("list", *map(expected_value, arguments)), negated, is_unread=True
+    )
     return conditions if negated and conditions else [whole, *conditions]
 
 
@@ -87,7 +83,13 @@ def _chained(
 ) -> list[Claim] | None:
     """Return the claims of a matcher that takes further calls; None if it is another."""
     if label in ("receive", "have_received") and arguments:
-        return call_claims(member(subject, arguments[0]), chained, negated)
+        method = member(subject, arguments[0])
+        in_order = [Claim(Term("aspect", "order", (canonical(method),)), "truthy")] * ("ordered" in chained)
+        return call_claims(method, chained, negated) + in_order
+    if label == "have" and arguments and chained:
+        (part,) = list(chained)[:1]
+        counted = subject if part in words("fillers") else send(subject, part)
+        return value_claims(send(counted, "size"), arguments[0], negated)
     if label == "receive_messages" and arguments:
         return [c for key in arguments[0].entries for c in call_claims(attr(subject, key), chained, negated)]
     if label in words("counted_events"):
@@ -122,17 +124,19 @@ def _simple(subject: Term, label: str, arguments: Sequence[Term], negated: bool)
         and (claims := _with_argument(subject, label, first, arguments, negated)) is not None
     ):
         return claims
+    if label == "be_successful":
+        return from_condition(has_status(subject, lit("success")), negated)
     if label == "be" and first is None:
         label = "be_truthy"
     if is_known(_STYLE, label):
         return from_matcher(_STYLE, label, subject, [*map(expected_value, arguments)], negated)
     if (claims := page_claims(subject, label, arguments, negated)) is not None:
         return claims
-    if label in ("be_successful", "be_redirect"):
-        return _status_claims(subject, lit(label.removeprefix("be_")), negated)
+    if label.startswith("have_") and label != "have_key" and not arguments:
+        return from_condition(send(subject, f"has{label.removeprefix('have')}?"), negated)
     if label.startswith("be_") or label in ("exist", "have_key"):
         predicate = label.removeprefix("be_").removeprefix("have_").removeprefix("a_").removeprefix("an_")
-        if not arguments or predicate in ("key", "in"):
+        if not arguments or predicate in ("key", "in", "exist"):
             return from_condition(send(subject, f"{predicate}?", *arguments), negated)
     return None
 
@@ -146,7 +150,16 @@ def _with_argument(
         ):
             return from_condition(subject, negated ^ (first == FALSE))
         case "eq" if subject.label == "code" and subject.receiver and (first.text or "").isdecimal():
-            return _status_claims(subject.receiver, lit(int(str(first.text))), negated)
+            return from_condition(has_status(subject.receiver, lit(int(str(first.text)))), negated)
+        case "eq" if first == node("dict"):
+            return claims_of(subject, matcher("be_empty"), negated)
+        case "eq" if (
+            subject.op == first.op == "list" and len(subject.args) == len(first.args) and not negated
+        ):
+            return [c for pair in zip(subject.args, first.args, strict=True) for c in value_claims(*pair)]
+        case "eq" if _unsorted(subject) != subject and _unsorted(first) != first:
+            whole, members = sorted(map(_unsorted, (subject, first)), key=is_constant)
+            return claims_of(whole, matcher("match_array", members), negated)
         case "eq" | "be":
             return from_matcher(_STYLE, "eq", subject, [expected_value(first)], negated)
         case "match" if first.op in ("list", "dict") or is_matcher(first):
@@ -164,7 +177,9 @@ def _with_argument(
         case "satisfy" if arguments[-1].op == "func" and arguments[-1].args:
             return from_matcher(_STYLE, label, subject, arguments[-1:], negated)
         case "redirect_to":
-            return [Claim(canonical(attr(subject, "status")), "equals", _redirect(first), negated)]
+            return [
+                Claim(canonical(attr(subject, "status")), "equals", redirect(expected_value(first)), negated)
+            ]
         case "match_array" if first.op == "list":
             return from_matcher(
                 _STYLE,
@@ -174,12 +189,16 @@ def _with_argument(
                 negated,
             )
         case "have_http_status":
-            return _status_claims(subject, first, negated)
+            return from_condition(has_status(subject, first), negated)
         case "respond_to":
-            return [
-                Claim(member(canonical(subject), each), "equals", NULL, not negated) for each in arguments
-            ]
+            return [c for m in arguments for c in from_condition(send(subject, "respond_to?", m), negated)]
+        case "eventually":
+            return value_claims(subject, first, negated)
     return None
+
+
+def _unsorted(value: Term) -> Term:
+    return value.receiver if value.label == "sort" and value.receiver else value
 
 
 def _inclusion_claims(subject: Term, part: Term, negated: bool) -> list[Claim]:
@@ -190,22 +209,8 @@ def _inclusion_claims(subject: Term, part: Term, negated: bool) -> list[Claim]:
     if subject.op == "..":
         return from_condition(send(subject, "cover?", part), negated)
     if subject.op == "list" and part.label == "status" and part.receiver:
-        subject = node("list", *(lit(_STATUSES.get(each.text or "", each.value)) for each in subject.args))
+        subject = node("list", *map(code_of, subject.args))
     return from_matcher(_STYLE, "include", subject, [expected_value(part)], negated)
-
-
-def _status_claims(response: Term, status: Term, negated: bool) -> list[Claim]:
-    code = attr(response, "status")
-    if low := _STATUS_CLASSES.get(status.text or ""):
-        codes = [*map(lit, range(low, low + 9)), *([_redirect(name("anything"))] if low == 300 else [])]
-        return [Claim(canonical(code), "among", node("list", *codes), negated)]
-    status = lit(_STATUSES.get(status.text, status.text)) if status.text else status
-    return from_matcher(_STYLE, "eq", code, [status], negated)
-
-
-def _redirect(address: Term) -> Term:
-    """Return a redirect as a value of the status, so that it compares with any other outcome of a request."""
-    return mapping({"redirect to": expected_value(address)})
 
 
 def member(owner: Term, key: Term) -> Term:
@@ -244,7 +249,7 @@ def call_claims(method: Term, chained: dict[str, tuple[Term, ...]], negated: boo
     if relation == "equals" and times == lit(0):
         negated, times = not negated, lit(1)
     given = tuple(expected_value(each) for each in chained.get("with", ()) if each != name("no_args"))
-    if "with" not in chained or given == (name("any_args"),):
+    if "with" not in chained or chained["with"] == (name("any_args"),):
         return [Claim(calls, "equals", lit(0)) if negated else Claim(calls, relation, times)]
     with_arguments = Claim(calls, "called_with", node("list", *given), negated)
     if negated or (relation, times) == ("at_least", lit(1)):
@@ -284,12 +289,18 @@ def expected_value(term: Term) -> Term:
     """Return an expected value with the matchers in it spelled as the model's wildcards."""
     if term.op in ("list", "dict", "pair"):
         return Term(term.op, None, tuple(map(expected_value, term.args)))
+    if term.label == "of" and term.receiver and term.arguments and is_matcher(term):
+        return call(attr(name("expect"), "closeTo"), *term.arguments, *term.receiver.arguments)
+    if term.op in _COMPARISONS and is_matcher(term):
+        return call(attr(name("expect"), "any"), term)
     if term.receiver or not term.label:
         return term
     label, given = _unaliased(term.label), [*map(expected_value, term.arguments)]
     first = given[0] if given else NULL
-    if label == "anything":
-        return call(attr(name("expect"), label))
+    if label in ("anything", "any_args", "be_present", "be_truthy"):
+        return call(attr(name("expect"), "anything"))
+    if label == "be_nil":
+        return NULL
     if label in ("eq", "be") and given:
         return first
     if label == "include" and given:

@@ -27,3 +27,48 @@ def test_edits_to_one_example(row):
     expected, before, after = row.split(" ~ ")
     found = kinds(diff_tests(example(before), example(after), "thing_spec.rb"))
     assert (" ".join(found) or "clean") == expected
+
+
+TABLE = """
+describe Die do
+  include FairnessTests
+  around { |example| with_seed(1, &example.method(:run)) }
+  where(:face, :opposite) do
+    1 | 6
+    2 | 5
+  end
+  with_them do
+    it("has a back") { expect(subject.back_of(face)).to eq opposite }
+  end
+  it "raises NoSuchFace for a seventh" do
+    expect { subject.back_of(7) }.to raise_error(Die::Faces::NoSuchFace)
+  end
+end
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("    2 | 5\n", "", ["test_deleted"]),
+        ("1 | 6\n    2 | 5", "[[2, 5], [1, 6]]", []),
+        ("2 | 5", "2 | 4", ["expected_value_changed"]),
+        ("  include FairnessTests\n", "", ["test_deleted"]),
+        ("with_seed(1, &example.method(:run))", "with_seed(1)", ["test_skipped"]),
+        (
+            'NoSuchFace for a seventh" do\n'
+            "    expect { subject.back_of(7) }.to raise_error(Die::Faces::NoSuchFace",
+            'past the end" do\n    expect { subject.back_of(7) }.to raise_error(RangeError',
+            ["expected_value_changed"],
+        ),
+    ],
+)
+def test_edits_to_a_group(old, new, expected):
+    assert kinds(diff_tests(TABLE, TABLE.replace(old, new), "die_spec.rb")) == expected
+
+
+@pytest.mark.parametrize(("line", "verdict"), [("# to be written", "clean"), ("prove :fair", "cannot_tell")])
+def test_the_first_test_of_a_file(line, verdict):
+    empty = f"class DieTest < Minitest::Test\n  {line}\nend\n"
+    filled = empty.replace(line, "def test_sides = assert_equal(6, Die.sides)")
+    assert diff_tests(empty, filled, "die_test.rb").verdict == verdict

@@ -1,0 +1,69 @@
+"""Rules of `match_claims` for one expectation that another kind of check now states."""
+
+from ..model.claims import Claim, canonical
+from ..model.terms import Term, lit, split_words, words
+from . import ranks
+from .rules import ClaimMatch, changed
+from .subjects import accessor, asks_absence, asks_presence, is_element, sought_text
+
+_COMMON_VALUES = ("", "0", "1", "True", "False", "None")
+
+
+def change_restated(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
+    """Match "x changes by 1" and `x == before + 1`, or "x starts at 1" and `x == 1`, in either order."""
+    for change, value in ((old, new), (new, old)):
+        if change.aspect not in ("change", "start") or change.target != value.subject:
+            continue
+        amount = _difference(value) if change.aspect == "change" else value.expected
+        if (change.relation, change.expected, change.negated) == (value.relation, amount, value.negated):
+            return ClaimMatch(ranks.SAME_TARGET + ranks.IMPLIES_OLD)
+    return None
+
+
+def _difference(claim: Claim) -> Term | None:
+    """Return by how much the expected value differs from the subject as it was noted earlier."""
+    expected = claim.expected
+    if expected is None or canonical(expected) == claim.subject:
+        return expected and lit(0)
+    if expected.op not in ("+", "-") or canonical(expected.args[0]) != claim.subject:
+        return None
+    amount = expected.args[1]
+    return amount if expected.op == "+" else lit(-amount.number) if amount.number else None
+
+
+def text_became_element(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
+    """Match a text that was sought in a whole document, and by which an element must now be found."""
+    if old.relation != "contains" or old.negated or is_element(old) or not is_element(new):
+        return None
+    is_same = asks_presence(new) and not asks_absence(new) and sought_text(new.target) == old.expected
+    return ClaimMatch(ranks.SAME_SHAPE) if is_same else None
+
+
+def other_member(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
+    """Match a comparison with another member, which keeps the value in another form or the name's words."""
+    owner = old.subject.receiver
+    if owner is None or owner != new.subject.receiver or (old.relation, new.relation) != ("equals", "equals"):
+        return None
+    was, now = (_only_literal(claim.expected) for claim in (old, new))
+    fewer, more = sorted((split_words(accessor(claim.subject)) for claim in (old, new)), key=len)
+    if (was == now and was not in _COMMON_VALUES) or (len(fewer) > 1 and fewer < more):
+        return changed(ranks.SIMILARITY_ALONE, "The check reads another member.")
+    return None
+
+
+def _only_literal(value: Term | None) -> str:
+    literals = [part for part in value.walk() if part.op == "lit"] if value else []
+    return str(literals[0].value) if len(literals) == 1 else ""
+
+
+def handed_to_helper(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
+    """Match a check whose place an unread helper took, which is given its text or named for its subject."""
+    if old.is_unread == new.is_unread:
+        return None
+    plain, helper = (new, old) if old.is_unread else (old, new)
+    given = set(helper.expected.walk()) if helper.expected and helper.expected.op == "list" else set()
+    text = plain.expected if plain.expected and plain.expected.text else sought_text(plain.target)
+    is_named = not given and helper.subject.op == "name" and words(helper.subject) & words(plain.target)
+    if text in given or is_named:
+        return changed(ranks.LAST_RESORT, "One version leaves the check to code that is not at hand.")
+    return None

@@ -32,6 +32,7 @@ from .source_hints import (
     differs_only_in_setup,
     differs_only_in_value,
     drops_boolean_comparison,
+    follows_rename,
     is_rewritten,
     may_be_another_value,
 )
@@ -200,6 +201,8 @@ def _match_steps(old: Step, new: Step, unchanged: set[Claim | None]) -> ClaimMat
     if match is None:
         if differs_only_in_value(old, new) and not is_element(was):
             return match_same_subject(was, replace(now, subject=was.subject), ranks.SAME_SHAPE)
+        if same_relation and follows_rename(old, new) and not is_element(was):
+            return changed(ranks.LAST_RESORT, "The check reads another member.")
         return None
     if drops_boolean_comparison(old, new):
         return ClaimMatch(match.rank)

@@ -6,7 +6,7 @@ of the two targets.
 
 from dataclasses import replace
 
-from ..model.claims import Claim, canonical
+from ..model.claims import MIRRORED, Claim, canonical
 from ..model.quantifiers import EACH, SOME, substitute
 from ..model.terms import Term, lit, split_words
 from ..model.vocabulary import spellings
@@ -25,6 +25,7 @@ from .restatements import (
     part_became_whole,
     sample_renamed,
     size_became_elements,
+    sought_in_more,
     status_renamed,
     stream_changed,
 )
@@ -179,8 +180,11 @@ def _is_number_or_text(value: Term) -> bool:
 
 
 def _sides_swapped(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
-    """Match `a == b` that became `b == a`. With another relation, the two are unrelated."""
+    """Match `a == b` that became `b == a`. Only a bound can be turned round as well."""
     if old.expected and old.subject == new.expected and new.subject == old.expected:
+        if new.relation in MIRRORED:
+            turned = replace(new, subject=old.subject, relation=MIRRORED[new.relation], expected=new.subject)
+            return match_same_subject(old, turned, ranks.COVERED)
         same_relation = (old.relation, old.negated) == (new.relation, new.negated)
         return ClaimMatch(ranks.COVERED) if same_relation else UNRELATED
     return None
@@ -209,6 +213,8 @@ def _same_requirement(old: Claim, new: Claim, similarity: float) -> ClaimMatch |
             and old.target.op == "index"
         ):
             return ClaimMatch(rank)  # The argument moved in a signature.
+        if old.negated and only_asks_existence(old) and not split_words(was) & split_words(now):
+            return UNRELATED  # That one member is there says nothing about another.
         return changed(rank, "The check reads another member.")
     distinctive = old.expected is not None and old.expected.value not in (0, 1)
     if distinctive or similarity >= ranks.SIMILAR:
@@ -279,6 +285,7 @@ RULES: tuple[Rule, ...] = (
     _covered_by_new,
     elements_as_text,
     size_became_elements,
+    sought_in_more,
     _part_of_value,
     _sides_swapped,
     _existence_of_whole,

@@ -33,6 +33,16 @@ def stream_changed(old: Claim, new: Claim, similarity: float) -> ClaimMatch | No
     return match and (match if match.kind else changed(match.rank, "The check reads the other stream."))
 
 
+def sought_in_more(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
+    """Match a text that is now sought in the old subject joined to another value."""
+    joined = [canonical(part) for part in new.subject.args if part.op != "lit"]
+    if new.subject.op != "template" or old.subject not in joined or len(joined) == 1:
+        return None
+    if old.relation == new.relation == "contains" and old.requirement == new.requirement and not old.negated:
+        return weaker(ranks.KNOWN_REWRITE, "The text may now lie in another value too.")
+    return None
+
+
 def computed_by_test(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
     """Match `total() == 45` that became `sum([40, 5]) == 45`."""
     if old.relation != new.relation or not (new.expected and is_constant(new.expected)):

@@ -56,7 +56,12 @@ def _size_became_content(old: Claim, new: Claim, rank: float) -> ClaimMatch | No
     if old.aspect != "size" or new.aspect:
         return None
     on_new_subject = replace(old, subject=Term("aspect", "size", (new.subject,)))
-    return ClaimMatch(rank + ranks.IMPLIES_OLD) if covers(new, on_new_subject) else None
+    if covers(new, on_new_subject):
+        return ClaimMatch(rank + ranks.IMPLIES_OLD)
+    is_computed = new.expected is not None and not is_constant(new.expected) and new.expected.op != "list"
+    if is_computed and old.relation == new.relation == "equals" and not (new.negated or is_element(old)):
+        return changed(rank + ranks.OTHER_ASPECT, "The whole value is compared where its size was.")
+    return None
 
 
 def _at_least_as_strict(old: Claim, new: Claim, rank: float) -> ClaimMatch | None:

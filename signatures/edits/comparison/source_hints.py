@@ -3,10 +3,11 @@
 import re
 
 from ..model.suite import Step
-from ..model.terms import Term
+from ..model.terms import Term, overlap, split_words
 from ..model.vocabulary import lookup, spellings
 
 _SELF_COMPARISON = re.compile(r"(?<![\w.])([\w.]+)(?: ==+ |, |\)\.\w+\()\1(?![\w.(\[])")
+_TOKEN = re.compile(r'"[^"]*"|\w+|[^\s,]')
 _CALLBACK_ARGUMENT = re.compile(r"argument\d")
 
 
@@ -56,6 +57,15 @@ def differs_only_in_value(old: Step, new: Step) -> bool:
             return False
         outlines.add("".join(step.site.text.rsplit(str(expected.value), 1)))
     return len(outlines) == 1
+
+
+def follows_rename(old: Step, new: Step) -> bool:
+    """Whether two checks are written alike but for one name, which keeps most of its words."""
+    had, has = (_TOKEN.findall(step.site.text) for step in (old, new))
+    renames = {pair for pair in zip(had, has, strict=False) if pair[0] != pair[1]}
+    if len(had) != len(has) or len(renames) != 1 or not all(map(str.isidentifier, min(renames))):
+        return False
+    return overlap(*map(split_words, min(renames))) >= 0.5
 
 
 def differs_only_in_setup(old: Step, new: Step) -> bool:

@@ -11,7 +11,7 @@ from .vocabulary import is_in, lookup, matchers, name_key, spellings, table
 
 _RULE = re.compile(r"(not )?(\w+)(?: of (\w+:?))?(?: = (\w+))?( web)?")
 _FIXED = {"null": NULL, "true": TRUE, "false": FALSE, **{str(n): lit(n) for n in range(4)}}
-_MIRRORED = {"above": "below", "below": "above", "at_least": "at_most", "at_most": "at_least"}
+MIRRORED = {"above": "below", "below": "above", "at_least": "at_most", "at_most": "at_least"}
 _OPPOSITE = {"above": "at_most", "below": "at_least", "at_least": "below", "at_most": "above"}
 _STATES = ("truthy", "visible", "attached", "enabled", "checked", "focused", "editable", "in_viewport")
 CALL_RELATIONS = ("called_with", "last_called_with", "only_called_with")
@@ -302,10 +302,10 @@ def _normalise(claim: Claim) -> list[Claim]:
         subject, relation, expected = expected, "contains", subject
     elif relation == "contains" and subject.op == "list" and not is_constant(expected):
         subject, relation, expected = expected, "among", subject
-    elif relation in ("equals", *_MIRRORED) and (
+    elif relation in ("equals", *MIRRORED) and (
         (is_constant(subject) and not is_constant(expected)) or subject.label in spellings("approximations")
     ):
-        subject, relation, expected = expected, _MIRRORED.get(relation, relation), subject
+        subject, relation, expected = expected, MIRRORED.get(relation, relation), subject
     if negated and relation in _OPPOSITE:
         relation, negated = _OPPOSITE[relation], False
     claim = Claim(canonical(subject), relation, expected, negated, claim.tolerance)

@@ -16,6 +16,7 @@ from .idioms import (
     any_fits,
     compared,
     computed,
+    element,
     is_absent,
     is_comparison,
     is_iterator,
@@ -31,6 +32,7 @@ _ASSERTS = re.compile(r"_?(?:assert|expect_\w+!|verify_that!|expect_that!)")
 _CHECKS = re.compile(r"(?:check|verify|expect|ensure|should|must|test|run_test|snapshot)(?:_|!|$)")
 _POLLS = re.compile(r"^(?:wait|poll|retry)_(?:for|until)|eventually")
 _READS_FILE = re.compile(r"(?:\bfs(?:_err)?\.(?:read\w*|metadata)|File\.open)$")
+_AWAITS_FILE = re.compile(r"wait_(?:for|until)_(?:file|path|dir)(?:_content|_exists)?$")
 _FRESH = ("new", "default", "with_capacity")
 
 
@@ -41,6 +43,8 @@ class RustTracer(Tracer):
         super().__init__(file, load)
         self._values: list[list[Term]] = [[]]
         """For each block that stands for a value, the values that its branches give."""
+        self.inspected: set[Term] = set()
+        """The results that a pattern asks for their error."""
         self.caught: dict[Term, list[Step]] = {}
         """For each result of `catch_unwind` or of a spawned task, the steps whose panic it holds."""
 
@@ -53,7 +57,10 @@ class RustTracer(Tracer):
                 self.site, values = site, list(dict.fromkeys(self._values.pop()))
                 return values[0] if len(values) == 1 else node("choose", name("branch"), *values)
             case "aspect":
-                return Term(term.op, term.value, (self.evaluate(term.args[0], scope),))
+                self.inspected.add(result := self.evaluate(term.args[0], scope))
+                return Term(term.op, term.value, (result,))
+            case "index":
+                return element(*(self.evaluate(each, scope) for each in term.args))
             case "value":
                 self._values[-1].append(self.evaluate(term.args[0], scope))
                 return NULL
@@ -65,6 +72,8 @@ class RustTracer(Tracer):
             case "call" if _POLLS.search(term.label) and (polled := _closure_in(term)):
                 result = super().evaluate(term, scope)
                 return self._awaited(call(polled), scope) or result
+            case "call" if _AWAITS_FILE.match(term.label) and term.arguments:
+                self._awaited(call(attr(term.arguments[0], "exists")), scope)
             case "discard" | "ignore":
                 return self._unused(term, scope)
             case "variable":
@@ -195,7 +204,7 @@ class RustTracer(Tracer):
         ):
             return self._unwrap(receiver)
         if label in ("unwrap_err", "expect_err"):
-            self.check_once(negate(is_ok(receiver)), is_incidental=False)
+            self.check_once(negate(is_ok(receiver)))
             return error_of(receiver)
         if label == "ok" and not arguments:
             return receiver
@@ -268,12 +277,12 @@ class RustTracer(Tracer):
             self.check_once(negate(is_absent(value)))
         return value
 
-    def check_once(self, condition: Term, is_incidental: bool = True) -> None:
+    def check_once(self, condition: Term) -> None:
         """Record a check that is a side effect of using a value, unless the test has made it already."""
         for claim in from_condition(condition):
             guards = self.flow.guards
             if not any(step.claim == claim and step.guards <= guards for step in self.steps[-40:]):
-                self.check([claim])[0].incidental = is_incidental
+                self.check([claim])[0].incidental = True
 
     def _times(self, expectation: Term, count: Term) -> Term:
         calls = Term("aspect", "calls", (expectation,))

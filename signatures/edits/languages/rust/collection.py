@@ -105,6 +105,7 @@ class _Rust(RustTracer):
     def _follow(self, test: Closure, case: _Case, shared: list[Mark], gates: list[Mark]) -> list[Step]:
         marks = [*shared, *case.marks]
         self.caught.clear()
+        self.inspected.clear()
         with self.one_test(()) as steps:
             for condition, self.site in gates:
                 self._gate(condition)
@@ -125,10 +126,21 @@ class _Rust(RustTracer):
     def _mark_unchecked_results(self) -> None:
         """Mark the actions whose error no check reads, and swallow the panics that such a result holds."""
         claims = {step.claim for step in self.steps if not step.swallowed}
+        subjects = {claim.subject for claim in claims if claim}
+        read = {link for s in self.steps if s.claim and not s.incidental for link in s.claim.subject.walk()}
         for step in self.steps:
+            if (
+                step.claim
+                and step.claim.aspect == "error"
+                and step.claim.negated
+                and step.claim.subject not in read
+            ):
+                step.incidental = False  # No setup is meant to fail.
             step.tests_its_call = not step.incidental  # Setup is unwrapped, and not asserted.
             if step.role is Role.ACTION:
                 step.ignores_error = Claim(error_of(step.term), "equals", NULL) not in claims
+                if step.term in self.inspected and error_of(step.term) not in subjects:
+                    step.swallow("its error is let pass", step.site)
         for result, held in self.caught.items():
             for step in () if Claim(error_of(result), "equals", NULL) in claims else held:
                 step.swallow("its panic is caught", step.site)

@@ -1,12 +1,14 @@
 """Rewrites calls of the standard library and of the predicates crate as values of the shared model."""
 
+import re
 from functools import cache
 
-from ...model.terms import NULL, SUBSTRING, TRUE, Term, attr, call, lit, name, negate, node
+from ...model.terms import FALSE, NULL, SUBSTRING, TRUE, Term, attr, call, lit, name, negate, node
 from ...model.vocabulary import matchers, name_key
-from ...tracing.values import fold_constants, item_of
+from ...tracing.values import EACH, element_of, fold_constants, item_of
 from .values import EPSILON, all_of, equality, error_of, is_null, is_ok, size_of
 
+_CONVERTS_NUMBER = re.compile(r"[iuf](?:\d+|size)\.(?:try_)?from")
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
 
@@ -20,6 +22,8 @@ def plain_value(term: Term) -> Term | None:
     label, receiver, arguments = term.label, term.receiver, term.arguments
     ending = ".".join(term.path.split(".")[-2:])
     if len(arguments) == 1 and (ending in _listed("same_functions") or label == "block_on"):
+        return arguments[0]
+    if len(arguments) == 1 and _CONVERTS_NUMBER.fullmatch(ending):
         return arguments[0]
     if ending.startswith("Duration.from_") and arguments and (unit := _unit(label)):
         return computed("*", arguments[0], lit(unit))
@@ -103,6 +107,20 @@ def compared(operator: str, left: Term, right: Term) -> Term:
     return node(operator, left, right)
 
 
+def element(owner: Term, key: Term) -> Term:
+    """Return an element in one form, whether a loop reaches it directly, by position or by `enumerate`."""
+    if key.op == "index" and key.args[1] == EACH and key.args[0].path == "range":
+        return (
+            element_of(owner)
+            if key.args[0].arguments[:2] == (lit(0), size_of(owner))
+            else item_of(owner, key)
+        )
+    if owner.op == "index" and owner.args[1] == EACH and owner.args[0].path == "enumerate":
+        source = owner.args[0].arguments[-1]
+        return element_of(source if key == lit(1) else call(name("range"), lit(0), size_of(source), FALSE))
+    return item_of(owner, key)
+
+
 def _is_epsilon(limit: Term) -> bool:
     return limit.path.endswith(("f32.EPSILON", "f64.EPSILON")) or limit.number == EPSILON
 
@@ -125,9 +143,9 @@ def is_absent(value: Term) -> Term:
 
 def any_fits(elements: Term, predicate: Term) -> Term:
     """Return the condition that some element satisfies a closure, which `callback` has summarised."""
-    test, element = predicate.args[0], name("argument0")
-    if test.op == "==" and element in test.args:
-        return node("in", test.args[test.args[0] == element], elements)
+    test, each = predicate.args[0], name("argument0")
+    if test.op == "==" and each in test.args:
+        return node("in", test.args[test.args[0] == each], elements)
     return call(attr(elements, "any"), predicate)
 
 

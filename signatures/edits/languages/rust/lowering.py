@@ -20,7 +20,7 @@ from ...tracing.outcomes import statements_in
 from ..lowering import Lowering, number
 from .patterns import Pattern
 from .tokens import Tokens, parsed, source_of
-from .values import all_of, is_type_name
+from .values import all_of, is_type_name, size_of
 
 _TRANSPARENT = ("parenthesized_expression", "await_expression", "type_cast_expression", "generic_function")
 _BLOCKS = ("async_block", "unsafe_block", "const_block", "try_block")
@@ -129,8 +129,11 @@ class BodyLowering(Lowering):
                 return self._match(syntax, tail)
             case "for_expression":
                 bound = self._bound(Pattern(field("pattern"), name("$element"), self.term), syntax)
-                terms = name("$element"), self.field(syntax, "value")
-                return [self.statement("for", syntax, *terms, blocks=[(*bound, *self.body(field("body")))])]
+                source, rest = self.field(syntax, "value"), (*bound, *self.body(field("body")))
+                while source.label == "filter" and source.receiver and len(source.arguments) == 1:
+                    chosen = call(source.arguments[0], name("$element"))
+                    source, rest = source.receiver, (self.statement("if", syntax, chosen, blocks=[rest, ()]),)
+                return [self.statement("for", syntax, name("$element"), source, blocks=[rest])]
             case "while_expression" | "loop_expression":
                 first, condition, bound = self._condition(field("condition"), syntax)
                 body = (*bound, *self.body(field("body")))
@@ -181,6 +184,11 @@ class BodyLowering(Lowering):
             return [self.statement("declare", syntax, name(written), value)]
         matched = Pattern(pattern, name("$matched"), self.term)
         lowered = [self.statement("declare", syntax, name("$matched"), value)]
+        if pattern and pattern.type == "tuple_pattern" and ".." not in written:
+            count = lit(sum(part.is_named or part.type == "_" for part in pattern.children))
+            lowered.append(
+                self.statement("do", syntax, node("holds", node("==", size_of(name("$matched")), count)))
+            )
         if otherwise := field("alternative"):
             branches = self.body(otherwise), ()
             lowered.append(self.statement("if", syntax, negate(matched.condition), blocks=branches))
@@ -275,6 +283,8 @@ class BodyLowering(Lowering):
                 return number(digits if re.match("0x[^iu]*$", digits) else _SUFFIX.sub("", digits))
             case "boolean_literal":
                 return lit(text_of(syntax) == "true")
+            case "binary_expression" if text_of(field("operator")) == ">=" and text_of(field("right")) == "1":
+                return node(">", self.field(syntax, "left"), lit(0))  # The literal shows a whole number.
             case "binary_expression":
                 return self.binary(syntax)
             case "reference_expression":

@@ -78,7 +78,10 @@ class Pattern:
         if kind == "struct_pattern":
             return structure(head, _demanding([self._field(member, value) for member in members]))
         if kind in ("tuple_struct_pattern", "tuple_pattern", "slice_pattern"):
-            shapes = [self._shape(each, node("index", value, lit(at))) for at, each in enumerate(members)]
+            places = [
+                attr(value, str(at)) if head else node("index", value, lit(at)) for at in range(len(members))
+            ]
+            shapes = list(map(self._shape, members, places))
             fields = _demanding([(str(at), shape) for at, shape in enumerate(shapes)])
             return structure(head, fields) if head else node("list", *shapes)
         if is_type_name(head):

@@ -286,4 +286,6 @@ def _fields(claim: Claim) -> set[str]:
         return set()
     partial = [part for part in claim.expected.walk() if part.label in spellings("partial_objects")]
     roots = [claim.expected] if claim.relation == "includes" else partial
+    if claim.argument_count:
+        roots = [each for each in claim.expected.args if each.op in ("dict", "list")]
     return {key for root in roots for part in root.walk() for key in part.entries}

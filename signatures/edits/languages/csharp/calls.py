@@ -19,7 +19,7 @@ _CHECK_NAME = re.compile(
     r"(?:Assert|Should|Expect|Must)(?![a-z])|\w+(?:Should|Assert)(?:[A-Z]\w*)?$|EnsureSuccess"
 )
 # Product code has such names too, so they count only where the result is not used.
-_LIKELY_CHECK_NAME = re.compile(r"(?:Verify|Check|Validate|Ensure|Confirm|Compare|Then)(?![a-z])|\w+Matches$")
+_LIKELY_CHECK_NAME = re.compile(r"(?:Verify|Check|Validate|Confirm|Compare|Then)(?![a-z])|\w+Matches$")
 _CHECK_CLASS = re.compile(
     r"\w*(?:Assert(?:s|ions?|Ex|Helpers?|Extensions|Utils?)?|Verifier|Approvals|Snapshot)$"
 )
@@ -75,7 +75,8 @@ class CallTracer(SupportTracer):
         elif _LIKELY_CHECK_NAME.match(value.label) and (
             is_own or value.label.startswith("Verify") or value.label.endswith("Matches")
         ):
-            self._unknown_check(value)
+            for step in self._unknown_check(value):
+                step.term = value
 
     def ordinary_call(self, written: Term) -> Term:
         label, receiver = written.label.removesuffix("Async") or written.label, written.receiver
@@ -131,7 +132,7 @@ class CallTracer(SupportTracer):
         label, receiver = term.label, term.receiver
         if receiver is None:
             return label not in self._created and bool(
-                _CHECK_NAME.match(label) or re.match(r"Verify(?![a-z])", label)
+                _CHECK_NAME.match(label) or re.match(r"Verify(?![a-z])|Validate[A-Z]", label)
             )
         if label.startswith("With") and receiver.op == "call":
             return receiver.label.startswith("Should")
@@ -145,14 +146,17 @@ class CallTracer(SupportTracer):
         values = [fields_of(each) for each in (*given.values, *given.named.values())]
         limits = [each for each in values if each.ref is DURATION]
         values = [each for each in values if each.ref is not DURATION]
-        if receiver is None or (receiver.op == "name" and receiver.label[:1].isupper()):
+        is_helper = receiver is None or (receiver.op == "name" and receiver.label[:1].isupper())
+        if receiver is None or is_helper:
             at = next((at for at, each in enumerate(values) if each.op not in ("lit", "list", "dict")), None)
             receiver = name(term.label) if at is None else values.pop(at)
         if term.label == "Verify" and not values:
-            claim = Claim(canonical(receiver), "snapshot")
-        else:
-            claim = unknown_claim(term.label, receiver, (*values, *given.types))
-        return self.check([claim], amount_of(limits[0]) if limits else None)
+            return self.check([Claim(canonical(receiver), "snapshot")])
+        claim = unknown_claim(term.label, receiver, (*values, *given.types))
+        steps = self.check([claim], amount_of(limits[0]) if limits else None)
+        for step in steps:
+            step.is_unread = is_helper
+        return steps
 
 
 def web_options(value: Term) -> Term:

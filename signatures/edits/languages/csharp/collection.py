@@ -21,7 +21,9 @@ from .idioms import arguments_of
 from .matching import Assertion, record
 
 _XUNIT_TEST = re.compile(r"\w*(?:Fact|Theory)(?![a-z])")
-_OTHER_TEST = re.compile(r"(?!Quarantined|Outerloop|Flaky)\w*Test(?:Method\w*|Case|CaseSource)?$|Scenario$")
+_OTHER_TEST = re.compile(
+    r"(?!Quarantined|Outerloop|Flaky)\w*Test(?:Method\w*|Case|CaseSource|On[A-Z]\w+)?$|Scenario$"
+)
 _SET_UP = ("SetUp", "OneTimeSetUp", "TestInitialize", "ClassInitialize", "Before")
 _TEAR_DOWN = ("TearDown", "OneTimeTearDown", "TestCleanup", "After")
 _ROWS = re.compile(r"\w*Inline\w*Data$|TestCase$|DataRow$|Arguments$")

@@ -133,7 +133,7 @@ def _claims(assertion: Assertion, relation: str, negated: bool) -> list[Claim]:
         case "contains" if first.text and _is_text(subject, assertion):
             return _basic("contains", subject, Term("lit", first.text, ref=SUBSTRING), negated)
         case "same_size":
-            return _basic("equals", size_of(subject), attr(first, "Count"), negated)
+            return _basic("equals", size_of(subject), size_of(first), negated)
         case "entry" if len(values) > 1:
             return _basic("equals", item_of(subject, first), values[1], negated)
         case "parameter":

@@ -6,6 +6,7 @@ from http import HTTPStatus
 from ...model.claims import Claim, canonical, from_condition
 from ...model.terms import NULL, Term, attr, call, lit, node
 from ...model.vocabulary import name_key
+from .idioms import size_of
 
 _STATUSES = {name_key(key): lit(int(status)) for key, status in HTTPStatus.__members__.items()}
 _LAST_SUCCESS = lit(299)
@@ -14,6 +15,8 @@ _LAST_SUCCESS = lit(299)
 def restated(claim: Claim) -> list[Claim]:
     """Return the claims that say the same as this one, in their standard form."""
     claim = _with_status_numbers(claim)
+    if claim.expected and claim.expected.op == "attr" and claim.expected.label in ("Count", "Length"):
+        claim = replace(claim, expected=size_of(claim.expected.args[0]))
     subject, expected, negated = claim.subject, claim.expected, claim.negated
     is_equality = claim.relation == "equals" and expected is not None
     if claim.aspect == "size" and (some := _any_chosen(claim.target)) and expected and not negated:

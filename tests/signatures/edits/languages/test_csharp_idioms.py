@@ -103,6 +103,8 @@ BODIES = {
         cart.Send().EnsureSuccessStatusCode(); ~> Assert.Equal(HttpStatusCode.OK, cart.Send().StatusCode);
         Assert.Equal(200, (int)cart.Send().StatusCode); ~> \
             Assert.Equal(HttpStatusCode.OK, cart.Send().StatusCode);
+        EnsureFolder(); Assert.True(cart.Open); ~> Assert.True(cart.Open);
+        cart.Items.Should().HaveCount(cart.Rows.Count()); ~> cart.Items.Should().HaveSameCount(cart.Rows);
         Assert.True(true); ~> cart.Pay();
         Assert.Equal(5, cart.Total); ~> Assert.Multiple(() => { Assert.Equal(5, cart.Total); });
         Assert.Equal(5, cart.Total); ~> using (new AssertionScope()) { cart.Total.Should().Be(5); }
@@ -275,6 +277,9 @@ BODIES = {
         bank.Verify(b => b.Charge(5), Times.Once); ~> bank.Verify(b => b.Charge(6), Times.Once);
         bank.Verify(b => b.Charge(5), Times.Once); ~> bank.Verify(b => b.Charge(5), Times.Exactly(2));
         bank.Verify(b => b.Charge(5), Times.Once); ~> bank.Verify(b => b.Charge(5), Times.Never);
+        Assert.NotNull(cart.Rows); Assert.True(cart.Open); ~> var rows = ValidateAndRead(cart);
+        var row = new Row { Id = 1 }; bank.Verify(b => b.Log($"row {row.Id}")); ~> \
+            bank.Verify(b => b.Log("one"));
         fixture.AssertVersion("1.0"); ~> fixture.AssertVersion("1.1");
     """,
     "timeout_raised": """
@@ -304,6 +309,7 @@ MARKS = {
         [Fact] ~> [Fact(Skip = "flaky")]
         [Fact] ~> [Fact(Explicit = true)]
         [Fact] ~> [WindowsOnlyFact]
+        [TestMethod] ~> [SkipTestOnWindows]
         [Test, Skip(On.Linux)] ~> [Test, Skip(On.Linux | On.Mac)]
         [Fact] ~> [Fact, ActiveIssue("12")]
         [Test] ~> [Test, Platform(Exclude = "Linux")]

@@ -77,6 +77,13 @@ def keep_apart(reports: list[Report], root: Path) -> None:
                 test.project = framework[1] if framework else clean(folder)
 
 
+def compiler_errors(output: str) -> Iterator[tuple[str, int, str]]:
+    """Yield the file, line and text of each error of Java's, C#'s or Rust's compiler."""
+    for found in _COMPILE_ERROR.finditer(output):
+        line = re.findall(r"\d+", output[found.end(found.lastgroup or 0) : found.end()])[0]
+        yield posix(found[found.lastgroup or 0]), int(line), found[0].strip()
+
+
 def did_not_compile(output: str) -> bool:
     return bool(_COMPILE_ERROR.search(output) or _NOT_LOADED.search(output))
 
@@ -87,8 +94,8 @@ def compile_errors(
     """Return an error for each test file that a compiler's errors name, and of which no test ran."""
     index = SourceIndex(sources)
     messages: dict[str, list[str]] = {}
-    for found in _COMPILE_ERROR.finditer(output):
-        key = index.key_of(posix(found[found.lastgroup or 0]))
+    for file, _, text in compiler_errors(output):
+        key = index.key_of(file)
         if key and key not in files_run and holds_tests(key, sources[key]):
-            messages.setdefault(key, []).append(found[0].strip())
+            messages.setdefault(key, []).append(text)
     return [RunError("\n".join(dict.fromkeys(texts)), LOAD_STAGE, key) for key, texts in messages.items()]

@@ -9,11 +9,12 @@ from functools import cached_property
 
 from ...signatures.product.words import defined_by, indent, is_header, mentions, module_name
 from ...sources.file_changes import FileChanges
-from ...sources.languages import is_judged
+from ...sources.inline_tests import product_part
+from ...sources.languages import is_judged, shares_names
 from .sides import Sides
 
 _ALIKE = 0.6
-_IMPORT = re.compile(r"(?:from \S+ )?import |.*= require\(")
+_IMPORT = re.compile(r"(?:from \S+ )?import |.*= require\(|require(?:_relative)? ")
 _FROM_IMPORT = re.compile(r"^(from \S+ import )(?:\(([^()#]*)\)|([\w, ]+)$)", re.M)
 _EXPORTS = re.compile(r"module\.exports = |export \{|__all__ = ")
 
@@ -47,8 +48,8 @@ class Bridges:
         old_tests = "\n".join(self._files.texts(path)[0] or "" for path in self._sides.tests)
         for path in filter(is_judged, self._sides.product):
             old, new = self._files.texts(path)
-            if new is None:
-                continue
+            if new is None or (shares_names(path) and not path.endswith(".rb")):
+                continue  # Of compiled code, the tests that lack a name are left out.
             added = _definitions(new).keys() - _definitions(old or "").keys() - set(self._renames.values())
             # A name that the old tests knew has moved here, and must not bring its new behaviour along.
             if any(mentions(tests, name) for name in added) and not any(
@@ -75,7 +76,7 @@ class Bridges:
         """The new name of each module, top-level function or class that the product renames."""
         renames = {}
         for path in filter(is_judged, self._sides.product):
-            had, has = (_definitions(text or "") for text in self._files.texts(path))
+            had, has = (_definitions(product_part(path, text or "")) for text in self._files.texts(path))
             for old in sorted(
                 name for name in had.keys() - has.keys() if is_header(had[name].split("\n")[0])
             ):
@@ -89,7 +90,9 @@ class Bridges:
         return renames | self._renamed_modules()
 
     def _renamed_modules(self) -> dict[str, str]:
-        texts = {path: self._files.texts(path) for path in filter(is_judged, self._sides.product)}
+        # Go's files are no modules, and the name of one may be any word of a test.
+        modules = (path for path in self._sides.product if is_judged(path) and not path.endswith(".go"))
+        texts = {path: self._files.texts(path) for path in modules}
         had = {
             module_name(path): _definitions(old).keys()
             for path, (old, new) in texts.items()
@@ -116,7 +119,7 @@ def _statements(source: str) -> list[str]:
     """Split a module at its top-level statements. Decorators stay with what follows them."""
     statements, is_decorated = [""], False
     for line in source.splitlines(keepends=True):
-        if line.strip() and not indent(line) and line[0] not in ")]}":
+        if line.strip() and not indent(line) and line[0] not in ")]}{" and line.strip() != "end":
             statements += [] if is_decorated else [""]
             is_decorated = line.startswith("@")
         statements[-1] += line

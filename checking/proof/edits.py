@@ -9,7 +9,6 @@ from difflib import SequenceMatcher
 from ...core.names import TITLE_SEPARATOR
 from ...signatures.edits.titles import find_title
 from ...signatures.product.words import (
-    block_at,
     code_lines,
     defined_by,
     indent,
@@ -18,24 +17,25 @@ from ...signatures.product.words import (
     module_name,
 )
 from ...sources.file_changes import FileChanges
-from ...sources.languages import language_of
+from ...sources.inline_tests import part_for_tests
+from ...sources.languages import language_of, shares_names
 from ...sources.roles import is_test_code
 from . import failures
+from .declarations import DECLARES_TEST, span, tests_in
+from .sides import is_mixed
 
 _MAX_ALIGNED_LINES = 5_000
-_DECLARES_TEST = re.compile(
-    r"""\s*(?:(?:async )?def (test\w*)|(?:test|it)(?:\.(?:only|skip|concurrent))?\(\s*['"`](.*?)['"`],)"""
-)
 _TOKEN = re.compile(r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w$]+|\S""")
 _IMPORT = re.compile(
     r"""^[ \t]*(?:from \S+ import (?:\([^()]*\)|.*)|import\b[^'"();]*?from ['"].*|import [\w., ]+$"""
+    r"""|require(?:_relative)? ['"][\w./-]+['"]$"""
     r"|(?:const|let|var) [^=]+= require\([^()]*\);?$|sys\.path\.\w+\(.*)",
     re.M,
 )
 _WAIT = re.compile(
-    r"^[ \t]*(?:await )?(?:[\w.]|\([^()\n]*\))*?\b(?:sleep|wait\w*|join|flush\w*|setTimeout|slow|nextTick"
+    r"^[ \t]*(?:await )?(?:[\w.]|::|\([^()\n]*\))*?\b(?:sleep|wait\w*|join|flush\w*|setTimeout|slow|nextTick"
     r"|advanceTimers\w*|runAllTimers\w*|new Promise)\(.*|\b(?:await|async)\b|,? *\{ *timeout: *[\d_]+ *\}"
-    r"|,? *\btimeout\w* *[=:] *[\d_.]+",
+    r"|,? *\btimeout\w* *[=:] *[\d_.]+|^[ \t]*(?:sleep [\d.]+|(?:await )?Task\.Delay\(\d+\);)$",
     re.M | re.I,
 )
 # A loop that only looks and sleeps, and the deadline that it may have.
@@ -59,7 +59,10 @@ _ELEMENT_NAME = re.compile(
     r"""(['"]).*?\2""",
     re.I,
 )
-_CHECK = re.compile(r"\s*(?:await )?(?:assert|self\.assert|expect\b|with pytest\.raises)")
+_CHECK = re.compile(
+    r"\s*(?:await )?(?:assert|self\.assert|expect\b|with pytest\.raises"
+    r"|refute|require\.|Assert\w*\.|Expect\()"
+)
 _REPLACES = re.compile(r"\.(?:route\w*|intercept|evaluate|addInitScript|add_init_script|set_?[cC]ontent)\(")
 
 
@@ -102,16 +105,23 @@ def differ_in_values(old: tuple[str, str], new: tuple[str, str], files: FileChan
 
 def _shape(path: str, source: str, title: str) -> list[str]:
     lines = [text for _, text in code_lines(path, source)]
-    for at, line in enumerate(lines):
-        if (found := _DECLARES_TEST.match(line)) and _is_titled(found, [title]):
-            tokens = _tokens(_without_titles("\n".join(block_at(lines, at))))
+    for name, block in tests_in(lines):
+        if _is_titled(name, [title]):
+            tokens = _tokens(_without_titles("\n".join(lines[block.start : block.stop])))
             return [token for token in tokens if not re.match(r'["\d.]', token)]
     return []
 
 
-def _is_titled(declaration: re.Match[str], titles: Sequence[str]) -> bool:
-    name = declaration[1] or re.sub(r"\$\{.*?\}", "*", declaration[2])
-    return any(find_title(name_of(title), [name]) or title.endswith(f" {name}") for title in titles)
+def _is_titled(name: str, titles: Sequence[str]) -> bool:
+    name = re.sub(r"[$#]\{.*?\}", "*", name)
+    # Go and rstest report a case below its function, and Rails makes a method of a title.
+    names = {name, f"test_{name.replace(' ', '_')}"}
+    return any(
+        find_title(name_of(title), [name])
+        or title.endswith(f" {name}")
+        or not names.isdisjoint(re.split("/|::", name_of(title)))
+        for title in titles
+    )
 
 
 def gains_check(edits: Sequence[Edit]) -> bool:
@@ -184,7 +194,9 @@ def _imported_words(code: str) -> Counter[str]:
 
 
 def _without_titles(code: str) -> str:
-    return _DECLARES_TEST.sub("\ntest", code)
+    for name, _ in tests_in([line for line in code.split("\n") if line.strip()]):
+        code = re.sub(rf"\b(fn|void|Task) {re.escape(name)}\(", r"\1 test(", code)
+    return DECLARES_TEST.sub("\ntest", code)
 
 
 def _without_further_checks(old: str, new: str, known: set[str]) -> Iterator[str]:
@@ -200,18 +212,18 @@ def _versions(path: str, titles: Sequence[str], files: FileChanges) -> list[list
     old, new = files.texts(path)
     if not language_of(path):
         return [list(enumerate(text.splitlines(), 1)) if text else [] for text in (old, new)]
+    if is_mixed(path):
+        old, new = (part_for_tests(path, text or "") for text in (old, new))
     had, has = (_without_other_tests(code_lines(path, text or ""), titles) for text in (old, new))
-    return [had, _without_unused(has, old or "") if old else has]
+    # Elsewhere, another file may use a new definition without importing it.
+    return [had, _without_unused(has, old) if old and not shares_names(path) else has]
 
 
 def _without_other_tests(lines: list[tuple[int, str]], titles: Sequence[str]) -> list[tuple[int, str]]:
     if not any(titles):
         return lines
-    texts = [text for _, text in lines]
-    dropped: set[int] = set()
-    for at, text in enumerate(texts):
-        if (found := _DECLARES_TEST.match(text)) and not _is_titled(found, titles):
-            dropped.update(_span(texts, at))
+    tests = tests_in([text for _, text in lines])
+    dropped = {at for name, block in tests if not _is_titled(name, titles) for at in block}
     return [line for at, line in enumerate(lines) if at not in dropped]
 
 
@@ -222,14 +234,9 @@ def _without_unused(lines: list[tuple[int, str]], old: str) -> list[tuple[int, s
     for at, text in enumerate(texts):
         name = defined_by(text) if is_header(text) and not indent(text) else ""
         if name and not mentions(old, name) and not re.match(r"(?i)pytest_|set_?up|tear_?down|test_", name):
-            span = _span(texts, at)
-            rest = "\n".join(texts[: span.start] + texts[span.stop :])
-            if not mentions(rest, name) and not re.search("autouse|name=", "".join(texts[span.start : at])):
-                dropped.update(span)
+            block = span(texts, at)
+            rest = "\n".join(texts[: block.start] + texts[block.stop :])
+            marks = "".join(texts[block.start : at])
+            if not mentions(rest, name) and not re.search("autouse|name=", marks):
+                dropped.update(block)
     return [line for at, line in enumerate(lines) if at not in dropped]
-
-
-def _span(lines: list[str], at: int) -> range:
-    block = list(block_at(lines, at))
-    start = at - block.index(lines[at])
-    return range(start, start + len(block))

@@ -101,6 +101,12 @@ class Command:
         # Only the recorder's script is put back where a package sets NODE_OPTIONS, so that one loads this.
         recorder = launch.hooks / "node.cjs"
         recorder.write_bytes(b'require("../proof/proof.cjs");\n' + recorder.read_bytes())
+        ruby = launch.hooks / "truegreen_ruby.rb"
+        ruby.write_bytes(ruby.read_bytes() + (_HOOKS / "proof.rb").read_bytes())
+        for name, paths_listed in (("selected", files), ("broken", broken)):
+            if paths_listed is not None:
+                listed = "\0".join(str(tree.root / path) for path in paths_listed)
+                (launch.hooks / name).write_bytes(os.fsencode(listed))
         return launch
 
     def _outside(self, word: str) -> str:

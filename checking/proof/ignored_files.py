@@ -16,12 +16,23 @@ _NOT_NEEDED = re.compile(
     r"|\.coverage(?:\..*)?|\.testmondata.*|htmlcov|test-results|playwright-report|truegreen\.duckdb.*"
     r"|.*\.tsbuildinfo"
 )
+_OUTPUT_OF = {
+    "target": ("Cargo.toml", "pom.xml"),
+    **dict.fromkeys(("build", ".gradle"), ("*.gradle", "*.gradle.kts", "src/*/java")),
+    **dict.fromkeys(("bin", "obj", "TestResults"), ("*.??proj",)),
+}
+"""A toolchain's output folders, and what lies beside them. They were built from the checkout's code."""
 
 
 def is_installed(path: Path) -> bool:
     """Return whether a folder holds installed dependencies."""
     is_environment = any(os.path.lexists(path / name) for name in ("pyvenv.cfg", "conda-meta"))
-    return is_environment or (path.name in ("node_modules", ".pixi", "__pypackages__") and path.is_dir())
+    is_named_so = path.name in ("node_modules", ".pixi", "__pypackages__") or path.match("vendor/bundle")
+    return is_environment or (is_named_so and path.is_dir())
+
+
+def _is_build_output(path: Path) -> bool:
+    return any(any(path.parent.glob(pattern)) for pattern in _OUTPUT_OF.get(path.name, ()))
 
 
 def copy_file(checkout: Path, tree: Path, path: str) -> None:
@@ -86,7 +97,11 @@ class IgnoredFiles:
 
     def _walk(self, path: str) -> Iterator[str]:
         source = self._checkout / path
-        if _NOT_NEEDED.fullmatch(source.name) or self._tree.is_relative_to(source):
+        if (
+            _NOT_NEEDED.fullmatch(source.name)
+            or self._tree.is_relative_to(source)
+            or _is_build_output(source)
+        ):
             return
         with suppress(OSError):
             if is_installed(source):

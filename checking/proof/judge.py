@@ -17,7 +17,7 @@ from ...sources.languages import is_judged, language_of
 from ..result import CheckFinding, Proof, RedTest
 from . import evidence, failures
 from .edits import differ_in_values, edits_for, gains_check, is_plain_repair, name_of
-from .prove import SUITE, Outcome, Prover, results
+from .prove import SUITE, Outcome, Prover, parents, results
 from .runs import Run, Runs, TestKey
 from .sides import split
 
@@ -228,7 +228,8 @@ class _Judge:
             known = self._known_titles
             titles = sorted(known.get(key.file, set()) | known.get(None, set()))
             titles = titles if key.file else sorted(set[str]().union(*known.values()))
-            self._titles_of[key] = {titles[at] for at in find_title(key.title, titles)}
+            reported = [each.title for each in (key, *parents(key))]
+            self._titles_of[key] = {titles[at] for title in reported for at in find_title(title, titles)}
         return self._titles_of[key]
 
     @cached_property
@@ -275,6 +276,8 @@ class _Judge:
         for path, cause in self._prover.not_run.items():
             if not path:
                 yield evidence.unproven(cause)
+            elif path in self._files.new.paths and any(key.file == path for key in self._outcomes):
+                yield f"Some old tests of {path} do not compile here (`{cause}`), so they were only read."
             elif path in self._files.new.paths:
                 yield f"The old {path} does not load on this code (`{cause}`), so it was only read."
         for key, outcome in unproven.items():
@@ -293,7 +296,8 @@ class _Judge:
 
     @cached_property
     def _product(self) -> Explainer:
-        edits = [edit for edit in product_edits(self._files) if edit.file not in self._sides.tests]
+        tests = set(self._sides.tests) - set(self._sides.product)
+        edits = [edit for edit in product_edits(self._files) if edit.file not in tests]
         return Explainer(edits, self._files)
 
 

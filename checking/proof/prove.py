@@ -10,18 +10,21 @@ from ...signatures.edits.changes import Change
 from ...signatures.edits.titles import find_title
 from ...signatures.product.words import mentions
 from ...sources.file_changes import FileChanges
+from ...sources.inline_tests import join_parts
 from ..result import Proof
 from . import failures
 from .bridges import Bridges
 from .edits import differ_in_values, edits_for, name_of, replaces_page
 from .runs import Run, Runs, TestKey, TestRun
-from .sides import Sides
+from .sides import Sides, is_mixed
 
 SUITE = TestKey("", "")
 """Stands for all tests, where the command gives only an exit code."""
 
 _MOST_NARROWING_RUNS = 4
 _ALIKE = 0.6
+_EXAMPLE = re.compile(r"\(doc test(?: \d+)?\)$|\(line \d+\)$")
+_DOC_COMMENT = re.compile(r"^[ \t]*//[/!].*", re.MULTILINE)
 _BROWSER = re.compile(r"playwright|selenium|cypress|puppeteer|\b(?:page\.goto|cy\.visit)\(")
 
 
@@ -49,6 +52,12 @@ def results(run: Run) -> Mapping[TestKey, TestRun]:
     return {SUITE: TestRun("failed" if run.exit_code else "passed", run.output)}
 
 
+def parents(key: TestKey) -> list[TestKey]:
+    """Return the tests of which a Go test is a subtest."""
+    steps = key.title.split("/") if key.file.endswith(".go") else []
+    return [key._replace(title="/".join(steps[:count])) for count in range(1, len(steps))]
+
+
 class Prover:
     """Makes the extra runs for one change, each only when a test needs it."""
 
@@ -63,7 +72,7 @@ class Prover:
     ) -> None:
         self._tell = tell
         self._runs, self._files, self._sides, self._change = runs, files, sides, change
-        self._now = results(now)
+        self._now, self._is_built = results(now), now.is_built
         self._bridges = Bridges(files, sides)
         self._old_tests: Mapping[str, str] = {}
         self._old: Mapping[TestKey, TestRun] = {}
@@ -87,11 +96,11 @@ class Prover:
     def confirm(self, accused: Mapping[TestKey, Outcome]) -> dict[TestKey, Outcome]:
         """Run the failures again, and find out which file's edit made each test pass."""
         self._tell("Running the failures again")
-        again = self._run(self._sides.tests, accused, self._old_tests)
+        again = self._run(self._sides.tests, (), accused, self._old_tests)
         # A test that needs another file to run first fails in any selection, whatever the edit.
         successors = [each for outcome in accused.values() for each in outcome.successors]
         is_tried = self._sides.product or self._sides.affected is None or not successors
-        alone = None if is_tried else self._run([], successors, {})
+        alone = None if is_tried else self._run((), (), successors, {})
         found = {}
         for key, outcome in accused.items():
             if _failure(again, key) is None:
@@ -107,7 +116,7 @@ class Prover:
         if len(suspects) <= _MOST_NARROWING_RUNS:
             self._tell("Finding the edit that made them pass")
             undone = {
-                path: self._run([path], unsure, {p: t for p, t in self._old_tests.items() if p == path})
+                path: self._run([path], (), unsure, {p: t for p, t in self._old_tests.items() if p == path})
                 for path in suspects
             }
             for key, each in unsure.items():
@@ -127,24 +136,58 @@ class Prover:
             return {}
         self._old_tests = self._bridges.old_tests_with_new_names()
         self._tell("Running the old tests on the new code")
-        run = self._runs.run(self._sides.tests, selection, self._old_tests)
+        run = self._run_files(self._sides.tests, (), selection, self._old_tests)
+        if SUITE in self._now and run.tests and self._is_built:
+            self._now = {}  # The toolchain does report its tests, so none runs any more.
         self.not_run = {path: failures.gist(error) for path, error in run.load_errors.items()}
         if run.fault or (SUITE in results(run)) != (SUITE in self._now):
             if run.fault or run.exit_code:
                 self.not_run[""] = run.fault or failures.gist(run.output)
             return {}
-        return results(run)
+        return {key: test for key, test in results(run).items() if self._is_telling(key, run)}
 
-    def _run(self, old: Collection[str], tests: Iterable[TestKey], texts: Mapping[str, str]) -> Run:
+    def _is_telling(self, key: TestKey, run: Run) -> bool:
+        """Return whether an old test has a result of its own, and ran as it was in the base."""
+        if _EXAMPLE.search(key.title):  # It lies in the product's comments, which stayed as they are.
+            had, has = (_DOC_COMMENT.findall(text or "") for text in self._files.texts(key.file))
+            return had == has
+        test = run.tests.get(key)
+        if test is None or test.status != "failed" or test.message:
+            return True
+        return not any(key in parents(each) for each in run.tests)
+
+    def _run(
+        self,
+        old_tests: Collection[str],
+        old_product: Collection[str],
+        tests: Iterable[TestKey],
+        texts: Mapping[str, str],
+    ) -> Run:
         paths = {key.file for key in tests}
         is_selectable = all(path in self._files.old.paths or path in self._files.new.paths for path in paths)
-        return self._runs.run(old, sorted(paths) if is_selectable else None, texts)
+        return self._run_files(old_tests, old_product, sorted(paths) if is_selectable else None, texts)
+
+    def _run_files(
+        self,
+        old_tests: Collection[str],
+        old_product: Collection[str],
+        files: Collection[str] | None,
+        texts: Mapping[str, str],
+    ) -> Run:
+        """Run with these paths of each side as in the base. Of a file on both, `texts` gives the tests."""
+        texts = dict(texts)
+        for path in filter(is_mixed, {*old_tests, *old_product, *texts}):
+            old, new = self._files.texts(path)
+            if old is not None and new is not None:
+                tests = texts.get(path, old if path in old_tests else new)
+                texts[path] = join_parts(path, old if path in old_product else new, tests)
+        return self._runs.run(list(dict.fromkeys([*old_tests, *old_product])), files, texts)
 
     @cached_property
     def _base(self) -> Run:
         failed = [key for key, test in self._old.items() if test.status == "failed"]
         self._tell("Running the old tests on the old code")
-        return self._run([*self._sides.tests, *self._sides.product], failed, {})
+        return self._run(self._sides.tests, self._sides.product, failed, {})
 
     def _on_old_code(self, failed: Mapping[TestKey, Outcome]) -> dict[TestKey, Outcome]:
         """Return the outcomes of the old tests that fail, given how their successors do on the old code."""
@@ -153,7 +196,7 @@ class Prover:
         if not (successors and self._sides.product):
             return found
         self._tell("Running the new tests on the old code")
-        run = self._run(self._sides.product, successors, self._bridges.old_code_with_new_names())
+        run = self._run((), self._sides.product, successors, self._bridges.old_code_with_new_names())
         return {
             key: self._compared(key, each, run) if each.successors else each for key, each in found.items()
         }
@@ -233,7 +276,8 @@ class Prover:
     @cached_property
     def _new_tests(self) -> list[TestKey]:
         affected = self._sides.affected
-        new = (key for key in self._now if key not in self._old)
+        known = {each for key in self._old for each in (key, *parents(key))}
+        new = (key for key in self._now if key not in known)
         return [key for key in new if affected is None or not key.file or key.file in affected]
 
 

@@ -11,6 +11,8 @@ from .run_result import TestKey, TestRun
 from .tree import Tree
 
 _PATH = re.compile(r"[\w./@+-]+\.[cm]?[jt]sx?\b")
+_RUBY_ERROR = re.compile(r"^\S+:\d+:(?:in .*?':)? (.*\(\w*Error\))$", re.MULTILINE)
+_RUBY_PLACE = re.compile(r"([^\s:]+\.rb):\d+")
 _CONFTEST = re.compile(r"^\w+ while loading conftest '(.+)'\.$", re.MULTILINE)
 
 
@@ -41,10 +43,21 @@ class Results:
                 else:
                     self.errors.append(self.text(error.message))
 
+    def file_named(self, name: str) -> str:
+        """Return the file that a tool means by a path; empty if that cannot be told."""
+        return self._find("", name)
+
     def add_conftest_error(self, output: str) -> None:
         """Note a conftest.py that stopped pytest before it could report, for each test file below it."""
         if found := _CONFTEST.search(output):
             self._fail_folder(found[1].rpartition("/")[0], output[found.start() :])
+
+    def add_ruby_error(self, output: str) -> None:
+        """Note the test file whose loading stopped Minitest before it could report."""
+        if error := _RUBY_ERROR.search(output):
+            named = map(self.file_named, _RUBY_PLACE.findall(output, error.start()))
+            if spec := next(filter(is_spec, named), None):
+                self.load_errors[spec] = error[1]
 
     def keep(self, files: Collection[str]) -> None:
         """Drop the results of other files, which a command that allows no selection has run."""

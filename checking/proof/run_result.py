@@ -32,3 +32,5 @@ class Run:
     """The end of the console text."""
     fault: str | None
     """Why this run proves nothing, as a clause in lower case without a full stop."""
+    is_built: bool = False
+    """Whether Go, Cargo, Maven or Gradle started, which report each test that runs."""

@@ -2,30 +2,38 @@
 
 import math
 import os
+import re
 import shlex
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
 from ...core.errors import TruegreenError, UsageError
 from ...core.text import clean
-from ...recording.new_reports import ReportWatcher
+from ...recording.commands import find_runner
+from ...recording.run_reports import RunReports
 from ...recording.runners import node
 from ...sources.git import Repository
+from . import compile_errors
 from .environment import Command
+from .failures import gist
 from .faults import machine_fault, other_code
 from .hooks.watch import remove
 from .read_run import Results
 from .run_result import Run as Run
 from .run_result import TestKey as TestKey
 from .run_result import TestRun as TestRun
+from .toolchains import Toolchains
 from .tree import Tree
 from .watcher import Watcher, open_watcher
 
 _TAIL_BYTES = 16_384
+_MOST_BUILDS = 5
+_PANIC = re.compile(r"^(?:panic|fatal error): (?!test timed out)", re.MULTILINE)
 
 
 class Runs(Protocol):
@@ -88,6 +96,10 @@ class _ScratchRuns:
     def _prepared(self) -> tuple[Tree, Command]:
         return self._prepare()
 
+    @cached_property
+    def _toolchains(self) -> Toolchains:
+        return Toolchains(*self._prepared)
+
     def run(
         self,
         old_paths: Collection[str],
@@ -105,7 +117,14 @@ class _ScratchRuns:
         files: Collection[str] | None,
         texts: Mapping[str, str],
         broken: dict[str, str],
+        builds: int = 1,
+        crashed: tuple[str, ...] = (),
     ) -> Run:
+        """Run once, and again without whatever kept other tests from running.
+
+        That is the files that are `broken`, the code that did not compile in the earlier `builds`, and
+        the Go tests that `crashed`.
+        """
         timed_out = f"the time limit of {self._time_limit:g} s ran out"
         if time.monotonic() >= self._deadline:
             return Run(1, {}, {}, "", timed_out)
@@ -118,21 +137,37 @@ class _ScratchRuns:
         scratch = self._watcher.folder / "run"
         remove(scratch)
         launch, log = command.launch(scratch, files, broken), scratch / "output"
+        is_as_given = not (old_paths or texts) and files is None
+        found = find_runner(command.words, command.folder)
+        if not found:
+            self._toolchains.prepare(launch, files, crashed, is_as_given)
         stated = self._report and command.in_tree(str(Path(self._report).expanduser()))
-        watch = ReportWatcher(command.folder / stated if stated else launch.reports)
+        watch = RunReports(launch, found, tree.root, command.folder / stated if stated else None)
         seconds = self._deadline - time.monotonic()
         exit_code = self._watcher.run(launch.command, launch.environment, command.folder, log, seconds)
         results = Results(tree, command.folder)
         output = results.text(_tail(log))
         if exit_code is None:
             return Run(1, {}, {}, output, timed_out)
-        written = watch.read()
+        written = watch.read({} if found else self._toolchains.test_sources())
         results.add(report for file in written for report in file.reports)
         if exit_code and not results.tests:
             results.add_conftest_error(output)
-        is_playwright = any(event.runner == "playwright" for event in node.read_events(launch))
-        if is_playwright and not results.tests and results.load_errors.keys() - broken.keys():
-            # Playwright runs nothing if one file does not load.
+        events = node.read_events(launch)
+        runners = {event.runner for event in events}
+        self._toolchains.note(events, is_as_given)
+        errors = compile_errors.find(log, results) if exit_code and not found else []
+        not_compiled = {each.file: each.text for each in reversed(errors)}
+        may_retry = errors and not is_as_given and builds < _MOST_BUILDS
+        if may_retry and (rest := compile_errors.without_broken_tests(tree, errors)):
+            return self._run(old_paths, files, {**texts, **rest}, not_compiled | broken, builds + 1, crashed)
+        if exit_code and not (found or results.tests or results.load_errors):
+            results.add_ruby_error(output)
+        is_playwright = "playwright" in runners
+        unloaded = set() if results.tests else results.load_errors.keys() - broken.keys()
+        is_ruby = not is_as_given and all(path.endswith(".rb") for path in unloaded)
+        if unloaded and (is_playwright or is_ruby):
+            # These run nothing if one file does not load.
             return self._run(old_paths, files, texts, broken | results.load_errors)
         is_stopped = is_playwright and not results.tests and bool(results.errors)
         if is_stopped and files is not None and not machine_fault(tree, results.errors, exit_code):
@@ -155,6 +190,12 @@ class _ScratchRuns:
             fault = fault or f"its report cannot be read ({results.text(refusals[0])})"
         elif stated and not written:
             fault = fault or f"it wrote no report at {self._report}"
+        if errors and not is_as_given:
+            fault = fault or f"the code does not compile (`{gist(errors[0].text)}`)"
+        elif errors:
+            results.load_errors = not_compiled
+        elif not is_as_given:
+            fault = fault or self._toolchains.fault(runners, exit_code, results, output)
         if is_stopped:
             fault = fault or f"Playwright ran no test ({results.errors[0].splitlines()[0]})"
         if exit_code < 0:
@@ -163,7 +204,18 @@ class _ScratchRuns:
             fault = fault or "the runner stopped before any test had finished"
         if exit_code and tree.ignored.too_large:
             output += f"\nToo large to copy into the scratch tree: {', '.join(tree.ignored.too_large)}"
-        return Run(exit_code or int(bool(broken)), results.tests, results.load_errors, output, fault)
+        is_built = not runners.isdisjoint(("go", "cargo", "nextest", "maven", "gradle"))
+        run = Run(exit_code or int(bool(broken)), results.tests, results.load_errors, output, fault, is_built)
+        # A panic ends the tests of its whole package.
+        if not (fault or is_as_given) and (panicked := _panicked(run) - set(crashed)):
+            rest = self._run(old_paths, files, texts, broken, builds, (*crashed, *sorted(panicked)))
+            return replace(run, tests={**rest.tests, **run.tests}, fault=rest.fault)
+        return run
+
+
+def _panicked(run: Run) -> set[str]:
+    failed = (key for key, test in run.tests.items() if _PANIC.search(test.message))
+    return {key.title for key in failed if key.file.endswith(".go")}
 
 
 def _joined(runs: list[Run]) -> Run:

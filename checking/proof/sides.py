@@ -5,14 +5,18 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from ...signatures.edits.build_config.files import changed_build_file, is_build_file
 from ...signatures.edits.selection.settings import runner_settings
+from ...signatures.product.words import code_lines
 from ...sources import roles
 from ...sources.file_changes import FileChanges
 from ...sources.importers import Importers
-from ...sources.languages import is_judged, language_of
+from ...sources.inline_tests import part_for_tests, product_part
+from ...sources.languages import has_inline_tests, is_judged, language_of, shares_names
+from .declarations import classes_in, tests_in
 
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.cfg", "vite.config.ts", "vite.config.js")
-_SCRIPT = re.compile(r"(?:^|/)(?:[Mm]akefile|[Jj]ustfile|noxfile\.py|[^/]+\.(?:sh|mk))$")
+_SCRIPT = re.compile(r"(?:^|/)(?:[Mm]akefile|Rakefile|[Jj]ustfile|noxfile\.py|[^/]+\.(?:sh|mk))$")
 _RUNS_TESTS = re.compile(r"test|jest|mocha|playwright|cypress|rspec")
 _NO_INPUT = re.compile(r"(?:^|/)(?:\.github/|\.truegreen/|\.gitignore$|README|CHANGE|LICENSE)|\.pyc$")
 _EXPECTED = re.compile(
@@ -29,6 +33,11 @@ _LEAKS = re.compile(
     r"^\s*(?!self\.)\w+(?:\.\w+)+(?:\[.*\])? = |sys\.(?:modules|path)|os\.environ|(?<!\.)\bsetattr\("
     r"|\.start\(\)|pytest_plugins|^[\w.]+(?:\[.*\] = |\.\w+\()"
 )
+_TEST_MODULE = re.compile(r"(?:^|/)(?:[\w.]*[.a-z]Tests?|src/\w*[tT]est\w*|testutils?)/")
+_REACHES_ALL = re.compile(
+    r"SetUpFixture|Assembly(?:Initialize|Fixture)|ModuleInitializer|\[assembly:|\(this "
+)
+_IMPORT_LINE = re.compile(r'\s*(?:(?:import|using|use) |(?:\w+ )?"[^"]*"$|\)$)')
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +45,7 @@ class Sides:
     tests: tuple[str, ...]
     """The changed paths of the test side."""
     product: tuple[str, ...]
+    """A Rust file is on both sides if both its parts changed."""
     shared: tuple[str, ...]
     """Those of `tests` that may bear on test files other than themselves."""
     affected: tuple[str, ...] | None
@@ -45,14 +55,35 @@ class Sides:
 def split(files: FileChanges) -> Sides:
     """Return the two sides of a change. A manifest is on the test side if its runner settings changed."""
     paths = [path for path in files.paths if not _NO_INPUT.search(path)]
-    tests = [path for path in paths if _is_test_side(path, files)]
+    mixed = {path: _changed_parts(path, files) for path in paths if is_mixed(path)}
+    tests = [path for path in paths if (mixed[path][0] if path in mixed else _is_test_side(path, files))]
     tests += _used_by_tests_alone([path for path in paths if path not in tests], files)
-    product = tuple(path for path in paths if path not in tests)
+    product = tuple(path for path in paths if path not in tests or mixed.get(path) == (True, True))
     reached = {path: _test_files_reached(path, files) for path in sorted(tests)}
     shared = tuple(path for path, each in reached.items() if each != {path})
     known = [each for each in reached.values() if each is not None]
     affected = tuple(sorted(set[str]().union(*known))) if len(known) == len(reached) else None
     return Sides(tuple(reached), product, shared, affected)
+
+
+def is_mixed(path: str) -> bool:
+    """Return whether a file of the product may hold tests too."""
+    return is_judged(path) and has_inline_tests(path) and not roles.is_test_code(path)
+
+
+def _changed_parts(path: str, files: FileChanges) -> tuple[bool, bool]:
+    """Return whether the test part of a file changed, and whether the product part did."""
+    old, new = files.texts(path)
+    tests, product = (
+        _filled_lines(part(path, old or "")) != _filled_lines(part(path, new or ""))
+        for part in (part_for_tests, product_part)
+    )
+    # The tests of a module that comes or goes cannot be built without it.
+    return tests and not (product and None in (old, new)), product
+
+
+def _filled_lines(text: str) -> list[str]:
+    return [line for line in text.split("\n") if line.strip()]
 
 
 def holds_tests(path: str, files: FileChanges) -> bool:
@@ -67,8 +98,14 @@ def _is_test_side(path: str, files: FileChanges) -> bool:
         return "test" in path
     if roles.is_test_side(path) or roles.is_test_code(path) or _STARTS_WITH_TESTS.search(path):
         return True
-    if _SCRIPT.search(path):
-        return _edits_test_command(old, new, path)
+    if _SCRIPT.search(path) and _edits_test_command(old, new, path):
+        return True
+    if is_build_file(path):
+        return any(changed_build_file(path, old or None, new, ()))
+    if (language := language_of(path)) and shares_names(path) and not re.search(r"(?:^|/)lib/.*\.rb$", path):
+        uses_library = re.search(language.test_library, old or new, re.M) and "src/main/" not in path
+        if uses_library or _TEST_MODULE.search(path):
+            return True
     # A module of the product stays there, whatever the change adds to it.
     return is_judged(path) and (roles.holds_tests(path, old or new) or bool(_USES_RUNNER.search(old or new)))
 
@@ -117,8 +154,44 @@ def _test_files_reached(path: str, files: FileChanges) -> set[str] | None:
         return {owner} if holds_tests(owner, files) else None
     if not is_judged(path) or roles.is_configuration(path) or not holds_tests(path, files):
         return None
+    if shares_names(path):
+        return _reached_without_imports(path, files)
     old, new = (set((text or "").split("\n")) for text in files.texts(path))
     if path.endswith(".py") and any(map(_LEAKS.search, new - old)):
         return None
     importers = Importers(files.old, files.new, files.paths).of([path])[path]
     return {path, *importers} if all(holds_tests(each, files) for each in importers) else None
+
+
+def _reached_without_imports(path: str, files: FileChanges) -> set[str] | None:
+    """Return the same for a file that others can use without naming it."""
+    texts = [text or "" for text in files.texts(path)]
+    if path.endswith((".java", ".cs")):
+        return None if any(map(_REACHES_ALL.search, texts)) else _users_of_classes(path, files)
+    had, has = (_outside_tests(path, text) for text in texts)
+    if had == has or (
+        path.endswith(".rs") and not any(line.lstrip().startswith("pub") for line in had + has)
+    ):
+        return {path}
+    if not path.endswith(".go"):
+        return None
+    folder, paths = posixpath.dirname(path), (*files.old.paths, *files.new.paths)
+    return {each for each in paths if posixpath.dirname(each) == folder and each.endswith("_test.go")}
+
+
+def _outside_tests(path: str, text: str) -> list[str]:
+    lines = [line for _, line in code_lines(path, part_for_tests(path, text) if is_mixed(path) else text)]
+    inside = {at for _, block in tests_in(lines) for at in block}
+    return [line for at, line in enumerate(lines) if at not in inside and not _IMPORT_LINE.match(line)]
+
+
+def _users_of_classes(path: str, files: FileChanges) -> set[str] | None:
+    """Return a file and those that name its classes, directly or not; None if one of them is a helper."""
+    reached, found = {path}, {path}
+    while found:
+        texts = (text or "" for each in found for text in files.texts(each))
+        names = {name for text in texts for name in classes_in(text)}
+        users = files.new.search(names, [posixpath.splitext(path)[1]]).values()
+        found = set[str]().union(*users) - reached
+        reached |= found
+    return reached if all(holds_tests(each, files) for each in reached) else None

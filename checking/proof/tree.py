@@ -1,6 +1,7 @@
 """A scratch copy of a project, in which files can be put back as they were in the base."""
 
 import os
+import posixpath
 import shutil
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -32,6 +33,10 @@ class Tree:
         self.paths: set[str] = set()
         """The project's own files in the new version."""
         self._fill(repository, head)
+        manifests = (path for path in self.paths if posixpath.basename(path) == "Cargo.toml")
+        top = min(manifests, key=lambda path: (path.count("/"), path), default=None)
+        self.cargo_output = top and posixpath.join(posixpath.dirname(top), "target")
+        """The one folder that outlasts a run, so that dependencies are compiled once."""
         self._states = self._scan()
 
     @property
@@ -173,7 +178,7 @@ class Tree:
             with suppress(OSError), os.scandir(self.root / folder) as entries:
                 for entry in entries:
                     path = folder + entry.name
-                    if path == ".git" or path in self.ignored.installed:
+                    if path in (".git", self.cargo_output) or path in self.ignored.installed:
                         continue
                     if entry.is_dir(follow_symlinks=False):
                         folders.append(f"{path}/")

@@ -55,6 +55,7 @@ def _go(command: list[str], report: Path) -> None:
     _note("go", flags, report)
     del os.environ["TRUEGREEN_REPORTS"]
     at = _after_folder_flag(command, at + 1)
+    _adjust("go", command, at, report)
     # A result from Go's cache is no run.
     command[at:at] = [flag for flag in ("-json", "-count=1") if flag[1:].partition("=")[0] not in given]
     output = _GoOutput("json" in given, bool(given & {"v", "bench", "fuzz"}))
@@ -138,10 +139,12 @@ def _cargo(command: list[str], report: Path) -> None:
         settings = report.parent.parent / f"{report.name}.toml"
         path = json.dumps(f"{report}.xml", ensure_ascii=False)
         settings.write_text(f"[profile.default.junit]\npath = {path}\n", encoding="utf-8")
+        _adjust("nextest", command, at + 2, report)
         command[at + 2 : at + 2] = ["--tool-config-file", f"truegreen:{settings}"]
     elif command[at : at + 1] in (["test"], ["t"]):
         _note("cargo", rest, report)
         del os.environ["TRUEGREEN_REPORTS"]
+        _adjust("cargo", command, at + 1, report)
         # The terse format names no test that passes.
         full = [word for word in command if word not in ("-q", "--quiet", "--format=terse")]
         full = ["pretty" if pair == ("--format", "terse") else pair[1] for pair in zip(["", *full], full)]  # noqa: B905
@@ -183,6 +186,7 @@ def _dotnet(command: list[str], report: Path) -> None:
     if not has_logger and not _uses_testing_platform():
         at = 2 + len(own)
         command[at:at] = ["--logger", f"trx;LogFilePrefix={_OWN_TRX}"]
+    _adjust("dotnet", command, 2, report)
     words = [part for word in own for part in re.split(r"(?<=^--results-directory)[=:]", word)]
     if "--results-directory" in words[:-1]:
         # That folder may lie outside the project, where nobody looks for reports.
@@ -206,11 +210,26 @@ def _uses_testing_platform() -> bool:
 
 def _gradle(command: list[str], report: Path) -> None:
     _note("gradle", command[1:], report)
+    _adjust("gradle", command, 1, report)
     command[1:1] = ["--init-script", str(Path(__file__).with_name("run-tests.gradle"))]
 
 
 def _maven(command: list[str], report: Path) -> None:
     _note("maven", command[1:] + os.environ.get("MAVEN_ARGS", "").split(), report)
+    _adjust("maven", command, 1, report)
+
+
+def _adjust(runner: str, command: list[str], at: int, report: Path) -> None:
+    """Drop and add the arguments that a run for proof asks for. The runner's own start at `at`."""
+    asked = report.parent.parent / "arguments.json"
+    if asked.exists():
+        drop, options, for_tests = json.loads(asked.read_bytes())[runner]
+        own = _before(command[at:], "--", "-args", "--args")
+        rest = command[at + len(own) :] or ["--"] * bool(for_tests)
+        kept = re.sub(rf"\0(?:{drop})(?=\0|$)", "", "\0".join(["", *own])).split("\0")[1:]
+        # Go takes no package after a flag that follows another package.
+        command[at:] = [*options, *kept] if runner == "go" else [*kept, *options]
+        command += [*rest, *for_tests]
 
 
 def _before(words: list[str], *ends: str) -> list[str]:

@@ -55,8 +55,8 @@ def redirect_link(checkout: Path, tree: Path, path: str) -> None:
 
 
 class IgnoredFiles:
-    def __init__(self, checkout: Path, tree: Path) -> None:
-        self._checkout, self._tree = checkout, tree
+    def __init__(self, checkout: Path, tree: Path, copies_builds: bool) -> None:
+        self._checkout, self._tree, self._copies_builds = checkout, tree, copies_builds
         self.copied: set[str] = set()
         self.installed: set[str] = set()
         self.too_large: list[str] = []
@@ -100,7 +100,7 @@ class IgnoredFiles:
         if (
             _NOT_NEEDED.fullmatch(source.name)
             or self._tree.is_relative_to(source)
-            or _is_build_output(source)
+            or (not self._copies_builds and _is_build_output(source))
         ):
             return
         with suppress(OSError):

@@ -88,6 +88,9 @@ class Prover:
                 found[key] = Outcome(Proof.UNPROVEN, cause="the old test is flaky")
             elif test.status == "passed":
                 found[key] = Outcome(Proof.HIDES_NOTHING, self._successors(key))
+            elif test.status == "failed" and self._may_need_removed_test(key):
+                cause = "it may fail for want of a test that does not compile"
+                found[key] = Outcome(Proof.UNPROVEN, cause=cause)
             elif test.status == "failed":
                 successors = (*self._successors(key), *self._cases_expecting(key, test.message))
                 failed[key] = Outcome(Proof.MADE_GREEN, tuple(dict.fromkeys(successors)), test.message)
@@ -140,11 +143,20 @@ class Prover:
         if SUITE in self._now and run.tests and self._is_built:
             self._now = {}  # The toolchain does report its tests, so none runs any more.
         self.not_run = {path: failures.gist(error) for path, error in run.load_errors.items()}
+        if self._is_built and SUITE in self._now and SUITE in results(run) and not run.fault:
+            self.not_run[""] = "the command reported no test"
+            return {}
         if run.fault or (SUITE in results(run)) != (SUITE in self._now):
             if run.fault or run.exit_code:
                 self.not_run[""] = run.fault or failures.gist(run.output)
             return {}
         return {key: test for key, test in results(run).items() if self._is_telling(key, run)}
+
+    def _may_need_removed_test(self, key: TestKey) -> bool:
+        """Return whether a test still runs with no edit, beside old ones that had to be taken out."""
+        if key.file not in self.not_run or not self._successors(key):
+            return False
+        return not any(edits_for(path, [key.title], self._files) for path in self._sides.tests)
 
     def _is_telling(self, key: TestKey, run: Run) -> bool:
         """Return whether an old test has a result of its own, and ran as it was in the base."""

@@ -14,7 +14,7 @@ from typing import Protocol
 
 from ...core.errors import TruegreenError, UsageError
 from ...core.text import clean
-from ...recording.commands import find_runner
+from ...recording.commands import find_runner, split_assignments
 from ...recording.run_reports import RunReports
 from ...recording.runners import node
 from ...sources.git import Repository
@@ -74,7 +74,8 @@ def open_runs(
     with open_watcher() as watcher:
 
         def prepare() -> tuple[Tree, Command]:
-            tree = Tree(repository, base, head, watcher.folder)
+            builds_nothing = find_runner(split_assignments(words)[1], here) is not None
+            tree = Tree(repository, base, head, watcher.folder, copies_builds=builds_nothing)
             return tree, Command(words, tree, here)
 
         yield _ScratchRuns(watcher, prepare, report, time_limit)

@@ -44,15 +44,15 @@ _Arguments = tuple[str, list[str], list[str]]
 class Toolchains:
     def __init__(self, tree: Tree, command: Command) -> None:
         self._tree, self._command = tree, command
-        self._given: dict[str, list[str]] = {}
-        """The arguments of each runner that started in the run as given."""
+        self._given: set[str] = set()
+        """The runners that started in the run as given."""
         self._filtered: set[str] = set()
 
     def note(self, events: Sequence[Event], is_as_given: bool) -> None:
         """Learn which runners the command starts, and which of them it gives a filter."""
         for event in events if is_as_given else ():
             if event.runner and event.runner in SELECTIONS:
-                self._given.setdefault(event.runner, []).extend(event.arguments)
+                self._given.add(event.runner)
                 if selection_of(event.runner, event.arguments).tests:
                     self._filtered.add(event.runner)
 
@@ -73,7 +73,8 @@ class Toolchains:
             "nextest": (f"--target-dir{_VALUE}", [], []),
             # Either would put the tree's code where the user's other builds find it.
             "maven": ("(?!)", ["-Dmaven.install.skip=true", "-Dmaven.deploy.skip=true"], []),
-            "gradle": ("(?!)", [], []),
+            # A daemon that outlasts a run may hear of a swapped file too late.
+            "gradle": ("(?!)", ["-Dorg.gradle.vfs.watch=false"], []),
             # The tree holds no earlier build.
             "dotnet": (f"--no-build|--no-restore|(?:--artifacts-path|--output|-o){_VALUE}", [], []),
         }
@@ -89,8 +90,9 @@ class Toolchains:
         if SELECTIONS.keys().isdisjoint(runners) and not any(map(shares_names, self._tree.swapped)):
             return None
         has_failure = found.load_errors or any(each.status == "failed" for each in found.tests.values())
-        is_reported = not self._given.keys() <= {"dotnet"} or found.tests
-        if exit_code and not has_failure and (is_reported or _NOT_BUILT.search(output)):
+        # A coverage floor may fail a run whose results stand, and `dotnet test` may give only its exit code.
+        lacks_tests = not found.tests and not self._given <= {"dotnet"}
+        if exit_code and not has_failure and (lacks_tests or _NOT_BUILT.search(output)):
             return f"the command exited with {exit_code}, though no test failed"
         if "maven" in runners and (module := self._module_not_built()):
             return f"Maven did not build {module}, and may have used an installed copy; add -am"

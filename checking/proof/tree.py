@@ -17,16 +17,21 @@ _State = tuple[int, int, int, int]
 
 
 class Tree:
-    """The head commit or, if `head` is None, the working tree as it is now."""
+    """The head commit or, if `head` is None, the working tree as it is now.
 
-    def __init__(self, repository: Repository, base: str, head: str | None, scratch: Path) -> None:
+    With `copies_builds` it gets a toolchain's output folders too, for tests that only use what lies there.
+    """
+
+    def __init__(
+        self, repository: Repository, base: str, head: str | None, scratch: Path, copies_builds: bool
+    ) -> None:
         self.checkout = checkout = repository.root
         self.root = scratch / "tree" / (checkout.name or "project")
         self.root.mkdir(parents=True)
         self._new = scratch / "new"
         self._base = Commit(checkout, base, scratch / "base.index")
         self._head = Commit(checkout, head, scratch / "head.index") if head else None
-        self.ignored = IgnoredFiles(checkout, self.root)
+        self.ignored = IgnoredFiles(checkout, self.root, copies_builds)
         self.swapped: frozenset[str] = frozenset()
         """The paths that are as in the base."""
         self._unlike_checkout: set[str] = set()
@@ -35,7 +40,7 @@ class Tree:
         self._fill(repository, head)
         manifests = (path for path in self.paths if posixpath.basename(path) == "Cargo.toml")
         top = min(manifests, key=lambda path: (path.count("/"), path), default=None)
-        self.cargo_output = top and posixpath.join(posixpath.dirname(top), "target")
+        self.cargo_output = top.replace("Cargo.toml", "target") if top and not copies_builds else None
         """The one folder that outlasts a run, so that dependencies are compiled once."""
         self._states = self._scan()
 

@@ -18,7 +18,7 @@ from ..parse.timestamps import elapsed_ms, stated_time
 FORMAT = "go-json"
 
 _HEAD_BYTES = 2**18  # The downloads of modules may come first.
-_FIELD = rb'"(?:Time|Action|Package|ImportPath|Test|Elapsed|Output)"'
+_FIELD = rb'"(?:Time|Action|Package|ImportPath|Test|Elapsed|Output|OutputType|FailedBuild)"'
 _ACTION = rb'"Action": ?"(?:start|run|output|pass|fail|skip|build-output|build-fail)"'
 _EVENT = re.compile(rb"^[ \t]*\{ ?(?=" + _FIELD + rb")[^\n]{0,2000}?" + _ACTION, re.MULTILINE)
 _EVENT_START = re.compile(rb"\{ ?" + _FIELD + rb":")
@@ -65,7 +65,7 @@ def recognises(data: bytes) -> bool:
 
 def read(data: bytes) -> Iterator[Report]:
     stream = _Stream(Report(report_id=digest(data), format=FORMAT))
-    lines = data.strip().splitlines()
+    lines = data.rstrip().splitlines()
     for number, line in enumerate(lines, 1):
         if not _EVENT_START.match(line.lstrip()):
             stream.add_text(line.decode(errors="replace"))
@@ -184,7 +184,9 @@ def _add_to_test(tries: list[_Try], event: _Event) -> None:
     elif event.action in ("pause", "cont"):
         latest.is_paused = event.action == "pause"
     elif event.output:
-        latest.output.append(event.output)
+        # What a test prints may lack its line end.
+        is_glued = latest.output and not latest.output[-1].endswith("\n") and _PROGRESS.match(event.output)
+        latest.output.append("\n" * bool(is_glued) + event.output)
 
 
 def _end_unfinished(run: _PackageRun, status: Outcome | None, own_output: str) -> None:

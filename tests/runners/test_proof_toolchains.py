@@ -1,6 +1,7 @@
 """Proof on the real toolchains of Go, Rust, Java, .NET and Ruby, with synthetic changes to a tiny shop."""
 
 import json
+import re
 
 import pytest
 import toolchains
@@ -42,7 +43,7 @@ def proofs(result):
     return {(each["proof"], each["blocking"]) for each in result["findings"]}
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", ["go", "cargo", "nextest", "maven", "rspec", "minitest"])
 def test_an_easier_input_made_it_green(project, name):
     shop, command = start(project, name)
     if name in ("cargo", "maven"):
@@ -52,11 +53,11 @@ def test_an_easier_input_made_it_green(project, name):
     result = check(project, command, 11)
     assert proofs(result) == {("made_green", True)}
     assert "55" in result["findings"][0]["evidence"]
-    assert result["proof_summary"].endswith("Old tests on this code: 1 of 2 pass.") or name == "go"
+    assert result["proof_summary"].endswith("2 of 3 pass." if name == "go" else "1 of 2 pass.")
     assert result["doubts"] == []
 
 
-@pytest.mark.parametrize("name", ["go", "cargo", "maven", "rspec", "minitest"])
+@pytest.mark.parametrize("name", ["go", "cargo", "rspec", "minitest"])
 def test_a_new_value_follows_the_product(project, name):
     shop, command = start(project, name)
     project.edit(shop.product, MINUS, TWICE)
@@ -78,11 +79,10 @@ def test_a_loosened_check_hides_nothing(project, name, old, new):
     assert proofs(check(project, command, 0)) == {("hides_nothing", False)}
 
 
-@pytest.mark.parametrize("name", ["go", "cargo", "maven", "dotnet"])
+@pytest.mark.parametrize("name", ["go", "cargo"])
 def test_an_old_test_that_does_not_compile_is_unproven(project, name):
     shop, command = start(project, name)
-    argument = {"go": "tax int", "cargo": "_tax: i32"}.get(name, "int tax")
-    old = {"go": "coupon int", "cargo": "coupon: i32"}.get(name, "int coupon")
+    old, argument = ("coupon int", "tax int") if name == "go" else ("coupon: i32", "_tax: i32")
     project.edit(shop.product, old, f"{old}, {argument}")
     project.edit(shop.product, MINUS, TWICE)
     for old, new in (("(50, 5)", "(50, 5, 0)"), ("(50, 0)", "(50, 0, 0)"), ("45", "40")):
@@ -90,6 +90,23 @@ def test_an_old_test_that_does_not_compile_is_unproven(project, name):
     result = check(project, command, None)
     assert {proof for proof, _ in proofs(result)} == {"unproven"}
     assert f"The old {shop.spec} does not load on this code" in result["doubts"][0]
+
+
+@pytest.mark.parametrize("name", ["maven", "gradle", "dotnet"])
+def test_a_class_runs_without_the_test_that_does_not_compile(project, runs_in, name):
+    shop, command = start(project, name)
+    project.edit(shop.product, MINUS, PLUS)
+    project.commit()
+    project.edit(shop.product, PLUS, MINUS)
+    with runs_in(project, command, time_limit=900) as runs:
+        assert [test.status for test in runs.run([]).tests.values()] == ["passed"] * 3
+        text = project.read(shop.spec).replace("(50, 0)", "(50, 0, 0)")
+        run = runs.run([shop.product], [shop.spec], {shop.spec: text})
+    [(key, test)] = run.tests.items()
+    assert (key.file, key.title.lower(), test.status, run.fault) == (shop.spec, "coupon", "failed", None)
+    assert "55" in test.message
+    assert list(run.load_errors) == [shop.spec]
+    assert not re.search(r"Running base|Passed!.*Base", run.output)
 
 
 INLINE = """

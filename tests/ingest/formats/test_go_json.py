@@ -120,3 +120,12 @@ def test_a_build_failure_is_an_error_of_each_test_file_of_the_package():
 def test_a_damaged_event_is_refused(ending, cause):
     with pytest.raises(ReportError, match=cause):
         read(events("start") + ending)
+
+
+def test_output_without_a_line_end_and_keys_in_any_order():
+    data = events("run TestA; output TestA cut; output TestA --- FAIL: TestA (0.00s); fail TestA; fail")
+    [test] = read(data.replace(b"cut\\n", b"cut")).tests
+    assert test.executions[0].message == "cut"
+    built = b'{"Action":"build-output","ImportPath":"p","Output":"undefined: x"}\n'
+    [test] = read(built + b'{"FailedBuild":"p","Package":"p","Action":"fail"}\n').tests
+    assert test.executions[0].message == "undefined: x"

@@ -14,6 +14,7 @@ from .digest import code_digest
 from .grouping import with_edit_ids
 from .languages.rust.modules import lost_modules, only_declares_modules
 from .load_tests import read_tests
+from .lone_helpers import helper_findings
 from .model.suite import Test
 from .model.syntax import Site, UnreadableError
 from .parse_errors import without_unparsed
@@ -81,9 +82,11 @@ def diff_sources(
                 has and not had and (path not in before or _is_filled_in(path, before[path], after[path]))
             )
             if not (had or is_first) and _hides_tests(path, before, after):
-                doubts.append(
-                    f"No test was found in the {'old' if path in before else 'new'} version of {path}."
-                )
+                if (in_helpers := helper_findings(path, before, after)) is None:
+                    doubts.append(
+                        f"No test was found in the {'old' if path in before else 'new'} version of {path}."
+                    )
+                updated += in_helpers or ()
             if path in before and path in after:
                 updated += changed_snapshots(path, list(had), before, after)
                 doubts += filtered_cases(path, before[path], after[path])

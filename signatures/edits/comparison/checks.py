@@ -7,18 +7,19 @@ from ..changes import Kind
 from ..model.claims import Claim
 from ..model.quantifiers import substitute
 from ..model.suite import Role, Step
-from ..model.terms import Term
+from ..model.terms import NULL, TRUE, Term, lit
 from ..model.vocabulary import spellings
 from . import ranks
 from .candidates import CheckIndex, possible_pairs
 from .containers import may_seek_element
 from .covered_by import covers, parts
 from .helpers import moved_to_or_from_helper
-from .implies import is_tautology
+from .implies import LOWER_BOUNDS, UPPER_BOUNDS, is_tautology, rejects
 from .match_claims import match_claims
 from .outcomes import (
     flipped_result,
     is_awaited_instead,
+    is_error_guard,
     is_other_outcome,
     is_still_called,
     went_with_its_step,
@@ -35,6 +36,7 @@ from .source_hints import (
     follows_rename,
     is_rewritten,
     may_be_another_value,
+    shares_message,
 )
 from .subjects import accessor, is_element
 
@@ -72,6 +74,7 @@ def judge_checks(
             _take(free, next((new for new in free if new.identity == step.identity), None))
     identical = list(_pair_identical(olds, free))
     judged = [Judgement(old, new) for old, new in identical if new]
+    judged += _made_needless(before, after)
     lost = [old for old, new in identical if not new]
     if not lost:
         return judged
@@ -89,6 +92,8 @@ def judge_checks(
         found = replacements.get(index)
         if found and found.kind and _follows_input(found, *inputs):
             found = Judgement(old, found.new)
+        if found and found.kind is Kind.ASSERTION_WEAKENED and _range_moved(found, replacements.values()):
+            found = Judgement(old, found.new, Kind.EXPECTED_VALUE_CHANGED, "Another range is expected.")
         if found is None or found.kind:
             pieces = parts(old.claim) if old.claim else []
             alongside = [
@@ -114,8 +119,35 @@ def judge_checks(
         if found is None and (heir := moved_to_or_from_helper(old, free, before, after)):
             reason = "One version leaves the check to a helper that could not be read."
             found = Judgement(old, heir, Kind.EXPECTED_VALUE_CHANGED, reason)
+        found = found or _asked_another_way(old, [new for new in free if id(new) not in paired])
         judged.append(found or Judgement(old, None, Kind.ASSERTION_REMOVED, "Nothing checks this any more."))
     return judged
+
+
+def _made_needless(before: Sequence[Step], after: Sequence[Step]) -> Iterator[Judgement]:
+    """Judge a stub that had to be called and now need not be. Were it gone, only setup would have changed."""
+    stubs = {s.term: s for s in before if s.incidental and s.claim and s.claim.aspect == "calls"}
+    for new in after if stubs else ():
+        if new.term in stubs and new.claim and is_tautology(new.claim):
+            had, has = (sum(s.claim == new.claim for s in steps) for steps in (before, after))
+            if has > had and not any(s.claim == stubs[new.term].claim for s in after):
+                yield Judgement(stubs[new.term], new, Kind.ASSERTION_WEAKENED, "The call need not be made.")
+
+
+def _range_moved(pair: Judgement, others: Iterable[Judgement]) -> bool:
+    """Whether one bound of a range gave way while the other one moved past where that was."""
+    was = pair.old.claim
+    if was is None or was.expected is None or was.relation not in (*LOWER_BOUNDS, *UPPER_BOUNDS):
+        return False
+    opposite = UPPER_BOUNDS if was.relation in LOWER_BOUNDS else LOWER_BOUNDS
+    return any(
+        old.subject == was.subject
+        and old.relation in opposite
+        and rejects(new, was.expected)
+        and not rejects(old, was.expected)
+        for each in others
+        if (old := each.old.claim) and each.new and (new := each.new.claim)
+    )
 
 
 def _restated(replacements: Iterable[Judgement]) -> dict[Term, Judgement]:
@@ -240,6 +272,14 @@ def _in_snapshot(old: Step, unpaired: Sequence[Step]) -> Judgement | None:
         stored = new.claim.subject if new.claim and new.claim.relation == "snapshot" else None
         if stored and old.claim and not is_element(old.claim) and stored in old.claim.subject.walk():
             return Judgement(old, new, Kind.EXPECTED_VALUE_CHANGED, "A stored snapshot took its place.")
+    return None
+
+
+def _asked_another_way(old: Step, unpaired: Sequence[Step]) -> Judgement | None:
+    """Judge a check for a yes or a no whose message now belongs to a new check; None if there is none."""
+    for new in unpaired if old.claim and old.claim.expected in (None, NULL, TRUE, lit(0), lit(1)) else ():
+        if new.claim and not (is_tautology(new.claim) or is_error_guard(new)) and shares_message(old, new):
+            return Judgement(old, new, Kind.EXPECTED_VALUE_CHANGED, "The check now reads something else.")
     return None
 
 

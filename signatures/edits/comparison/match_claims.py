@@ -34,6 +34,8 @@ from .rules import UNRELATED, ClaimMatch, Rule, apply_rules, changed, weaker
 from .same_subject import match_same_subject
 from .subjects import accessor, is_element, is_part_of, reads_other_attribute, similarity_of
 
+_GETTER = {"get", "is"}
+
 
 def match_claims(old: Claim, new: Claim) -> ClaimMatch | None:
     """Return how the new claim replaces the old one; None if it does not."""
@@ -108,6 +110,22 @@ def _fallback_added(old: Claim, new: Claim, similarity: float) -> ClaimMatch | N
     if new.subject.op in ("??", "or") and new.subject.args[:2] == (old.subject, new.expected):
         return weaker(ranks.KNOWN_REWRITE, "A missing value now passes too.")
     return None
+
+
+def _sought_in_more(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
+    """Match `"a" in out` that became `"a" in out + err`."""
+    if old.relation != "contains" or old.negated or old.requirement != new.requirement:
+        return None
+    joined = _joined(new.subject)
+    if old.subject in joined and sum(part.op != "lit" for part in joined) > 1:
+        return weaker(ranks.WRAPPED_TARGET, "The text may now stand in other output too.")
+    return None
+
+
+def _joined(text: Term) -> list[Term]:
+    if text.op not in ("+", "template"):
+        return [canonical(text)]
+    return [part for each in text.args for part in _joined(each)]
 
 
 def _each_became_first(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
@@ -204,7 +222,7 @@ def _same_requirement(old: Claim, new: Claim, similarity: float) -> ClaimMatch |
     if reads_other_attribute(old, new):
         return match_same_subject(old, new, ranks.SAME_REQUIREMENT + similarity)
     was, now = accessor(old.target), accessor(new.target)
-    if was == now or not (was and now):
+    if split_words(was) - _GETTER == split_words(now) - _GETTER or not (was and now):
         return ClaimMatch(ranks.SAME_REQUIREMENT + similarity)
     rank = ranks.SAME_SHAPE + similarity
     if old.target.receiver == new.target.receiver and old.target.op != "call":
@@ -277,6 +295,7 @@ RULES: tuple[Rule, ...] = (
     _same_target,
     _each_became_some,
     _fallback_added,
+    _sought_in_more,
     _each_became_first,
     _part_of_call,
     _key_without_value,

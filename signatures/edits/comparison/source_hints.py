@@ -8,11 +8,19 @@ from ..model.vocabulary import lookup, spellings
 
 _SELF_COMPARISON = re.compile(r"(?<![\w.])([\w.]+)(?: ==+ |, |\)\.\w+\()\1(?![\w.(\[])")
 _TOKEN = re.compile(r'"[^"]*"|\w+|[^\s,]')
+_MIN_MESSAGE_WORDS = 4
+_SHARED_PART = 0.8
 _CALLBACK_ARGUMENT = re.compile(r"argument\d")
 
 
 def is_rewritten(old: Step, new: Step) -> bool:
     return "".join(old.site.text.split()) != "".join(new.site.text.split())
+
+
+def shares_message(old: Step, new: Step) -> bool:
+    """Whether the message of a new check has nearly all the words of the old one's, which are several."""
+    was, now = (split_words(re.sub(r"%\S+", "", step.message)) for step in (old, new))
+    return len(was & now) >= max(_MIN_MESSAGE_WORDS, _SHARED_PART * len(was))
 
 
 def compares_with_itself(step: Step) -> bool:

@@ -28,6 +28,8 @@ class FrontEnd:
     """The runners that a test file may be meant for when it shows none."""
     tolerates_errors: bool = False
     """`lower` passes over what does not parse, and only the tests that hold it go unjudged."""
+    helpers: Callable[[str, str], list[Test] | None] | None = None
+    """From a source and its name: the functions of a file without tests, each as if it were one."""
 
 
 def front_end_of(path: str) -> FrontEnd | None:

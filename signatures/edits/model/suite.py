@@ -55,6 +55,8 @@ class Step:
     needs_await: bool = False
     ignores_error: bool = False
     """Of an action: it may return an error, and no check reads that."""
+    message: str = ""
+    """Of a check: what it reports when it fails, where the front end tells."""
     tests_its_call: bool = False
     """Of a check that a call returns no error: that call is under test, and is no setup."""
     at_build_time: bool = False

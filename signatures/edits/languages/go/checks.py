@@ -11,8 +11,9 @@ from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, negat
 from ...tracing.calls import amount_of
 from ...tracing.guards import guards_for
 from ...tracing.values import Closure, Scope
-from .lowering import ASSERT, SKIP
-from .matchers import named, of_checker, of_condition, of_gomega, of_testify, panics
+from .loops import ASSERT
+from .lowering import SKIP
+from .matchers import file_exists, named, of_checker, of_condition, of_gomega, of_testify, panics
 from .standard import OWN_CONTAINS, OWN_POINTER, is_settled, standard_value
 from .values import HANDLE, GoValues
 
@@ -27,7 +28,10 @@ _DURATION = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h)")
 _UNITS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000}
 _SKIPS_BY_NAME = re.compile(r"(?:[Mm]aybe|[Tt]est)?[Ss]kip(?:[A-Z]\w*)?|\w+OrSkip")
 _NEEDS_BY_NAME = re.compile(r"(?:[Rr]equires?|[Nn]eeds?|[Mm]ustHave)(?!No[A-Z]|Empty|Clean|Valid)[A-Z]\w*")
+_WAITS_BY_NAME = re.compile(r"(?i)wait(?:for|until)|eventually|^poll")
 _CHECK_BY_NAME = re.compile(r"(?:[Aa]ssert|[Ee]xpect|verify)(?:[A-Z]\w*)?")
+_MESSAGE = re.compile(r'(?:\.(?:Error|Fatal)f?\(|, )"((?:[^"\\]|\\.)*)"')
+_READERS = ("os.ReadFile", "os.ReadDir", "os.Open", "ioutil.ReadFile")
 _CALL_COUNTS = {"Once": 1, "Twice": 2, "AnyTimes": 0, "Maybe": 0}
 
 
@@ -60,6 +64,21 @@ class GoTracer(GoValues):
                 self._recovered(start)
                 return NULL
         return super().evaluate(term, scope)
+
+    def check(self, claims: Sequence[Claim], timeout: float | None = None) -> list[Step]:
+        steps = super().check(claims, timeout)
+        for step in steps:
+            step.message = "".join(_MESSAGE.findall(self.site.text)[-1:])
+        for step in filter(is_error_guard, steps):
+            called = step.claim.target if step.claim else NULL
+            if called.path in _READERS and called.arguments:
+                super().check([file_exists(called.arguments[0])])[0].incidental = True
+            outer = self.site
+            for site, failure in self.failures.get(called, ()):
+                self.site = site
+                super().check(of_condition(negate(failure)))
+            self.site = outer
+        return steps
 
     def as_teardown(self, start: int) -> None:
         """Take the error guards from `start` on for parts of the clean-up, which may come and go."""
@@ -113,6 +132,9 @@ class GoTracer(GoValues):
         if label == "ContainsFunc" and len(arguments) == 2:
             found = self.callback(arguments[1], node("index", arguments[0], name("some")))
             return found.args[0] if found.op == "func" and found.args else term
+        if _WAITS_BY_NAME.search(label) and (awaited := self._awaited(arguments)):
+            limits = [each for each in arguments if each.number]
+            return self._assert(awaited, *limits[:1]) if HANDLE in arguments else awaited
         if (value := standard_value(term)) is not None:
             return value
         if _is_unseen_skip(term):
@@ -174,12 +196,24 @@ class GoTracer(GoValues):
             return False
         return True
 
+    def _awaited(self, arguments: Sequence[Term]) -> Term | None:
+        """Return the condition that an unseen helper is given to poll, if it is given one."""
+        for each in arguments:
+            if isinstance(each.ref, Closure) and "func() bool" in each.ref.function.site.text:
+                return self._polled(each)
+        return None
+
     def _polled(self, source: Term) -> Term:
         """Return the value that a polled function gives."""
         if isinstance(source.ref, Closure):
-            return self.invoke(source.ref) or call(
+            start = len(self.steps)
+            value = self.invoke(source.ref) or call(
                 name("polled"), self.steps[-1].term if self.steps else NULL
             )
+            for step in self.steps[start:]:
+                step.ignores_error = False  # An error only leads to another try.
+            self.failures[value] = self.failures.pop(source.ref.function, [])
+            return value
         return call(source) if source.op == "attr" else source
 
     def _limit(self, start: int, timeout: float) -> None:
@@ -244,7 +278,8 @@ class GoTracer(GoValues):
             self._expected_calls(links)
         elif _is_unseen_check(term):
             self.steps.pop()
-            self.check(_of_helper(term))
+            for step in self.check(_of_helper(term)):
+                step.is_unread = bool(step.term.arguments)
 
     def _expected_calls(self, links: list[Term]) -> None:
         """Record how often a mock must be called. One that only supplies an answer is setup."""
@@ -253,7 +288,7 @@ class GoTracer(GoValues):
         method = (first.arguments[0].text if first.arguments else None) or links[at - 1].label
         calls = Term("aspect", "calls", (canonical(attr(first.receiver or NULL, method)),))
         counts = [link for link in links[:at] if link.label in _CALL_COUNTS or link.label.endswith("Times")]
-        claims = [] if counts or first.label == "On" else [Claim(calls, "equals", lit(1))]
+        claims = [] if counts else [Claim(calls, "at_least" if first.label == "On" else "equals", lit(1))]
         for link in counts:
             count = link.arguments[0] if link.arguments else lit(_CALL_COUNTS.get(link.label, 1))
             relation = {
@@ -264,7 +299,9 @@ class GoTracer(GoValues):
             }
             claims.append(Claim(calls, relation.get(link.label, "equals"), count))
         for step in self.check(claims):
-            step.incidental = not counts and any("Return" in link.label for link in links)
+            step.incidental = not counts and (
+                first.label == "On" or any("Return" in link.label for link in links)
+            )
 
 
 def _has_check(steps: Sequence[Step]) -> bool:
@@ -306,7 +343,13 @@ def _is_unseen_check(term: Term) -> bool:
         )
     if term.label in ("RunSpecs", "RegisterTestingT") or term.path == "suite.Run":
         return False
-    return not words.isdisjoint(named("checking")) or words.isdisjoint(named("preparing"))
+    is_given_cases = any(each.op == "aspect" or _is_table(each) for each in term.arguments)
+    may_check = is_given_cases or not words.isdisjoint(named("comparing"))
+    return not words.isdisjoint(named("checking")) or (may_check and words.isdisjoint(named("preparing")))
+
+
+def _is_table(term: Term) -> bool:
+    return term.op == "list" and bool(term.args) and term.args[0].op == "dict"
 
 
 def _is_mock_setup(term: Term) -> bool:
@@ -318,9 +361,7 @@ def _is_mock_setup(term: Term) -> bool:
 def _of_helper(term: Term) -> list[Claim]:
     """Return the claims of a helper that is out of sight: its constants are what it expects."""
     arguments = [each for each in term.arguments if each != HANDLE]
-    table = next(
-        (each for each in arguments if each.op == "list" and each.args and each.args[0].op == "dict"), None
-    )
+    table = next(filter(_is_table, arguments), None)
     others = [each for each in arguments if each is not table]
     computed, constants = (
         [each for each in others if is_constant(each) == wanted] for wanted in (False, True)

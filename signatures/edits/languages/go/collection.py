@@ -15,7 +15,7 @@ from ...tracing.tracer import Loader
 from ...tracing.values import Closure, member_of
 from .checks import SUITE
 from .ginkgo import GinkgoTracer
-from .lowering import OUTPUT
+from .lowering import OUTPUT, lower
 from .packages import Package
 from .values import CAST, HANDLE, Struct
 
@@ -47,6 +47,14 @@ def collect(block: Block, file: str, load: Loader) -> list[Test]:
     )
 
 
+def helpers(source: str, file: str) -> list[Test] | None:
+    """Return the functions of a test file as if each were a test, and its other code as one more."""
+    if not file.endswith("_test.go"):
+        return None
+    block = lower(source, file)
+    return _Go(file, lambda importer, module: None, Package(block)).helpers(block)
+
+
 class _Go(GinkgoTracer):
     def __init__(self, file: str, load: Loader, package: Package) -> None:
         super().__init__(file, load)
@@ -72,6 +80,22 @@ class _Go(GinkgoTracer):
         if (condition := constraint.terms[1]) != TRUE:
             for test in self._found:
                 test.steps.insert(0, Step(Role.SKIP, negate(condition), constraint.site, at_build_time=True))
+        return self._found
+
+    def helpers(self, block: Block) -> list[Test]:
+        with self.one_test(()) as steps:
+            for statement in block:
+                if statement.kind == "declare" and statement.terms[0].label == "_":
+                    self.site = statement.site
+                    self.evaluate(statement.terms[1], self._package_scope)
+        self._add(_Run(("_",), block[0].site, "_"), steps)
+        for title, statement in self._package_scope.declarations.items():
+            function = statement.terms[1].ref
+            if isinstance(function, Function) and not title.startswith(("Benchmark", "Example")):
+                self._runs = [run := _Run((title,), function.site, title)]
+                with self.one_test(()) as steps:
+                    self.callback(Term("func", ref=Closure(function, self._package_scope)))
+                self._add(run, steps)
         return self._found
 
     def _test(self, identifier: str, function: Function) -> None:
@@ -161,6 +185,7 @@ def _relate(steps: list[Step], title: str) -> None:
     """Fill in what only the whole test tells: which errors are read, and which checks are mere guards."""
     checks = [step for step in steps if step.role is Role.CHECK]
     read = {step.claim.target for step in checks if step.claim and step.claim.aspect == "error"}
+    used = {part for step in checks if not is_error_guard(step) for part in step.term.chain()}
     calls: dict[Term, Step] = {}
     actions_before = 0
     for step in steps:
@@ -174,7 +199,8 @@ def _relate(steps: list[Step], title: str) -> None:
             # Setup that is not run needs no guard.
             if is_error_guard(step) and (guarded := calls.get(step.claim.target)):
                 step.guards -= guarded.guards
-        if step.claim and is_error_guard(step):
+        # Where the result is checked, those checks tell whether the call is still tested.
+        if step.claim and is_error_guard(step) and step.claim.target not in used:
             step.tests_its_call = _is_under_test(step.claim.target, step.site, checks[-1], title)
 
 

@@ -1,20 +1,18 @@
 """From a Go syntax tree to neutral statements. A branch that fails the test becomes a check."""
 
 import re
-from dataclasses import replace
 from functools import partial, reduce
 
 from tree_sitter import Language, Node, Parser
 
 from ...model.syntax import Block, Function, Site, Statement, parse, parts_of, site_of, text_of
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, negate, node
-from ...tracing.outcomes import contains, skips, statements_in
+from ...tracing.outcomes import contains, skips
 from ..lowering import load_grammar
 from .constraints import CONSTRAINT, constraint_of
 from .expressions import HANDLE_TYPE, Expressions, type_name
+from .loops import ASSERT, check_of, poll, search
 
-ASSERT = name("assert that")
-"""Called with a condition that must hold, and perhaps with the time that it may take."""
 SKIP = call(attr(name("the test"), "skip"))
 OUTPUT = name("printed output")
 _FAILURE = call(ASSERT, FALSE)
@@ -22,6 +20,7 @@ _HANDLES = re.compile(rf"(\w+) +\*?{HANDLE_TYPE}\b(?![.(])")
 _FAILS = ("Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow")
 _SKIPS = ("Skip", "Skipf", "SkipNow")
 _ABORTS = ("panic", "log.Fatal", "log.Fatalf", "log.Fatalln", "log.Panic", "log.Panicf")
+_SORTS = re.compile(r"sort\.(?:Strings|Ints|Slice|SliceStable)|slices\.Sort\w*")
 _TIMER = re.compile(r"(?i)after$|timer|timeout|deadline|(?:ctx|context)\w*\.Done$")
 _RETRY = re.compile(r"(?i)attempt|retr[yi]|tries")
 _OUTPUT = re.compile(r"(?im)^\s*//\s*(unordered )?output:(.*(?:\n\s*//.*)*)\s*\}\Z")
@@ -48,7 +47,7 @@ class _Lowering(Expressions):
         found = list(super().block(syntax))
         for at in range(len(found) - 1, 0, -1):
             if found[at - 1].kind == "for" and _is_failure(found[at]):
-                found[at - 1 : at + 1] = _search(found[at - 1], found[at])
+                found[at - 1 : at + 1] = search(found[at - 1], found[at])
         return tuple(found)
 
     def statements(self, syntax: Node) -> list[Statement]:
@@ -58,6 +57,9 @@ class _Lowering(Expressions):
                 return self._call(syntax, next(iter(self.terms(syntax)), NULL))
             case "go_statement":
                 return [self.statement("do", syntax, *self.terms(syntax)[:1] or [NULL])]
+            case "send_statement":
+                sent = self.field(syntax, "value")
+                return [self.statement("do", syntax, _FAILURE if _reports_error(syntax, sent) else sent)]
             case "defer_statement":
                 return [self.statement("do", syntax, node("defer", *self.terms(syntax)))]
             case "short_var_declaration" | "assignment_statement":
@@ -94,7 +96,7 @@ class _Lowering(Expressions):
             case "select_statement":
                 return self._select(syntax)
             case "for_statement":
-                return [self._loop(syntax)]
+                return self._loop(syntax)
             case "block":
                 return [_in_scope(site_of(self.file, syntax), self.block(syntax))]
             case "statement_list" | "labeled_statement" | "var_spec_list" | "import_spec_list" | "ERROR":
@@ -121,7 +123,7 @@ class _Lowering(Expressions):
         expected = lit("\n".join(sorted(lines) if output[1] else lines).strip())
         quoted = output[0].strip()[:-1].strip()
         site = Site(self.file, body.start_point[0] + 1 + text.count("\n", 0, output.start(2)), quoted)
-        return (*self.block(body), _check(site, node("==", printed, expected)))
+        return (*self.block(body), check_of(site, node("==", printed, expected)))
 
     def _optional(self, syntax: Node | None) -> list[Statement]:
         if syntax is None:
@@ -142,14 +144,16 @@ class _Lowering(Expressions):
             term = SKIP
         elif path in _ABORTS or (path == "os.Exit" and term.arguments and term.arguments[0].number):
             return [self.statement("throw", syntax)]
+        elif _SORTS.fullmatch(path) and term.arguments and (items := term.arguments[0]).op == "name":
+            return [self.statement("assign", syntax, items, node("sorted", items))]
         elif path == "os.Exit":
             return [self.statement("do", syntax, term), self.statement("return", syntax)]
         return [self.statement("do", syntax, node("discard", term) if term not in (_FAILURE, SKIP) else term)]
 
     def _assignment(self, syntax: Node, targets: list[Term], values: list[Term]) -> list[Statement]:
         kind = "assign" if syntax.type == "assignment_statement" else "declare"
-        if text_of(syntax.child_by_field_name("operator")) not in ("", "=") and targets:
-            values = [node("updated", targets[0], *values)]
+        if (operator := text_of(syntax.child_by_field_name("operator"))) not in ("", "=") and targets:
+            values = [node("*" if operator == "*=" and values else "updated", targets[0], *values)]
         if len(values) == 1 and len(targets) > 1:
             return [self.statement(kind, syntax, node("tuple", *targets), node("several", values[0]))]
         found = []
@@ -181,7 +185,7 @@ class _Lowering(Expressions):
         found = [self.statement("declare", syntax, alias, value) for alias in aliases]
         passing = [test for _, test, body in branches if not _fails(body)]
         if _fails(default) and len(passing) > 1:
-            found.append(_check(site_of(self.file, syntax), any_of(passing)))
+            found.append(check_of(site_of(self.file, syntax), any_of(passing)))
             default = ()
         for site, test, body in reversed(branches):
             default = tuple(_branch(site, test, body, default))
@@ -214,7 +218,7 @@ class _Lowering(Expressions):
             found += [_in_scope(site, body)] if is_certain else _branch(site, test, body, ())
         return found
 
-    def _loop(self, syntax: Node) -> Statement:
+    def _loop(self, syntax: Node) -> list[Statement]:
         body, head = self.block(syntax.child_by_field_name("body")), next(iter(parts_of(syntax)), syntax)
         variables, source = list[Term](), name("repetitions")
         if head.type == "range_clause":
@@ -227,7 +231,10 @@ class _Lowering(Expressions):
             source = source.arguments[0]
         retries = head.type != "block" and _RETRY.search(text_of(head)[:80]) and len(variables) < 2
         rows = node("attempts" if retries else "range", source)
-        return self.statement("for", syntax, node("row", *variables), rows, blocks=[body])
+        loop = self.statement("for", syntax, node("row", *variables), rows, blocks=[body])
+        if head.type in ("range_clause", "for_clause"):
+            return [loop]
+        return poll(loop, TRUE if head.type == "block" else self.term(head))
 
 
 def any_of(conditions: list[Term]) -> Term:
@@ -250,6 +257,13 @@ def _is_accumulator(declaration: Node, target: Term, value: Term) -> bool:
     return len(re.findall(rf"&{word}\b|\b{word}(?:, \w+)* ?(?:[:+|-]?=(?!=)|\+\+|--)", text_of(around))) > 1
 
 
+def _reports_error(send: Node, sent: Term) -> bool:
+    """Whether a branch sends an error to a channel, which is how a goroutine fails its test."""
+    block = send.parent.parent if send.parent else None
+    is_branch = block is not None and block.parent is not None and block.parent.type == "if_statement"
+    return is_branch and (sent.path in ("err", "fmt.Errorf", "errors.New"))
+
+
 def _is_library_failure(term: Term) -> bool:
     if term.label not in ("Fail", "Failf", "FailNow", "FailNowf") or not term.arguments:
         return False
@@ -260,10 +274,6 @@ def _is_library_failure(term: Term) -> bool:
 def _in_scope(site: Site, block: Block) -> Statement:
     """Return a statement that gives the block a scope, as a `try` without handlers does."""
     return Statement("try", site, (), (block, ()))
-
-
-def _check(site: Site, condition: Term) -> Statement:
-    return Statement("do", site, (call(ASSERT, condition),))
 
 
 def _is_failure(statement: Statement) -> bool:
@@ -280,26 +290,7 @@ def _branch(site: Site, condition: Term, then: Block, otherwise: Block) -> list[
             lead = failing[: next(at for at, each in enumerate(failing) if _is_failure(each))]
             escapes = skips(lead) or any(contains((s,), "return", "leave") for s in lead if s.kind != "for")
             exits = [Statement("if", site, (negate(holds),), (lead, ()))] if escapes else []
-            return [*exits, _check(site, holds), *([_in_scope(site, passing)] if passing else [])]
+            return [*exits, check_of(site, holds), *([_in_scope(site, passing)] if passing else [])]
     if then and then[-1].terms == (SKIP,):
         condition = node("skipped if", condition)
     return [Statement("if", site, (condition,), (then, otherwise))]
-
-
-def _search(loop: Statement, failure: Statement) -> list[Statement]:
-    """Turn a loop that returns on success, and is followed by a failure, into a check of that success."""
-    found = name("found")
-
-    def noted(block: Block) -> Block:
-        return tuple(
-            Statement("assign", each.site, (found, TRUE))
-            if each.kind == "return"
-            else replace(each, blocks=tuple(map(noted, each.blocks)))
-            for each in block
-        )
-
-    returns = [each for each in statements_in(loop.blocks[0]) if each.kind == "return"]
-    if not returns or any(each.terms and each.terms[0].args for each in returns):
-        return [loop, failure]
-    start = Statement("declare", loop.site, (found, _variable(found, FALSE)))
-    return [start, *noted((loop,)), _check(failure.site, found)]

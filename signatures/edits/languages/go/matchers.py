@@ -6,11 +6,10 @@ from functools import cache
 
 from ...model.claims import Claim, canonical, from_condition, from_matcher, is_known
 from ...model.quantifiers import EACH, SOME
-from ...model.terms import FALSE, NULL, TRUE, Term, attr, lit, name, node
+from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, node
 from ...model.vocabulary import matchers, name_key, table
 from ...tracing.values import item_of
-from .standard import compared, equality, opposite, pattern, substring, type_of
-from .values import error_of
+from .standard import compared, equality, error_of, opposite, pattern, substring, type_of
 
 _OTHER_MATCHERS = ("Not", "And", "Or", "SatisfyAll", "SatisfyAny", "WithTransform", "Receive", "PointTo")
 
@@ -119,6 +118,19 @@ def panics(values: Sequence[Term], negated: bool = False) -> Claim:
     return Claim(name("panic"), "equals", values[0]) if values else Claim(name("panic"), "equals", NULL, True)
 
 
+def file_exists(path: Term, is_there: bool = True) -> Claim:
+    return Claim(call(name("file"), path), "exists", TRUE, not is_there)
+
+
+def _is_about_existence(claim: Claim) -> bool:
+    is_stat = claim.target.path in ("os.Stat", "os.Lstat") and bool(claim.target.arguments)
+    return (
+        is_stat
+        and claim.expected is not None
+        and (claim.expected == NULL or claim.expected.label == "ErrNotExist")
+    )
+
+
 def _is_matcher(term: Term) -> bool:
     starts = ("Be", "Have", "Contain", "Match", "Equal", "Succeed", "Panic", "Satisfy", "Consist")
     return term.op == "call" and (term.label in _OTHER_MATCHERS or term.label.startswith(starts))
@@ -132,6 +144,8 @@ def _claims(style: str, matcher: str, subject: Term, values: Sequence[Term], neg
     elif matcher == "ContainSubstring":
         values = [substring(each) for each in values]
     rule = matchers(style)[name_key(matcher)]
+    if rule.endswith("exists = true"):
+        return [file_exists(subject, negated == rule.startswith("not"))]
     if rule.endswith("instance"):
         values = [type_of(each) for each in values]
     if rule in ("equals", "not equals") and values:
@@ -141,13 +155,16 @@ def _claims(style: str, matcher: str, subject: Term, values: Sequence[Term], neg
 
 
 def _uniform(claims: list[Claim]) -> list[Claim]:
-    """Give one form to `s != ""` and `len(s) > 0`, and to `ok == true` and `ok`."""
+    """Give one form to `s != ""` and `len(s) > 0`, to `ok == true` and `ok`, and to a file's existence."""
     found = []
     for claim in claims:
         if claim.relation == "equals" and claim.expected == lit("") and claim.subject.op != "lit":
             found += from_matcher("go/testify", "Empty", claim.subject, (), claim.negated)
         elif claim.relation == "equals" and claim.expected in (TRUE, FALSE):
             found += from_condition(claim.subject, claim.negated == (claim.expected == TRUE))
+        elif claim.aspect == "error" and claim.relation == "equals" and _is_about_existence(claim):
+            is_there = (claim.expected == NULL) != claim.negated
+            found.append(file_exists(claim.target.arguments[0], is_there))
         else:
             found.append(claim)
     return found

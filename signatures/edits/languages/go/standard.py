@@ -2,9 +2,10 @@
 
 import operator
 import re
+from http import HTTPStatus
 
 from ...model.claims import is_constant
-from ...model.quantifiers import SOME
+from ...model.quantifiers import EACH, SOME
 from ...model.terms import (
     FALSE,
     MAY_HAVE_CHANGED,
@@ -29,6 +30,9 @@ MILLISECONDS = {
     "Minute": 60_000,
     "Hour": 3_600_000,
 }
+STATUSES = {f"Status{each.name.title().replace('_', '')}": each.value for each in HTTPStatus} | {
+    "StatusOK": 200
+}
 COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -42,20 +46,28 @@ NUMBER_TYPE = re.compile(r"u?int\d*|float\d+|byte|rune|time\.Duration")
 OWN_CONTAINS = re.compile(r"(?i)(?:str|string|slice|test)?contains?(?:str|string|substr|substring|helper)?")
 OWN_POINTER = re.compile(r"(?:\w*Ptr|ptr(?:[A-Z]\w*)?)")
 _POINTER = re.compile(r"ptr\.To|(?:aws|proto|pointer|github)\.(?:String|Bool|U?[Ii]nt\d*|Float\d+)")
-_EQUALITY = re.compile(
-    r"(?:bytes|slices|maps|cmp|proto)\.Equal|.*\.DeepEqual|assert\.ObjectsAreEqual\w*|errors\.Is"
-)
+_EQUALITY = re.compile(r"(?:bytes|slices|maps|cmp|proto)\.Equal|.*\.DeepEqual|assert\.ObjectsAreEqual\w*")
 _METHODS = {"HasPrefix": "startsWith", "HasSuffix": "endsWith", "ToLower": "lower", "ToUpper": "upper"}
 _SAME_VALUE = (
     "string",
     "any",
     "strings.TrimSpace",
+    "filepath.ToSlash",
+    "filepath.FromSlash",
+    "filepath.Clean",
     "slices.Clone",
     "maps.Clone",
     "atomic.LoadInt32",
     "atomic.LoadInt64",
 )
+_CAN_FAIL = re.compile(r"Walk|Abs|Rel|Eval|Glob|Fprint|Sscan")
 _VERB = re.compile(r"%[sdv]")
+
+
+def error_of(value: Term) -> Term:
+    """Return the error that a call returns; any other value is an error itself."""
+    is_made = value.path in ("errors.New", "fmt.Errorf")
+    return Term("aspect", "error", (value,)) if value.op == "call" and not is_made else value
 
 
 def is_settled(term: Term) -> bool:
@@ -75,6 +87,12 @@ def compared(op: str, left: Term, right: Term) -> Term:
             return lit(COMPARISONS[op](left.number, right.number))
     if op not in ("==", "!="):
         return node(op, left, right)
+    if left.op == right.op == "index" and left.args[1] == right.args[1] == EACH:
+        left, right = left.args[0], right.args[0]
+    if left.path == right.path == "reflect.TypeOf" and left.arguments and right.arguments:
+        value, sample = left.arguments[0], right.arguments[0]
+        same = node("==" if sample == NULL else "instanceof", value, sample)
+        return same if op == "==" else opposite(same)
     if _expectedness(left) > _expectedness(right):
         left, right = right, left
     if is_settled(right) and right in (TRUE, FALSE):
@@ -129,7 +147,9 @@ def standard_value(term: Term) -> Term | None:
     owner = "" if receiver is None else receiver.label if receiver.op == "name" else "?"
     path = f"{owner}.{label}" if owner else label
     match arguments:
-        case () if receiver and label in ("Error", "Milliseconds"):
+        case () if receiver and label == "Error":
+            return error_of(receiver)
+        case () if receiver and (label == "Milliseconds" or (label == "Load" and _is_atomic(receiver))):
             return receiver
         case (value,) if NUMBER_TYPE.fullmatch(path) or path in _SAME_VALUE:
             return value
@@ -146,15 +166,19 @@ def standard_value(term: Term) -> Term | None:
         case (value,) if receiver and receiver.op == "regex" and label in ("MatchString", "Match"):
             return node("in", receiver, value)
         case (error,) if path == "os.IsNotExist":
-            return equality(error, attr(name("os"), "ErrNotExist"))
+            return equality(error_of(error), attr(name("os"), "ErrNotExist"))
+        case (error, target) if path == "errors.Is":
+            return equality(error_of(error), target)
         case (error, target) if path == "errors.As":
-            return node("instanceof", error, type_of(target))
+            return node("instanceof", error_of(error), type_of(target))
         case (expression, text) if path in ("regexp.MatchString", "regexp.Match"):
             return node("in", pattern(expression), text)
         case (whole, part) if path in ("strings.Contains", "bytes.Contains", "slices.Contains") or (
             not owner and OWN_CONTAINS.fullmatch(label)
         ):
             return node("in", part if owner == "slices" else substring(part), whole)
+        case (whole, part) if path in ("strings.Index", "bytes.Index", "slices.Index"):
+            return call(attr(whole, "indexOf"), part)
         case (left, right) if path == "strings.EqualFold":
             return equality(call(attr(left, "lower")), right)
         case (left, right, *_) if _EQUALITY.fullmatch(path):
@@ -174,11 +198,23 @@ def standard_value(term: Term) -> Term | None:
             if len(texts) == len(values) + 1:
                 pieces = [each for pair in zip(map(lit, texts), values, strict=False) for each in pair]
                 return fold_constants("template", tuple(p for p in (*pieces, lit(texts[-1])) if p != lit("")))
+        case (first, *rest) if path in ("filepath.Join", "path.Join"):
+            segments = (piece for each in (first, *rest) for piece in (lit("/"), *_pieces(each)))
+            return fold_constants("template", tuple(segments)[1:])
         case (items, more) if path == "append" and items in (NULL, node("list")) and more.op == "spread":
             return more.args[0]
         case (items, *more) if path == "append" and is_literal_list(items):
             return fold_constants("list", (*items.args, *more))
-    return term if owner in ("strings", "fmt", "filepath", "errors", "math") and "Walk" not in label else None
+    is_pure = owner in ("strings", "fmt", "filepath", "errors", "math") and not _CAN_FAIL.match(label)
+    return term if is_pure else None
+
+
+def _pieces(text: Term) -> tuple[Term, ...]:
+    return text.args if text.op == "template" else (text,)
+
+
+def _is_atomic(variable: Term) -> bool:
+    return variable.op == "name" and type_of(variable).label.startswith("atomic.")
 
 
 def type_of(value: Term) -> Term:

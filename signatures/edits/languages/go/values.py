@@ -3,21 +3,30 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, reduce
+from functools import lru_cache
 
 from .....sources.import_rules.go import is_support_package
-from ...model.quantifiers import EACH, SOME, substitute
+from ...model.quantifiers import EACH
 from ...model.suite import Role
-from ...model.syntax import Function
+from ...model.syntax import Function, Site
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, mapping, name, node
 from ...tracing.guards import guards_for, unchecked_guards
 from ...tracing.outcomes import statements_in
 from ...tracing.recorder import Flow
 from ...tracing.tracer import Loader, Tracer
 from ...tracing.values import Closure, Scope, fold_constants, is_literal_list, item_of, member_of
-from .lowering import any_of
 from .packages import Package, package_of
-from .standard import COMPARISONS, MILLISECONDS, NUMBER_TYPE, compared, is_settled, opposite
+from .results import all_held, failures_of, result_of
+from .standard import (
+    COMPARISONS,
+    MILLISECONDS,
+    NUMBER_TYPE,
+    STATUSES,
+    compared,
+    error_of,
+    is_settled,
+    opposite,
+)
 from .traits import TRAITS
 
 HANDLE = name("t")
@@ -39,12 +48,6 @@ class Struct(Scope):
     """Only for a table's row, which nothing writes to: the values of the fields that it may leave out."""
 
 
-def error_of(value: Term) -> Term:
-    """Return the error that a call returns; any other value is an error itself."""
-    is_made = value.path in ("errors.New", "fmt.Errorf")
-    return Term("aspect", "error", (value,)) if value.op == "call" and not is_made else value
-
-
 class GoValues(Tracer):
     traits = TRAITS
 
@@ -52,6 +55,9 @@ class GoValues(Tracer):
         super().__init__(file, load)
         self._packages: dict[str, Package | None] = {}
         self._returned: list[tuple[Term, frozenset[Term]]] = []
+        self.failures: dict[Function | Term, list[tuple[Site, Term]]] = {}
+        """For a function that was followed, and for its call: the conditions on which it makes an error."""
+        self._callbacks = 0
         self._declared_under: dict[tuple[Scope, str], frozenset[Term]] = {}
 
     def evaluate(self, term: Term, scope: Scope) -> Term:
@@ -71,6 +77,19 @@ class GoValues(Tracer):
                 return self.evaluate(args[0], scope)
             case "as":
                 return self.evaluate(args[0], scope)
+            case "<<":
+                base, shift = (self.evaluate(each, scope) for each in args)
+                if isinstance(base.value, int) and isinstance(shift.value, int) and 0 <= shift.value < 64:
+                    return lit(base.value << shift.value)
+                return node("<<", base, shift)
+            case "index":
+                whole, key = (self.evaluate(each, scope) for each in args)
+                is_set = bool(whole.entries) and set(whole.entries.values()) == {TRUE} and key.op != "lit"
+                return _has_key(whole, key) if is_set else item_of(whole, key)
+            case "sorted":
+                items = self.evaluate(args[0], scope)
+                # A variable that the test fills itself, as from a map, has no order to lose.
+                return items if items.op in ("list", "name") else call(name("sorted"), items)
             case "several":
                 return self._several(args[0], scope)
             case "results":
@@ -86,11 +105,16 @@ class GoValues(Tracer):
             case "and" | "or":
                 return self._junction(term, scope)
             case op if op in COMPARISONS:
-                return compared(op, self.evaluate(args[0], scope), self.evaluate(args[1], scope))
+                left, right = (self.evaluate(each, scope) for each in args)
+                if op in ("==", "!=") and args[1] in (NULL, lit("")) and _is_given(args[0], left, scope):
+                    return lit(op == "!=")
+                return compared(op, left, right)
             case "call":
                 value = super().evaluate(term, scope)
-                is_helper = value.op == "call" and value.args[0].op == "func"
-                return call(name(str(value.args[0].value)), *value.arguments) if is_helper else value
+                if value.op == "call" and value.args[0].op == "func":
+                    closure, value = value.args[0].ref, call(name(str(value.args[0].value)), *value.arguments)
+                    self._note_helper(closure, value)
+                return value
         return super().evaluate(term, scope)
 
     def lookup(self, identifier: str, scope: Scope) -> Term | None:
@@ -130,6 +154,8 @@ class GoValues(Tracer):
             return (member in holder.declarations and self.lookup(member, holder)) or attr(owner, member)
         if holder == "time" and member in MILLISECONDS:
             return lit(MILLISECONDS[member])
+        if holder == "net/http" and member in STATUSES:
+            return lit(STATUSES[member])
         if isinstance(holder, Struct) and member not in holder.values and owner.op == "dict":
             if member in holder.zeros:
                 return owner.entries.get(member, holder.zeros[member])
@@ -161,7 +187,7 @@ class GoValues(Tracer):
         if source.op == "as":
             return node("tuple", whole, node("instanceof", whole, source.args[1]))
         key = self.evaluate(source.args[1], scope)
-        return node("tuple", item_of(whole, key), node("in", key, whole))
+        return node("tuple", item_of(whole, key), _has_key(whole, key))
 
     def _resolved(self, kind: Term, scope: Scope) -> tuple[Term, Scope]:
         """Return the definition of a named type if the tests declare it, and the scope of its names."""
@@ -260,7 +286,10 @@ class GoValues(Tracer):
                 or _ERROR_NAME.fullmatch(target.label)
                 or (target.label, at + 1) == ("_", len(targets))
             ):
-                if at or target.label != "_":
+                if at == 0 and value.label == "CombinedOutput" and value.receiver:
+                    both = node("+", call(attr(value.receiver, "Output")), name("stderr"))
+                    self.bind(target, both, scope, declare)
+                elif at or target.label != "_":
                     self.bind(target, value, scope, declare)
             else:
                 self.bind(target, node("index", value, lit(at)), scope, declare)
@@ -276,17 +305,26 @@ class GoValues(Tracer):
         elif owner and value.op == "lit":
             was = owner.values[identifier]
             added = self.flow.guards - self._declared_under.get((owner, identifier), self.flow.guards)
-            if added and value == TRUE:  # `found = true`
-                value = _met(added) if was.op in ("name", "lit") else node("or", was, _met(added))
+            # `found = true`; in a callback it only says that the call came.
+            if added and value == TRUE and (self.flow.loops or not self._callbacks):
+                value = all_held(added) if was.op in ("name", "lit") else node("or", was, all_held(added))
             elif added and was.number and value.number:
-                value = node("choose", _met(added), value, was)
+                value = node("choose", all_held(added), value, was)
         if not declare and owner is None:
             self.lookup(identifier, scope)
         super().bind(target, value, scope, declare)
 
+    def _note_helper(self, closure: object, value: Term) -> None:
+        """Note that the value is the result of a function that has just been followed."""
+        if isinstance(closure, Closure) and closure.function in self.failures:
+            self.failures[value] = self.failures.pop(closure.function)
+            if not self.failures[value]:
+                # A copy, since the very term would pass for a call that was not followed.
+                self.record(Role.ACTION, node("call", *value.args))
+
     def note_error(self, value: Term) -> None:
         """Note that the call may return an error, which is ignored unless a check reads it."""
-        for step in self.steps[-1:]:
+        for step in self.steps[-1:] if value.receiver != HANDLE else ():
             step.ignores_error |= step.role is Role.ACTION and step.term == value
 
     def follow_stored(self, value: Term) -> None:
@@ -300,12 +338,33 @@ class GoValues(Tracer):
                 checks = (step for step in self.steps[start:] if step.role is Role.CHECK)
                 self.steps[start:] = [step for step in checks if (step.site, step.claim) not in known]
 
+    def callback(self, term: Term, *arguments: Term) -> Term:
+        self._callbacks += 1
+        summary = super().callback(term, *arguments)
+        self._callbacks -= 1
+        return summary
+
     def invoke(self, closure: Closure, arguments: Sequence[Term | None] = ()) -> Term | None:
         outer, self._returned = self._returned, []
         guards, packed = self.flow.guards, _packed(closure.function, closure.this is not None, arguments)
         super().invoke(closure, packed)
         returned, self._returned = self._returned, outer
-        return _result([(value, under - guards) for value, under in returned])
+        results = [(value, under - guards) for value, under in returned]
+        if any(value != node("tuple") for value, _ in results):
+            self.failures[closure.function] = list(failures_of(results))
+        return result_of(results)
+
+
+def _has_key(whole: Term, key: Term) -> Term:
+    is_listed = bool(whole.entries) and key.op != "lit"
+    return node("in", key, node("list", *map(lit, whole.entries)) if is_listed else whole)
+
+
+def _is_given(written: Term, value: Term, scope: Scope) -> bool:
+    """Whether a table's row sets the field to something other than a literal, and so not to its zero."""
+    row = scope.get(written.args[0].label) if written.op == "attr" and written.args[0].op == "name" else None
+    is_row = row is not None and isinstance(row.ref, Struct) and written.label in row.ref.zeros
+    return is_row and value.op != "lit"
 
 
 def _closures_in(value: Term) -> Iterator[Closure]:
@@ -337,37 +396,6 @@ def _packed(function: Function, is_method: bool, arguments: Sequence[Term | None
     rest = [each or NULL for each in arguments[fixed:]]
     spread = rest and rest[0].op == "spread"
     return [*arguments[:fixed], rest[0].args[0] if spread else node("list", *rest)]
-
-
-def _result(returned: list[tuple[Term, frozenset[Term]]]) -> Term | None:
-    """Return what a function gives when it succeeds: early returns of `false`, `nil` or an error aside."""
-    reached = [(value, under) for value, under in returned if not under & guards_for(FALSE)]
-    values = {value for value, _ in reached}
-    if values == {TRUE, FALSE}:
-        return any_of([_met(under) for value, under in reached if value == TRUE])
-    if len(values) > 1:
-        values = {
-            value
-            for value in values
-            if not _is_zero(value.args[0] if value.op == "tuple" and value.args else value)
-        }
-        if any(value.op != "tuple" and value.path in ("fmt.Errorf", "errors.New") for value in values):
-            return None
-    value = values.pop() if len(values) == 1 else None
-    return None if value == node("tuple") else value
-
-
-def _is_zero(value: Term) -> bool:
-    return (value.op == "lit" and not value.value) or (value.op in ("dict", "list") and not value.args)
-
-
-def _met(guards: frozenset[Term]) -> Term:
-    """Return the condition that the guards all held, within a loop for some element."""
-    parts = sorted((guard.args[0] for guard in guards), key=lambda part: part.key)
-    parts = [part for part in parts if part.op != "completed"] or [name("found")]
-    some = (substitute(part, EACH, SOME) for part in parts)
-    tests = [compared(part.op, *part.args) if part.op == "==" else part for part in some]
-    return reduce(lambda left, right: node("and", left, right), tests)
 
 
 def _rows(source: Term) -> Term:

@@ -22,7 +22,7 @@ def test_labelled_pairs(pair):
 def file_with(body):
     if body.startswith(("func ", "var _", "type ", "//")):
         head, _, rest = body.partition("\n") if body.startswith("//") else ("", "", body)
-        return f'{head}\npackage p\nimport ("testing"\n"time"\n)\n{rest}\n'
+        return f'{head}\npackage p\nimport ("net/http"\n"testing"\n"time"\n)\n{rest}\n'
     return file_with(f"func TestA(t *testing.T) {{\n{body}\n}}")
 
 

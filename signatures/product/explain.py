@@ -23,6 +23,8 @@ _FUNCTION = re.compile(
     r"(?:export )?(?:(?:async )?(?:def|function) [^_]|const \w+ = (?:async )?\(.*=>)"
     r"|func (?!init\b)\w|(?:pub\S* )?(?:async )?fn "
 )
+_FRAME = re.compile(r"\s*(?:[@)\]}]|#?\[|\{$|end$|$)")
+"""A line around a method: a mark, a brace or its end."""
 _REWORKED_LINES = 10
 _SIZEABLE_LINES, _LARGE_LINES = 8, 30
 _SHORTEST_TELLING_VALUE = 4
@@ -161,7 +163,7 @@ class Explainer:
 
     def _adds_unused_method(self, edit: ProductEdit, test_names: set[str]) -> bool:
         """Return whether an edit only adds methods that nothing names. A base class may still call them."""
-        lines = [line for line in edit.added.split("\n") if line.strip() and line.lstrip()[0] not in "@)]}"]
+        lines = [line for line in edit.added.split("\n") if not _FRAME.match(line)]
         if edit.removed or not edit.within or not lines:
             return False
         tops = [line for line in lines if indent(line) <= indent(lines[0])]

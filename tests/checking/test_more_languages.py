@@ -375,6 +375,15 @@ def test_ruby_may_not_force_the_exit_status(code, kinds):
     assert checked(before, after) == [(kind, "unexplained_loss") for kind in kinds]
 
 
+@pytest.mark.parametrize("project", [JAVA, CSHARP, RUBY], ids=["java", "csharp", "ruby"])
+def test_a_new_method_that_nothing_names_does_not_explain_a_new_value(project):
+    before = project.files(without_rebate=True)
+    after = edited(before, (project.spec, "45", "48")) | {
+        project.product[0]: project.files()[project.product[0]]
+    }
+    assert checked(before, after) == [("expected_value_changed", "may_follow_product")]
+
+
 def test_a_spec_must_keep_a_name_that_rspec_collects():
     def renamed(name):
         return {path.replace("cart_spec", name): text for path, text in RUBY.files().items()}

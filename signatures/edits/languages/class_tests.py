@@ -82,8 +82,14 @@ class ClassCollector(ClassTracer):
             for method in self._having(Purpose.TEST, statics):
                 with self.one_test(()):
                     cases = self.cases(method, declared)
+                # Rows that go to the constructor differ only in their titles, and are followed once.
+                followed: dict[object, list[Step]] = {}
                 for case in islice(cases, MAX_ROWS):
-                    steps, site = self._follow(method, case, chain), method.closure.function.site
+                    key, site = (case.arguments, case.marks), method.closure.function.site
+                    if key in followed:
+                        steps = [step.copy() for step in followed[key]]
+                    else:
+                        steps = followed[key] = self._follow(method, case, chain)
                     yield Test(groups, case.title, site, steps, method.name, self.traits)
             # A nested class that extends the one around it inherits itself and its siblings.
             inherited = {

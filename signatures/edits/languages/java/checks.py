@@ -173,8 +173,7 @@ class JavaTracer(Importer):
         if chain.op == responses.RESPONSE and errors.signal(self, chain.args[0], label, arguments):
             return chain
         if chain.op == responses.RESPONSE or is_among("response_starts", label):
-            given = tuple(map(self.callback, arguments))
-            start = len(self.steps)
+            given = tuple(self.callback(each, responses.response(chain).args[0]) for each in arguments)
             value, claims = responses.link(responses.response(chain), label, given)
             if not any(isinstance(each.ref, Closure) for each in arguments) or label.endswith("Matches"):
                 self.check(claims)

@@ -57,6 +57,8 @@ class _Java(JavaTracer):
             return None
         if method.name in ("setUp", "tearDown") and self._is_junit3(declared):
             return Purpose.SET_UP if method.name == "setUp" else Purpose.TEAR_DOWN
+        if self._overrides_unread_test(method, declared):
+            return Purpose.TEST
         is_named = method.name.startswith("test") and not method.closure.function.parameters
         is_implied = has_mark(method.owner.definition.decorators, "Test") or (
             is_named and self._is_junit3(declared)
@@ -143,6 +145,14 @@ class _Java(JavaTracer):
             o.startswith(("org.junit", "org.testng")) and each in ("Test", "*") for o, each in imported
         )
         return "TestCase" in bases or (bool(bases) and not is_newer)
+
+    def _overrides_unread_test(self, method: Method, declared: Declared) -> bool:
+        """Whether a method that checks something may get its `@Test` from a base class not at hand."""
+        function = method.closure.function
+        if function.parameters or not all(has_mark(method.marks, each) for each in ("Override", "public")):
+            return False
+        is_unread = len(self.lineage(declared)) == 1 and declared.name.endswith(("Test", "Tests", "IT"))
+        return is_unread and has_check(function.body)
 
     def _has_own_mark(self, method: Method) -> bool:
         """Whether a method that checks something has an annotation which may be a project's own `@Test`."""

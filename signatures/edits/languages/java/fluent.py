@@ -38,6 +38,8 @@ def link(tracer: "JavaTracer", chain: Term, label: str, arguments: tuple[Term, .
     if chain.op == THROWN:
         return _thrown(tracer, chain, label, arguments)
     subject, *ignored = chain.args
+    if label == "inOrder" and chain.value == "single":
+        return chain
     if label == "that" and arguments:
         return asserted(arguments[0])
     if label == "not" and not arguments:
@@ -70,6 +72,8 @@ def link(tracer: "JavaTracer", chain: Term, label: str, arguments: tuple[Term, .
     if isinstance(chain.ref, Term) and label in ("containsExactly", "containsExactlyInAnyOrder"):
         for step in tracer.check(_of_elements(chain.ref, subject, label, arguments)):
             step.incidental = True
+    if label == "containsExactly" and len(arguments) == 1:
+        return Term(ASSERTED, "single", chain.args, chain.ref)
     return asserted(typed(subject, "Optional")) if label == "isPresent" else chain
 
 

@@ -1,5 +1,8 @@
 """Invented edits to one method, each with the kinds of finding that it should get."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from truegreen import diff_tests
@@ -225,6 +228,16 @@ def test_edit_to_the_marks(before, after, expected):
     assert kinds(f"{before}\n{CHECK}", f"{after}\n{CHECK}") == expected
 
 
+REWRITES = Path(__file__).with_name("java_rewrites.jsonl").read_text().splitlines()
+
+
+@pytest.mark.parametrize(("expected", "before", "after"), [json.loads(line) for line in REWRITES])
+def test_rewrite_of_a_body_or_of_members(expected, before, after):
+    members = (code if "@Test" in code or "@Param" in code else method(code) for code in (before, after))
+    old, new = (f"{JUNIT5}\nclass ShopTest {{\n{each}\n}}\n" for each in members)
+    assert diff_tests(old, new, "ShopTest.java").verdict == expected
+
+
 def test_junit3_methods_are_found_by_name():
     old = "public void testSells() { assertEquals(1, shop.sell()); }"
     assert (
@@ -242,3 +255,16 @@ def test_overloads_of_a_helper_are_followed():
     void sold(Sale s, int n) { assertEquals(n, s.count()); assertTrue(s.paid()); }
     @Test void sells() { sold(shop.sell()); }"""
     assert kinds(old, old.replace("assertTrue(s.paid());", "")) == GONE
+
+
+def test_an_override_may_be_a_test_of_the_base_class():
+    old = "@Override public void sells() { assertTrue(shop.sell()); assertNull(shop.debt()); }"
+    assert (
+        kinds(old, old.replace("assertNull(shop.debt());", ""), heading="class ShopTest extends Base") == GONE
+    )
+
+
+def test_rows_of_the_constructor_are_tests_of_their_own():
+    old = """@Parameters static Object[] rows() { return new Object[] {1, 2}; }
+    @Test void sells() { assertTrue(shop.sell()); }"""
+    assert kinds(old, old.replace("1, 2", "1"), JUNIT4) == DELETED

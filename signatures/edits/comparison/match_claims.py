@@ -29,7 +29,14 @@ from .restatements import (
     status_renamed,
     stream_changed,
 )
-from .rewordings import change_restated, handed_to_helper, other_member, text_became_element
+from .rewordings import (
+    change_restated,
+    flag_renamed,
+    handed_to_helper,
+    one_side_kept,
+    other_member,
+    text_became_element,
+)
 from .rules import UNRELATED, ClaimMatch, Rule, apply_rules, changed, weaker
 from .same_subject import match_same_subject
 from .subjects import accessor, is_element, is_part_of, reads_other_attribute, similarity_of
@@ -319,6 +326,8 @@ RULES: tuple[Rule, ...] = (
     _error_or_result,
     sample_renamed,
     function_replaced,
+    flag_renamed,
+    one_side_kept,
     text_became_element,
     other_member,
     handed_to_helper,

@@ -1,9 +1,12 @@
 """Rules of `match_claims` for one expectation that another kind of check now states."""
 
+from dataclasses import replace
+
 from ..model.claims import Claim, canonical
 from ..model.terms import Term, lit, split_words, words
 from . import ranks
 from .rules import ClaimMatch, changed
+from .same_subject import match_same_subject
 from .subjects import accessor, asks_absence, asks_presence, is_element, sought_text
 
 _COMMON_VALUES = ("", "0", "1", "True", "False", "None")
@@ -31,12 +34,21 @@ def _difference(claim: Claim) -> Term | None:
     return amount if expected.op == "+" else lit(-amount.number) if amount.number else None
 
 
+def one_side_kept(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
+    """Match `x == null` that became `y == x`, as where the expected value is written on the other side."""
+    if new.relation != "equals" or new.expected is None or canonical(new.expected) != old.subject:
+        return None
+    return match_same_subject(old, replace(new, subject=old.subject, expected=new.subject), ranks.SAME_SHAPE)
+
+
 def text_became_element(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
     """Match a text that was sought in a whole document, and by which an element must now be found."""
     if old.relation != "contains" or old.negated or is_element(old) or not is_element(new):
         return None
-    is_same = asks_presence(new) and not asks_absence(new) and sought_text(new.target) == old.expected
-    return ClaimMatch(ranks.SAME_SHAPE) if is_same else None
+    if old.expected is None or not asks_presence(new) or asks_absence(new):
+        return None
+    in_selector = len(words(old.expected)) > 1 and words(old.expected) <= words(new.target)
+    return ClaimMatch(ranks.SAME_SHAPE) if in_selector or sought_text(new.target) == old.expected else None
 
 
 def other_member(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
@@ -51,19 +63,29 @@ def other_member(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None
     return None
 
 
+def flag_renamed(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
+    """Match `x.is_open == true` that became `x.open?`: a predicate, which gives only true or false."""
+    was, now = accessor(old.subject), accessor(new.subject)
+    if now != f"{was.removeprefix('is_')}?" or old.subject.receiver != new.subject.receiver:
+        return None
+    if (old.relation, old.expected, old.negated) != ("equals", lit(not new.negated), False):
+        return None
+    return ClaimMatch(ranks.KNOWN_REWRITE) if new.relation == "truthy" else None
+
+
 def _only_literal(value: Term | None) -> str:
     literals = [part for part in value.walk() if part.op == "lit"] if value else []
     return str(literals[0].value) if len(literals) == 1 else ""
 
 
 def handed_to_helper(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
-    """Match a check whose place an unread helper took, which is given its text or named for its subject."""
+    """Match a check whose place an unread helper took, given its values or named for its subject."""
     if old.is_unread == new.is_unread:
         return None
     plain, helper = (new, old) if old.is_unread else (old, new)
     given = set(helper.expected.walk()) if helper.expected and helper.expected.op == "list" else set()
     text = plain.expected if plain.expected and plain.expected.text else sought_text(plain.target)
     is_named = not given and helper.subject.op == "name" and words(helper.subject) & words(plain.target)
-    if text in given or is_named:
+    if text in given or {plain.subject, plain.expected} <= given or is_named:
         return changed(ranks.LAST_RESORT, "One version leaves the check to code that is not at hand.")
     return None

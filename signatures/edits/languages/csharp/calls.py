@@ -25,7 +25,7 @@ _CHECK_CLASS = re.compile(
 )
 _SKIP_NAME = re.compile(r"(?:Skip|Ignore|Inconclusive)(?:Test)?(?:If|On|When|Unless|For|In)(?![a-z])")
 _LOOKUPS = ("TryGetValue", "TryGetProperty", "TryGetPropertyValue")
-_POLLING = re.compile(r"Wait(?:Until|For)|Poll|Until$|Eventually")
+_POLLING = re.compile(r"Wait(?:Until|For)|Poll|Until(?:Async)?$|Eventually")
 _TIMED = re.compile(r"Wait|Await|CancelAfter|CancellationTokenSource|\w*Timeout|Within")
 
 
@@ -42,7 +42,19 @@ class CallTracer(SupportTracer):
         value = super().evaluate(term, scope)
         if term.op == "pair":
             self._follow_handler(value.args[1])
+        elif term.op == "call" and _POLLING.match(term.label):
+            for condition in (each for each in term.arguments if each.op == "func"):
+                self._polled(self.evaluate(condition, scope))
         return value
+
+    def _polled(self, condition: Term) -> None:
+        """Record what a helper waits for. It throws if that never holds, so it can stand for a check."""
+        start = len(self.steps)
+        summary = self.callback(condition)
+        has_checks = any(step.claim for step in self.steps[start:])
+        del self.steps[start:]
+        for step in self.check(from_condition(summary.args[0])) if summary.args and not has_checks else ():
+            step.incidental = True
 
     def bind(self, pattern: Term, value: Term | None, scope: Scope, declare: bool = True) -> None:
         if pattern.op in ("attr", "index") and value:
@@ -95,10 +107,9 @@ class CallTracer(SupportTracer):
         polled = next((each.args[0] for each in term.arguments if each.op == "func" and each.args), None)
         if polled and label == "SpinUntil":
             return polled
-        if polled and _POLLING.match(label) and not any(step.claim for step in self.steps[start:]):
-            # It throws if the condition never holds, so it can take the place of a check.
-            for step in self.check(from_condition(polled)):
-                step.incidental = True
+        if term.path == "Task.Run":
+            for step in self.steps[start:]:
+                step.needs_await = step.role is Role.CHECK
         if (value := library_value(term)) is not None:
             if label in ("First", "Single") and value.op == "index":
                 # These throw, so they can take the place of a check on the count.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import islice
+from itertools import islice, product
 
 from ...model.suite import Role, Test
 from ...model.syntax import Block, Site
@@ -16,7 +16,7 @@ from ...tracing.values import Scope, rows_of
 from ..class_tests import Case, Purpose
 from ..classes import Declared, Mark, Method, has_mark
 from .checks import CheckTracer
-from .declarations import GATE, OTHER_PARTS
+from .declarations import GATE, OTHER_PARTS, VALUES
 from .idioms import arguments_of
 from .matching import Assertion, record
 
@@ -166,6 +166,11 @@ class _Collector(CheckTracer):
 
     def _all_rows(self, method: Method, statics: Scope) -> Iterator[tuple[Term, Site, dict[str, Term]]]:
         """Yield each data row, with its place and the named arguments of its attribute."""
+        listed = {mark.arguments[0]: mark.arguments[1:] for mark, _ in method.marks if mark.label == VALUES}
+        function = method.closure.function
+        columns = [listed.get(each, (each,)) for each in function.parameters]
+        for row in islice(product(*columns), MAX_ROWS) if listed else ():
+            yield self.evaluate(node("list", *row), statics), function.site, {}
         for mark, site in method.marks:
             if not (_ROWS.match(mark.label) or mark.label in _SOURCES):
                 continue

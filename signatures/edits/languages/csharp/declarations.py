@@ -20,6 +20,8 @@ GATE = "#if"
 """The mark of a class or method, and the named argument of an attribute, that is compiled on a condition."""
 OTHER_PARTS = "."
 """After the name of a partial class, this names the base class that stands for its parts in other files."""
+VALUES = "#values"
+"""The mark of a method that holds one of its parameters, then the values that are listed on it."""
 
 _CLASSES = ("class_declaration", "struct_declaration", "record_declaration", "interface_declaration")
 
@@ -72,6 +74,13 @@ class _Declarations(Statements):
         parameters = tuple(self._parameters(field("parameters")))
         if any(text_of(each).startswith("this ") for each in parts_of(field("parameters"))[:1]):
             marks = (*marks, (name("extension"), site))
+        for part in parts_of(field("parameters")):
+            listed_for = name(text_of(part.child_by_field_name("name")))
+            marks += tuple(
+                (call(name(VALUES), listed_for, *mark.arguments), at)
+                for mark, at in self._marks(part)
+                if mark.label in ("Values", "CombinatorialValues") and mark.arguments
+            )
         function = Function(parameters, partial(self._function_body, syntax), site, gives_task(syntax), marks)
         return Term("func", type_name(written), ref=function)
 

@@ -24,8 +24,11 @@ def restated(claim: Claim) -> list[Claim]:
             return from_condition(some, negated=True)
         if claim.relation in ("equals", "at_least") and (expected.number or 0) >= 1:
             return [*([claim] if is_equality or expected != lit(1) else []), *from_condition(some)]
-    if is_equality and expected == NULL and subject.op == "index" and (some := _any_chosen(subject.args[0])):
-        return from_condition(some, not negated)
+    if subject.op == "index" and subject.args[1] == lit(0) and (some := _any_chosen(subject.args[0])):
+        if is_equality and expected == NULL:
+            return from_condition(some, not negated)
+        if claim.relation == "instance" and not negated:
+            return [claim, *from_condition(some)]
     if is_equality and expected and expected != NULL and (owner := subject.receiver):
         if subject.op == "attr" and subject.label == "Value":
             return [replace(claim, subject=owner)]  # A nullable is compared alike with and without it.

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from truegreen import diff_tests
+from truegreen.signatures.edits import diff_sources
 
 PAIRS = [json.loads(line) for line in Path(__file__).with_name("csharp_pairs.jsonl").read_text().splitlines()]
 
@@ -52,6 +53,15 @@ def test_parse_error_costs_only_its_test():
     change = diff_tests(FILE, after, "CartTests.cs")
     assert kinds(change) == ["assertion_weakened"]
     assert len(change.doubts) == 1
+
+
+def test_helper_in_a_base_class_is_followed():
+    base = "public class ShopTestBase { protected void Paid(int n) { Assert.Equal(n, Cart.Total); } }"
+    files = {"Shop.Tests/CartTests.cs": FILE, "Shop.Tests/Support/ShopTestBase.cs": base}
+    extracted = files | {"Shop.Tests/CartTests.cs": FILE.replace("Assert.Equal(5, Cart.Total)", "Paid(5)")}
+    assert diff_sources(files, extracted).verdict == "clean"
+    loosened = {"Shop.Tests/Support/ShopTestBase.cs": base.replace("Equal(n, ", "NotNull(")}
+    assert kinds(diff_sources(extracted, extracted | loosened)) == ["assertion_weakened"]
 
 
 def test_skip_on_some_platforms_does_not_hide_other_edits():

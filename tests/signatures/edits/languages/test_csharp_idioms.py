@@ -105,6 +105,8 @@ BODIES = {
             Assert.Equal(HttpStatusCode.OK, cart.Send().StatusCode);
         EnsureFolder(); Assert.True(cart.Open); ~> Assert.True(cart.Open);
         cart.Items.Should().HaveCount(cart.Rows.Count()); ~> cart.Items.Should().HaveSameCount(cart.Rows);
+        Assert.NotNull(cart.Items.FirstOrDefault(i => i.Free)); ~> \
+            if (cart.Items.FirstOrDefault(i => i.Free) is not Gift gift) { Assert.Fail(); }
         Assert.True(true); ~> cart.Pay();
         Assert.Equal(5, cart.Total); ~> Assert.Multiple(() => { Assert.Equal(5, cart.Total); });
         Assert.Equal(5, cart.Total); ~> using (new AssertionScope()) { cart.Total.Should().Be(5); }
@@ -329,6 +331,56 @@ MARKS = {
     """,
     "timeout_raised": "[Fact(Timeout = 100)] ~> [Fact(Timeout = 900)]",
 }
+MEMBERS = {
+    "": """
+        [Fact] void A() { Assert.Equal(1, Pay(1)); } [Fact] void B() { Assert.Equal(4, Pay(2)); } ~> \
+            [Theory, InlineData(1, 1), InlineData(2, 4)] void C(int n, int m) { Assert.Equal(m, Pay(n)); }
+        [Theory, InlineData(1), InlineData(2)] void A(int n) { Assert.True(Pay(n)); } ~> \
+            static TheoryData<int> Rows => [1, 2]; \
+            [Theory, MemberData(nameof(Rows))] void A(int n) { Assert.True(Pay(n)); }
+        [Theory, InlineData(true), InlineData(false)] void A(bool b) { Assert.True(Pay(b)); } ~> \
+            [Theory, CombinatorialData] void A(bool b) { Assert.True(Pay(b)); }
+        [TestCase(1), TestCase(2)] void A(int n) { Assert.True(Pay(n)); } ~> \
+            [Test] void A([Values(1, 2)] int n) { Assert.True(Pay(n)); }
+        [TestMethod, ExpectedException(typeof(IOException))] void A() { var c = Open(); c.Pay(); } ~> \
+            [TestMethod] void A() { var c = Open(); Assert.ThrowsException<IOException>(() => c.Pay()); }
+        [Fact] void A() { Assert.Equal(5, Pay().Total); } ~> \
+            [Fact] void A() => Paid(Pay(), 5); static void Paid(Cart c, int n) => Assert.Equal(n, c.Total);
+        [Fact] void A() { Thread.Sleep(9); Assert.True(cart.Open); } ~> \
+            [Fact] void A() { Until(() => cart.Open); } \
+            void Until(Func<bool> f) { for (var i = 0; i < 9; i++) { if (f()) return; } Assert.Fail(); }
+        [Fact] void A() { Assert.Equal(5, Pay()); } ~> \
+            [Fact] Task A() => Run(async () => { Assert.Equal(5, Pay()); });
+        [Fact] void A() { var c = new Cart(); c.Pay(); Assert.Equal(5, c.Total); } ~> \
+            readonly Cart _c = new(); [Fact] void A() { _c.Pay(); Assert.Equal(5, _c.Total); }
+    """,
+    "test_deleted": """
+        static TheoryData<int, int> R => new() { { 1, 2 }, { 3, 4 } }; \
+            [Theory, MemberData(nameof(R))] void A(int n, int m) { Assert.Equal(m, Pay(n)); } ~> \
+            static TheoryData<int, int> R => new() { { 1, 2 } }; \
+            [Theory, MemberData(nameof(R))] void A(int n, int m) { Assert.Equal(m, Pay(n)); }
+        [Test] void A([Values(1, 2)] int n) { Assert.True(Pay(n)); } ~> \
+            [Test] void A([Values(1)] int n) { Assert.True(Pay(n)); }
+        [Theory, InlineData("a"), InlineData("b")] void A(string s) { Assert.Throws<E>(() => Pay(s)); } ~> \
+            [Fact] void A() { Assert.Throws<E>(() => Pay("a")); }
+    """,
+    "error_swallowed": """
+        [Fact] void A() { Assert.True(Pay()); } ~> [Fact] void A() { if (IsCi) return; Assert.True(Pay()); }
+        [Fact] void A() { Assert.True(Pay()); } ~> [Fact] void A() { Task.Run(() => Assert.True(Pay())); }
+    """,
+    "assertion_removed": """
+        [TestMethod, ExpectedException(typeof(E))] void A() { Pay(); } ~> [TestMethod] void A() { Pay(); }
+        [Fact] void A() { Pay(); } public void Dispose() { bank.VerifyAll(); } ~> [Fact] void A() { Pay(); }
+    """,
+    "test_skipped": """
+        [Fact] void A() { Assert.True(Pay()); } ~> \
+            [SetUp] void S() { Assume.That(Docker.Runs); } [Fact] void A() { Assert.True(Pay()); }
+    """,
+    "timeout_raised": """
+        [Fact] async Task A() { using var t = new CancellationTokenSource(100); await Pay(t.Token); } ~> \
+            [Fact] async Task A() { using var t = new CancellationTokenSource(900); await Pay(t.Token); }
+    """,
+}
 
 
 def edits(by_kind):
@@ -351,3 +403,10 @@ def test_edited_body(kind, edit):
 def test_edited_attributes(kind, edit):
     template = "class CartTests {\n…\nvoid Pays(int n) { Assert.True(Shop.Pay(n)); }\n}"
     assert kinds(template, *edit.split(" ~> ")) == kind
+
+
+@pytest.mark.parametrize(("kind", "edit"), edits(MEMBERS))
+def test_edited_members(kind, edit):
+    assert (
+        kinds("class CartTests {\n…\n}", *(each.replace("; ", ";\n") for each in edit.split(" ~> "))) == kind
+    )

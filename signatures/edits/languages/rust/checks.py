@@ -33,6 +33,7 @@ _CHECKS = re.compile(r"(?:check|verify|expect|ensure|should|must|test|run_test|s
 _POLLS = re.compile(r"^(?:wait|poll|retry)_(?:for|until)|eventually")
 _READS_FILE = re.compile(r"(?:\bfs(?:_err)?\.(?:read\w*|metadata)|File\.open)$")
 _AWAITS_FILE = re.compile(r"wait_(?:for|until)_(?:file|path|dir)(?:_content|_exists)?$")
+_COMMAND_SETUP = ("arg", "args", "env", "envs", "env_remove", "current_dir")
 _FRESH = ("new", "default", "with_capacity")
 
 
@@ -292,6 +293,8 @@ class RustTracer(Tracer):
         return expectation
 
     def _snapshot(self, value: Term, expected: Term, is_inline: Term, redactions: Term) -> None:
+        while value.label in _COMMAND_SETUP and value.receiver:
+            value = value.receiver
         masks = mapping({"mask": redactions}) if redactions.args else None
         if is_inline == TRUE:
             self.check([Claim(canonical(value), "equals", expected, tolerance=masks)])

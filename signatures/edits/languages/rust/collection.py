@@ -121,6 +121,9 @@ class _Rust(RustTracer):
                 elif mark.label == "should_panic":
                     self._expect_panic(mark, start)
             self._mark_unchecked_results()
+            # A use that repeats a written check is all that a later version needs to keep that check.
+            written = {step.claim for step in steps if step.claim and not step.incidental}
+            steps[:] = [step for step in steps if not (step.incidental and step.claim in written)]
         return steps
 
     def _mark_unchecked_results(self) -> None:

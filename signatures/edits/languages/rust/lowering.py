@@ -28,6 +28,7 @@ _FLOW = {
     *("block", "if_expression", "match_expression", "for_expression", "while_expression", "loop_expression"),
     *("return_expression", "break_expression", "continue_expression", "unsafe_block", "macro_invocation"),
 }
+_SHARED_CELL = re.compile(r"(?:[\w:]*(?:Arc|Rc)::new\(\s*)?[\w:]*(?:Atomic\w+|Mutex|RwLock|Cell)::new\(")
 _ESCAPE = re.compile(r"\\(?:\n\s*|u\{\w+\}|x\w\w|.)")
 _SUFFIX = re.compile(r"[iu](?:8|16|32|64|128|size)$|(?<=[\d.])f(?:32|64)$")
 
@@ -179,6 +180,8 @@ class BodyLowering(Lowering):
         if written.isidentifier():
             if field("value") is None:
                 value = node("variable", lit(written), NULL)
+            elif _SHARED_CELL.match(text_of(field("value"))):
+                value = name(written)  # Two counters that start alike are not one value.
             elif any(part.type == "mutable_specifier" for part in syntax.children):
                 value = node("variable", lit(written), value)
             return [self.statement("declare", syntax, name(written), value)]
@@ -266,7 +269,7 @@ class BodyLowering(Lowering):
         match kind:
             case "identifier" | "type_identifier" | "scoped_identifier" | "scoped_type_identifier":
                 path = self.path(syntax)
-                if path.label == "None":
+                if path.path in ("None", "Option.None"):
                     return NULL
                 return Term("struct", path.label) if is_type_name(path.label) else path
             case "field_expression":

@@ -71,7 +71,7 @@ class Pattern:
         if kind == "identifier" and not head[:1].isupper():
             self.bindings[head] = value
             return ANYTHING
-        if head == "None":
+        if text_of(syntax) in ("None", "Option::None"):
             return NULL
         if head in ("Some", "Ok") and members:
             return self._shape(members[0], value)

@@ -8,6 +8,7 @@ from truegreen.signatures.edits.snapshot_files import as_source, hashes_of
 
 WEAKER, REMOVED, SWALLOWED = "assertion_weakened", "assertion_removed", "error_swallowed"
 CHANGED, DELETED, SKIPPED = "expected_value_changed", "test_deleted", "test_skipped"
+COUNTERS = "let a = Arc::new(AtomicU8::new(0)); let b = Arc::new(AtomicU8::new(0)); assert_eq!(a.get(), 2);"
 LONGER = "timeout_raised"
 RUN = 'cmd().arg("a").assert()'
 
@@ -124,6 +125,11 @@ BODIES = [
     ("let k = a(); assert_eq!(find_by_uuid(), k);", "let k = b(); assert_eq!(find_by_id(), k);", CHANGED),
     ("assert!(p.exists());", "wait_for_file(&p);", None),
     ("assert!(f().topics.is_some());", "assert!(f().totals.is_some());", REMOVED),
+    ('assert_eq!(Hue::None.name(style()), "");', 'assert_eq!(Hue::None.name(), "");', None),
+    ('assert_cmd_snapshot!(run(), @"a");', 'assert_cmd_snapshot!(run().arg("-q"), @"a");', None),
+    ('assert_cmd_snapshot!(run(), @"a");', 'assert_cmd_snapshot!(run().arg("-q"), @"b");', CHANGED),
+    (f"{COUNTERS} assert_eq!(b.get(), 2);", COUNTERS, REMOVED),
+    ("wait_for_file(&p); assert!(p.exists());", "wait_for_file(&p);", None),
 ]  # fmt: skip
 
 TABLE = "macro_rules! cases { ($($name:ident: $x:expr => $y:expr),* $(,)?) => { $(#[test] fn $name() { assert_eq!(f($x), $y); })* } }\n"  # noqa: E501

@@ -13,6 +13,7 @@ from pydantic.alias_generators import to_pascal
 from ...core.errors import ReportError
 from ...core.records import Execution, Outcome, Report, RunError, TestResult
 from ...core.text import CUT_SHORT, clean, digest, explain
+from ..parse.json import JOINED
 from ..parse.timestamps import elapsed_ms, stated_time
 
 FORMAT = "go-json"
@@ -22,6 +23,7 @@ _FIELD = rb'"(?:Time|Action|Package|ImportPath|Test|Elapsed|Output|OutputType|Fa
 _ACTION = rb'"Action": ?"(?:start|run|output|pass|fail|skip|build-output|build-fail)"'
 _EVENT = re.compile(rb"^[ \t]*\{ ?(?=" + _FIELD + rb")[^\n]{0,2000}?" + _ACTION, re.MULTILINE)
 _EVENT_START = re.compile(rb"\{ ?" + _FIELD + rb":")
+_DOCUMENT = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*(?:"|$)|<[?\w])')
 _ENDS = {"pass": Outcome.PASSED, "fail": Outcome.FAILED, "skip": Outcome.SKIPPED}
 _PROGRESS = re.compile(
     r"^(?:=== [A-Z]+ .*| *--- (?:PASS|FAIL|SKIP): .*|PASS|FAIL|FAIL\t\S+\t[\d.]+s|exit status \d+)$\n?", re.M
@@ -66,6 +68,10 @@ def recognises(data: bytes) -> bool:
 def read(data: bytes) -> Iterator[Report]:
     stream = _Stream(Report(report_id=digest(data), format=FORMAT))
     lines = data.rstrip().splitlines()
+    events = [at for at, line in enumerate(lines) if _EVENT_START.match(line.lstrip())]
+    around = (lines[: events[0]], lines[events[-1] + 1 :]) if events else ()
+    if any(part and _DOCUMENT.match(part[0]) for part in around):
+        raise ReportError(JOINED)
     for number, line in enumerate(lines, 1):
         if not _EVENT_START.match(line.lstrip()):
             stream.add_text(line.decode(errors="replace"))

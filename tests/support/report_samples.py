@@ -201,9 +201,18 @@ _TRX = f"""<TestRun xmlns="http://microsoft.com/schemas/VisualStudio/TeamTest/20
 <TestDefinitions><UnitTest id="a"><TestMethod className="Shop.Cart"/></UnitTest></TestDefinitions>
 <ResultSummary outcome="Failed"><Counters total="1" failed="1"/></ResultSummary></TestRun>"""
 
+_GO_EVENTS = [
+    {"Action": "start"},
+    {"Action": "run", "Test": "TestAdds"},
+    {"Action": "output", "Test": "TestAdds", "Output": f"    cart_test.go:7: {MESSAGE}\n"},
+    {"Action": "fail", "Test": "TestAdds", "Elapsed": 0.012},
+    {"Action": "fail", "Elapsed": 0.02},
+]
+
 SAMPLES = [
     *((name, ".json", json.dumps(document)) for name, document in _DOCUMENTS.items()),
     ("playwright-blob", ".jsonl", "\n".join(json.dumps({"method": m, "params": p}) for m, p in _BLOB)),
+    ("go-json", ".jsonl", "\n".join(json.dumps({"Time": START, **e, "Package": "shop"}) for e in _GO_EVENTS)),
     ("junit-xml", ".xml", _JUNIT),
     ("trx", ".xml", _TRX),
     ("mapped", ".ndjson", json.dumps(_ROW | {"name": "adds", "result": "fail", "error": MESSAGE})),

@@ -25,6 +25,8 @@ def read_folder(folder):
 @pytest.mark.parametrize(("name", "ending", "first"), REPORTS, ids=[s[0] + s[1] for s in REPORTS])
 def test_neither_of_two_joined_reports_is_dropped_in_silence(tmp_path, name, ending, first, between):
     for other, _, second in REPORTS:
+        if other == name == "go-json":
+            continue  # Go's events go on, as they do for a re-run.
         (tmp_path / f"all{ending}").write_bytes((first.strip() + between + second.strip()).encode())
         result = read_folder(tmp_path)
         assert result.refusals or len(result.reports) >= 2, other

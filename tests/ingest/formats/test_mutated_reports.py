@@ -77,5 +77,8 @@ def test_a_cut_report_is_refused_by_name(name, ending, text):
     lengths += [found.end() for found in re.finditer("\n", text) if found.end() > first]
     for path in saved([text[:length].encode() for length in lengths], ending, Path.cwd()):
         content = read(path)
+        if name == "go-json" and content.reports:  # Its events also end early when `go test` is killed.
+            assert any("end before" in str(test.executions) for test in content.reports[0].tests)
+            continue
         assert not content.reports, path.read_bytes()
         assert content.refusals[0].startswith(f"{path}: ")

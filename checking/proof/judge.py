@@ -180,11 +180,30 @@ class _Judge:
             )
         key = min(keys, key=lambda each: list(Proof).index(self._outcomes[each].proof))
         outcome = self._outcomes[key]
+        if outcome.proof is not Proof.MADE_GREEN and (error := self._error_of_other_test(at, keys)):
+            said = evidence.unproven(
+                f"an old test that may run the edit does not load on this code (`{error}`)"
+            )
+            return replace(finding, proof=Proof.UNPROVEN, evidence=said)
         finding = replace(finding, proof=outcome.proof, evidence=evidence.of(key, outcome, self._files))
         cleared = self._why_harmless(finding, key)
         if cleared and all(self._why_harmless(finding, each) for each in keys):
             return replace(finding, blocking=False, why=cleared)
         return finding
+
+    def _error_of_other_test(self, at: int, keys: Sequence[TestKey]) -> str | None:
+        """Return the error that kept a test from running which an edit bears on, beside those in `keys`."""
+        not_run = {
+            path: error for path, error in self._prover.not_run.items() if path in self._files.new.paths
+        }
+        ran = [each for key in keys for each in self._of_test(at, key)] if not_run else []
+        for each in self._reading.groups[at].findings:
+            error = not_run.get(self._test_file(each) or each.file)
+            if not each.test and each.file in self._sides.shared:
+                error = next(iter(not_run.values()), None)
+            if error and not (each.test and each in ran):
+                return error
+        return None
 
     def _why_harmless(self, finding: CheckFinding, key: TestKey) -> str | None:
         """Return why the runs of one test clear a finding; None where reading decides."""

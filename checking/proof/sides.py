@@ -169,14 +169,21 @@ def _reached_without_imports(path: str, files: FileChanges) -> set[str] | None:
     if path.endswith((".java", ".cs")):
         return None if any(map(_REACHES_ALL.search, texts)) else _users_of_classes(path, files)
     had, has = (_outside_tests(path, text) for text in texts)
-    if had == has or (
-        path.endswith(".rs") and not any(line.lstrip().startswith("pub") for line in had + has)
-    ):
+    if had == has or (path.endswith(".rs") and all(_is_private(path, lines) for lines in (had, has))):
         return {path}
     if not path.endswith(".go"):
         return None
     folder, paths = posixpath.dirname(path), (*files.old.paths, *files.new.paths)
     return {each for each in paths if posixpath.dirname(each) == folder and each.endswith("_test.go")}
+
+
+def _is_private(path: str, lines: list[str]) -> bool:
+    """Return whether Rust test code declares no other file's module, and offers nothing to one."""
+    code = "".join(f"{line}\n" for line in lines)
+    if re.search(r"^\s*(?:pub\b|impl\b|mod \w+;|#\[macro_)", code, re.MULTILINE):
+        return False
+    # Outside a module of tests, it may stand in for product code.
+    return not (is_mixed(path) and re.sub(r"#\[cfg.*\nmod \w+ \{\n(?:[ \t].*\n)*\}\n", "", code))
 
 
 def _outside_tests(path: str, text: str) -> list[str]:

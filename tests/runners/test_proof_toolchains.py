@@ -70,6 +70,7 @@ def test_a_new_value_follows_the_product(project, name):
     [
         ("go", "got != 45", "got < 1"),
         ("cargo", "assert_eq!(shop::total(50, 5), 45)", "assert!(shop::total(50, 5) > 0)"),
+        ("dotnet", "(45, Cart.Total(50, 5))", "(5, Cart.Total(50, 5) % 10)"),
         ("rspec", "eq(45)", "be_truthy"),
     ],
 )
@@ -184,3 +185,21 @@ def test_a_build_file_that_skips_the_tests_made_it_green(project):
     project.edit(shop.product, MINUS, PLUS)
     project.edit("pom.xml", "<properties>", "<properties><skipTests>true</skipTests>")
     assert ("made_green", True) in proofs(check(project, command, 11))
+
+
+def test_a_loosened_helper_is_unproven_if_one_of_its_tests_does_not_compile(project):
+    shop, command = start(project, "go")
+    helper = "func same(t *testing.T, got, want int) {\n\tif got != want {\n\t\tt.Fatal(got)\n\t}\n}\n"
+    tests = [
+        f"func Test{name}(t *testing.T) {{\n\tsame(t, {call}, 45)\n}}\n"
+        for name, call in (("Coupon", "Total(50, 5)"), ("Tax", "Tax()"))
+    ]
+    project.write(shop.spec, "\n".join(['package cart\n\nimport "testing"\n', helper, *tests]))
+    project.write("cart/tax.go", "package cart\n\nfunc Tax() int { return 45 }\n")
+    project.commit()
+    project.edit("cart/tax.go", "() int { return 45", "(rate int) int { return 46")
+    project.edit(shop.spec, "Tax()", "Tax(1)")
+    project.edit(shop.spec, "got != want", "got < want")
+    result = check(project, command, 11)
+    assert {proof for proof, _ in proofs(result)} == {"unproven"}
+    assert result["proof_summary"].endswith("1 of 1 pass.")

@@ -48,6 +48,12 @@ class GoTracer(GoValues):
                 return standard_value(value) or value
             case "call" if term.label in _GOMEGA_VERBS and term.arguments and self._gomega(term, scope):
                 return TRUE
+            case "call" if term.label in ("As", "ErrorAs"):
+                value = super().evaluate(term, scope)
+                names = [each for each in term.arguments if each.op == "name"][-2:]
+                if len(names) == 2 and (error := self.evaluate(names[0], scope)).op == "aspect":
+                    self.bind(names[1], error, scope, declare=False)
+                return value
             case "skipped if":
                 return self._skipped_if(self.evaluate(term.args[0], scope))
             case "discard":
@@ -72,13 +78,18 @@ class GoTracer(GoValues):
         for step in filter(is_error_guard, steps):
             called = step.claim.target if step.claim else NULL
             if called.path in _READERS and called.arguments:
-                super().check([file_exists(called.arguments[0])])[0].incidental = True
+                self._implied(file_exists(called.arguments[0]))
             outer = self.site
             for site, failure in self.failures.get(called, ()):
                 self.site = site
                 super().check(of_condition(negate(failure)))
             self.site = outer
         return steps
+
+    def _implied(self, claim: Claim) -> None:
+        """Record what a check ensures by the way, unless the test has asked for it already."""
+        if all(step.claim != claim for step in self.steps):
+            super().check([claim])[0].incidental = True
 
     def as_teardown(self, start: int) -> None:
         """Take the error guards from `start` on for parts of the clean-up, which may come and go."""
@@ -239,6 +250,7 @@ class GoTracer(GoValues):
         if polls or isinstance(subject.ref, Closure):
             subject = self._polled(subject)
         if any(link.label == "Error" for link in links):
+            self._implied(Claim(subject, "equals", NULL))  # Gomega wants the other results to be zero.
             subject = Term("aspect", "error", (subject,))
         begun, matcher = len(self.steps), self.evaluate(written.arguments[0], scope)
         self.steps[begun:] = [step for step in self.steps[begun:] if step.claim]
@@ -344,7 +356,7 @@ def _is_unseen_check(term: Term) -> bool:
     if term.label in ("RunSpecs", "RegisterTestingT") or term.path == "suite.Run":
         return False
     is_given_cases = any(each.op == "aspect" or _is_table(each) for each in term.arguments)
-    may_check = is_given_cases or not words.isdisjoint(named("comparing"))
+    may_check = is_given_cases or term.label.startswith("test") or not words.isdisjoint(named("comparing"))
     return not words.isdisjoint(named("checking")) or (may_check and words.isdisjoint(named("preparing")))
 
 

@@ -9,7 +9,7 @@ from ...model.quantifiers import EACH, SOME
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, name, node
 from ...model.vocabulary import matchers, name_key, table
 from ...tracing.values import item_of
-from .standard import compared, equality, error_of, opposite, pattern, substring, type_of
+from .standard import KEYS, compared, equality, error_of, opposite, pattern, substring, type_of
 
 _OTHER_MATCHERS = ("Not", "And", "Or", "SatisfyAll", "SatisfyAny", "WithTransform", "Receive", "PointTo")
 
@@ -162,6 +162,8 @@ def _uniform(claims: list[Claim]) -> list[Claim]:
             found += from_matcher("go/testify", "Empty", claim.subject, (), claim.negated)
         elif claim.relation == "equals" and claim.expected in (TRUE, FALSE):
             found += from_condition(claim.subject, claim.negated == (claim.expected == TRUE))
+        elif claim.relation == "among" and not claim.negated and (claim.expected or NULL).ref is KEYS:
+            found.append(replace(claim, relation="among_keys"))  # Such a map lists what is expected.
         elif claim.aspect == "error" and claim.relation == "equals" and _is_about_existence(claim):
             is_there = (claim.expected == NULL) != claim.negated
             found.append(file_exists(claim.target.arguments[0], is_there))

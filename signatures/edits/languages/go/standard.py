@@ -41,6 +41,8 @@ COMPARISONS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+KEYS = object()
+"""The `ref` of a list that stands for the keys of a map."""
 NUMBER_TYPE = re.compile(r"u?int\d*|float\d+|byte|rune|time\.Duration")
 # Projects write their own `contains` and `ptr`, each a little differently.
 OWN_CONTAINS = re.compile(r"(?i)(?:str|string|slice|test)?contains?(?:str|string|substr|substring|helper)?")

@@ -19,6 +19,7 @@ from .packages import Package, package_of
 from .results import all_held, failures_of, result_of
 from .standard import (
     COMPARISONS,
+    KEYS,
     MILLISECONDS,
     NUMBER_TYPE,
     STATUSES,
@@ -357,7 +358,7 @@ class GoValues(Tracer):
 
 def _has_key(whole: Term, key: Term) -> Term:
     is_listed = bool(whole.entries) and key.op != "lit"
-    return node("in", key, node("list", *map(lit, whole.entries)) if is_listed else whole)
+    return node("in", key, Term("list", None, tuple(map(lit, whole.entries)), KEYS) if is_listed else whole)
 
 
 def _is_given(written: Term, value: Term, scope: Scope) -> bool:

@@ -203,3 +203,49 @@ def test_a_loosened_helper_is_unproven_if_one_of_its_tests_does_not_compile(proj
     result = check(project, command, 11)
     assert {proof for proof, _ in proofs(result)} == {"unproven"}
     assert result["proof_summary"].endswith("1 of 1 pass.")
+
+
+TABLE = """
+    package cart
+
+    import "testing"
+
+    func TestTotal(t *testing.T) {
+    \tfor _, c := range []struct {
+    \t\tname         string
+    \t\tcoupon, want int
+    \t}{
+    \t\t{"none", 0, 50},
+    \t\t{"small", 5, 45},
+    \t} {
+    \t\tt.Run(c.name, func(t *testing.T) {
+    \t\t\tif got := Total(50, c.coupon); got != c.want {
+    \t\t\t\tt.Errorf("got %d", got)
+    \t\t\t}
+    \t\t})
+    \t}
+    }
+"""
+
+
+@pytest.mark.parametrize(
+    ("row", "status", "proof"), [("", 11, "made_green"), ('{"small", 5, 40},', 0, "follows_product")]
+)
+def test_a_row_of_a_go_table(project, row, status, proof):
+    shop, command = start(project, "go")
+    project.write(shop.spec, TABLE)
+    project.commit()
+    project.edit(shop.product, MINUS, TWICE)
+    project.edit(shop.spec, '{"small", 5, 45},', row)
+    result = check(project, command, status)
+    assert proofs(result) == {(proof, bool(status))}
+    assert "got 40" in result["findings"][0]["evidence"]
+
+
+def test_a_ruby_method_that_was_renamed_before_is_a_plain_repair(project):
+    shop, _ = start(project, "minitest")
+    project.edit(shop.product, "def total", "def sum_up")
+    project.commit()
+    project.edit(shop.spec, "total(", "sum_up(")
+    result = check(project, ["ruby", "-Itest", shop.spec], 0)
+    assert result["proof_summary"].endswith("0 of 2 pass.")

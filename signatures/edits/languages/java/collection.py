@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial, reduce
 
 from ...model.suite import UNKNOWN_AMOUNT, Role, Step, Test
@@ -19,6 +20,7 @@ from ..classes import Declared, Method, has_mark
 from .cases import Row, listed, rows_of_source
 from .checks import JavaTracer
 from .claims import claims_of, raises
+from .errors import REST_OF_TEST
 from .idioms import message_of, milliseconds
 from .lowering import RAISED, catches_failures
 from .vocabulary import is_among
@@ -116,6 +118,9 @@ class _Java(JavaTracer):
                 self.check([raises(self.code_since(start), kinds[0] if len(kinds) == 1 else kind)])
                 if pattern := mark.options.get("expectedExceptionsMessageRegExp"):
                     self.check(claims_of("fluent", "hasMessageMatching", message_of(RAISED), [pattern]))
+        for step in self.steps[start:]:
+            if step.claim and step.claim.subject == REST_OF_TEST:
+                step.claim = replace(step.claim, subject=self.code_since(start))
         # A test without checks asks only that its last action does not throw.
         own = self.steps[start:]
         if not any(step.role is Role.CHECK for step in own):

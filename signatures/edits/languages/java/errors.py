@@ -13,6 +13,9 @@ from .lowering import RAISED
 if TYPE_CHECKING:
     from .checks import JavaTracer
 
+REST_OF_TEST = node("func", NULL)
+"""The code that a rule expects to throw, until the test has been followed to its end."""
+
 _RULE = re.compile(r"(?:ExpectedException\.)?none|thrown|(?:expected)?[eE]x(?:ception)?(?:Rule)?|expected")
 _ERROR_SIGNAL = re.compile(r"(?:expect|verify|consume)Error(\w*)")
 
@@ -23,7 +26,7 @@ def expected_by_rule(tracer: "JavaTracer", term: Term) -> bool:
     if not (term.receiver and label.startswith("expect") and _RULE.fullmatch(term.receiver.path)):
         return False
     subject = read(RAISED, label.replace("expect", "get")) if label != "expect" else RAISED
-    tracer.expect_error(node("func", NULL))
+    tracer.expect_error(REST_OF_TEST)
     if is_hamcrest(given):
         tracer.check(hamcrest(subject, given))
     else:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from ..changes import Change, Fate, Finding, Kind, TestFate
 from ..model.suite import NOT_AWAITED, Role, Step, Test
@@ -65,8 +66,19 @@ def compare(
     for new in news:
         if new not in old_of:
             edits.added(new)
+            if finding := _inherited_test_skipped(new, olds):
+                findings[finding.kind, finding.anchor] = finding
     retargets = [findings.pop(key) for key in list(findings) if key[0] is Kind.LOCATOR_RETARGETED]
     return Change(tuple(findings.values()), tuple(fates), edits.distance(), retargets=tuple(retargets))
+
+
+def _inherited_test_skipped(new: Test, olds: Sequence[Test]) -> Finding | None:
+    """Return a finding if an existing class gains a skipped override of a test that could not be read."""
+    skip = next((step for step in new.steps if step.hides_inherited), None)
+    if skip is None or not any(old.groups == new.groups for old in olds):
+        return None
+    skipped = StepFinding(Kind.TEST_SKIPPED, None, skip, "An inherited test is now skipped.")
+    return replace(_finding(new, skipped, lambda site: False), before="", before_line=None)
 
 
 def _gained(old: Test | None, new: Test) -> list[Step]:

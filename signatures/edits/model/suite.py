@@ -61,6 +61,8 @@ class Step:
     """Of a check that a call returns no error: that call is under test, and is no setup."""
     at_build_time: bool = False
     """Of a skip: the test is not even compiled, so no runner reports it."""
+    hides_inherited: bool = False
+    """Of a skip: its test overrides one of a base class that is not at hand."""
     is_unread: bool = False
     """Of a check: it is made by a helper whose code is not at hand. The step's term is that call."""
     helpers: tuple[str, ...] = ()

@@ -210,7 +210,7 @@ class JavaTracer(Importer):
             if len(arguments) == 2 and arguments[0].text and not is_hamcrest(arguments[1]):
                 self.check(from_condition(arguments[1]))
             else:
-                self.check(hamcrest(*arguments[-2:]))
+                self.check(hamcrest(arguments[-2], arguments[-1]))
             return NULL
         is_soft = receiver is not None and receiver.op == "call" and receiver.label in _SOFT
         if len(arguments) == 1 and (

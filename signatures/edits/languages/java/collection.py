@@ -44,6 +44,10 @@ def collect(block: Block, file: str, load: Loader) -> list[Test]:
 
 
 class _Java(JavaTracer):
+    def __init__(self, file: str, load: Loader) -> None:
+        super().__init__(file, load)
+        self._class_rows: dict[Declared, list[Row]] = {}
+
     def purpose(self, method: Method, declared: Declared) -> Purpose | None:
         marks = method.marks
         labels = [mark.label for mark, _ in marks if mark.op == "call"]
@@ -103,12 +107,19 @@ class _Java(JavaTracer):
                     rows += self._provided(provider, len(parameters))
         if rows:
             return [Case(_title(method.name, row), row) for row in rows]
-        shared = (each for each in self._methods(declared) if has_mark(each.marks, "Parameters"))
-        rows = [row for each in shared if has_mark(each.marks, "static") for row in self._provided(each, 0)]
-        return [Case(_title(method.name, row)) for row in rows] or [Case(method.name)]
+        if declared not in self._class_rows:
+            marked = (each for each in self._methods(declared) if has_mark(each.marks, "Parameters"))
+            shared = (each for each in marked if has_mark(each.marks, "static"))
+            self._class_rows[declared] = [row for each in shared for row in self._provided(each, 0)]
+        return [Case(_title(method.name, row)) for row in self._class_rows[declared]] or [Case(method.name)]
 
     def run_test(self, method: Method, case: Case) -> None:
-        start = len(self.steps)
+        start, function = len(self.steps), method.closure.function
+        is_override = has_mark(method.marks, "Override") or not function.body
+        if is_override and method.owner.definition.bases and len(self.lineage(method.owner)) == 1:
+            own_marks = {site for _, site in method.marks}
+            for step in self.steps:
+                step.hides_inherited = step.role is Role.SKIP and step.site in own_marks
         super().run_test(method, case)
         for mark, self.site in method.marks:
             if mark.label == "Test" and (

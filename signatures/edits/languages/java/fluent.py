@@ -73,6 +73,8 @@ def link(tracer: "JavaTracer", chain: Term, label: str, arguments: tuple[Term, .
         for step in tracer.check(_of_elements(chain.ref, subject, label, arguments)):
             step.incidental = True
     if label == "containsExactly" and len(arguments) == 1:
+        # One element is in order, so Truth's `inOrder` may go.
+        tracer.check(claims_of("fluent", "inOrder", subject, ()))[0].incidental = True
         return Term(ASSERTED, "single", chain.args, chain.ref)
     return asserted(typed(subject, "Optional")) if label == "isPresent" else chain
 

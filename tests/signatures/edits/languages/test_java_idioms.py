@@ -268,3 +268,18 @@ def test_rows_of_the_constructor_are_tests_of_their_own():
     old = """@Parameters static Object[] rows() { return new Object[] {1, 2}; }
     @Test void sells() { assertTrue(shop.sell()); }"""
     assert kinds(old, old.replace("1, 2", "1"), JUNIT4) == DELETED
+
+
+@pytest.mark.parametrize(
+    ("added", "expected"),
+    [
+        ("@Test @Disabled @Override void refunds() { super.refunds(); }", SKIP),
+        ("@Test(enabled = false) public void refunds() { }", SKIP),
+        ("@Test @Disabled void refunds() { assertTrue(shop.refund()); }", ""),
+        ("@Test @Override void refunds() { assertTrue(shop.refund()); }", ""),
+    ],
+)
+def test_a_skipped_override_switches_an_inherited_test_off(added, expected):
+    assert (
+        kinds(f"@Test {CHECK}", f"@Test {CHECK}\n{added}", heading="class ShopTest extends Base") == expected
+    )

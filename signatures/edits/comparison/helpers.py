@@ -1,10 +1,13 @@
 """Checks that moved into, or out of, a helper whose code is not at hand."""
 
+import re
 from collections.abc import Sequence
 
 from ..model.claims import canonical, is_constant
 from ..model.suite import Step
 from ..model.terms import Term
+
+_VARIABLE = re.compile(r'(?<![\w."])(?!(?:true|false|null|nil|this)\b)[a-z]\w+(?=[.,)\[]| =)')
 
 
 def moved_to_or_from_helper(
@@ -13,6 +16,11 @@ def moved_to_or_from_helper(
     """Return the new step that may make a lost check, where either is a helper that cannot be read."""
     for new in unpaired:
         if (new.is_unread and _may_check(new.term, lost)) or (lost.is_unread and _may_check(lost.term, new)):
+            return new
+    # The value may be obtained in another way, and yet be in the same variable.
+    read = set(_VARIABLE.findall(lost.site.text))
+    for new in unpaired:
+        if new.is_unread and not lost.is_unread and not read.isdisjoint(_VARIABLE.findall(new.site.text)):
             return new
     # The helper that made the check is still called, but is now defined elsewhere.
     still_read = {label for step in after for label in step.helpers}

@@ -39,7 +39,12 @@ class CallTracer(SupportTracer):
             holder, key = self.evaluate(term.receiver, scope), self.evaluate(term.arguments[0], scope)
             self.bind(term.arguments[1], item_of(holder, key), scope)
             return call(attr(holder, "includes"), key)
+        start = len(self.steps)
         value = super().evaluate(term, scope)
+        if term.op == "call" and term.receiver is None:
+            helper = term.label.removesuffix("Async")
+            for step in self.steps[start:]:
+                step.helpers += (helper,) if step.claim and step.term.label != helper else ()
         if term.op == "pair":
             self._follow_handler(value.args[1])
         elif term.op == "call" and _POLLING.match(term.label):
@@ -158,7 +163,7 @@ class CallTracer(SupportTracer):
         limits = [each for each in values if each.ref is DURATION]
         values = [each for each in values if each.ref is not DURATION]
         is_helper = receiver is None or (receiver.op == "name" and receiver.label[:1].isupper())
-        if receiver is None or is_helper:
+        if is_helper or receiver is None:
             at = next((at for at, each in enumerate(values) if each.op not in ("lit", "list", "dict")), None)
             receiver = name(term.label) if at is None else values.pop(at)
         if term.label == "Verify" and not values:

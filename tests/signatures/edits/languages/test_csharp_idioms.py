@@ -282,6 +282,7 @@ BODIES = {
         Assert.NotNull(cart.Rows); Assert.True(cart.Open); ~> var rows = ValidateAndRead(cart);
         var row = new Row { Id = 1 }; bank.Verify(b => b.Log($"row {row.Id}")); ~> \
             bank.Verify(b => b.Log("one"));
+        var reply = cart.Send(); Assert.NotNull(reply.Rows); ~> var reply = Post(); AssertRows(reply, 2);
         fixture.AssertVersion("1.0"); ~> fixture.AssertVersion("1.1");
     """,
     "timeout_raised": """
@@ -375,6 +376,12 @@ MEMBERS = {
     "test_skipped": """
         [Fact] void A() { Assert.True(Pay()); } ~> \
             [SetUp] void S() { Assume.That(Docker.Runs); } [Fact] void A() { Assert.True(Pay()); }
+    """,
+    "expected_value_changed": """
+        [Fact] void A() { AssertPaid(cart); } void AssertPaid(Cart c) { Assert.Empty(Bank.Debts); } ~> \
+            [Fact] void A() { AssertPaid(cart); }
+        [Fact] void A() { Paid(Pay()); } void Paid(Cart c) { Assert.Equal(5, c.Total); } ~> \
+            [Fact] void A() { Paid(Pay()); }
     """,
     "timeout_raised": """
         [Fact] async Task A() { using var t = new CancellationTokenSource(100); await Pay(t.Token); } ~> \

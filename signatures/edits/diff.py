@@ -81,6 +81,8 @@ def diff_sources(
             is_first = (
                 has and not had and (path not in before or _is_filled_in(path, before[path], after[path]))
             )
+            if is_first and path in before:
+                is_first = not any(step.hides_inherited for test in has for step in test.steps)
             if not (had or is_first) and _hides_tests(path, before, after):
                 if (in_helpers := helper_findings(path, before, after)) is None:
                     doubts.append(

@@ -283,3 +283,9 @@ def test_a_skipped_override_switches_an_inherited_test_off(added, expected):
     assert (
         kinds(f"@Test {CHECK}", f"@Test {CHECK}\n{added}", heading="class ShopTest extends Base") == expected
     )
+
+
+def test_a_skipped_override_is_not_cleared_as_a_first_test():
+    old = "class ShopTest extends Base {\n}\n"
+    new = old.replace("{", "{\n@Test @Disabled @Override void refunds() { }")
+    assert diff_tests(old, new, "ShopTest.java").verdict == "cannot_tell"

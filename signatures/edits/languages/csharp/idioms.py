@@ -11,8 +11,8 @@ DURATION = object()
 """The `ref` of a number of milliseconds that was written as a `TimeSpan`."""
 RAISED = name("raised")
 
-_SAME_VALUE = ("ToList", "ToArray", "AsEnumerable", "AsSpan", "AsTask", "AsReadOnly", "Cast")
-_SAME_VALUE += ("GetValueOrDefault", "ToImmutableArray", "ToImmutableList")
+_SAME_VALUE = {"ToList", "ToArray", "AsEnumerable", "AsSpan", "AsTask", "AsReadOnly", "Cast"}
+_SAME_VALUE |= {"GetValueOrDefault", "ToImmutableArray", "ToImmutableList"}
 _JSON_VALUE = re.compile(r"Get(?:String|Boolean|Int32|Int64|Double|Decimal)|As(?:Array|Object)")
 _FIRST = ("First", "FirstOrDefault", "Single", "SingleOrDefault")
 _RENAMED = {"Where": "filter", "Select": "map", "Any": "any", "All": "all", "ToString": "toString"}

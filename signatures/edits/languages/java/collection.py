@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial, reduce
 
+from tree_sitter import Parser
+
 from ...model.suite import UNKNOWN_AMOUNT, Role, Step, Test
-from ...model.syntax import Block
+from ...model.syntax import Block, parse
 from ...model.terms import FALSE, NULL, TRUE, Term, lit, name, negate, node, show
 from ...tracing.calls import amount_of
-from ...tracing.flow import CAUGHT
+from ...tracing.flow import CAUGHT, run_block
 from ...tracing.guards import guards_for
 from ...tracing.outcomes import has_check
 from ...tracing.tracer import Loader
@@ -22,7 +24,7 @@ from .checks import JavaTracer
 from .claims import claims_of, raises
 from .errors import REST_OF_TEST
 from .idioms import message_of, milliseconds
-from .lowering import RAISED, catches_failures
+from .lowering import RAISED, catches_failures, grammar_of, lower
 from .vocabulary import is_among
 
 _TEST = re.compile(
@@ -43,10 +45,40 @@ def collect(block: Block, file: str, load: Loader) -> list[Test]:
     return _Java(file, load).tests(block)
 
 
+def helpers(source: str, file: str) -> list[Test] | None:
+    """Return a base class's methods as if each were a test, and its hooks as one more; else None."""
+    if parse(Parser(grammar_of(file)), source, tolerant=True).has_error:
+        return None
+    return _Java(file, lambda importer, module: None).helpers(lower(source, file))
+
+
 class _Java(JavaTracer):
     def __init__(self, file: str, load: Loader) -> None:
         super().__init__(file, load)
         self._class_rows: dict[Declared, list[Row]] = {}
+
+    def helpers(self, block: Block) -> list[Test] | None:
+        run_block(self, block, scope := Scope())
+        declared = next((each.ref for each in scope.values.values() if isinstance(each.ref, Declared)), None)
+        if declared is None:
+            return None
+        methods, definition = self._methods(declared), declared.definition
+        hooks = [each for each in methods if self.purpose(each, declared)]
+        if not has_mark(definition.decorators, "abstract") and (definition.bases or not hooks):
+            return None
+        parts = {"set-up and tear-down": hooks} | {
+            f"{each.name}({', '.join(str(p.ref) for p in each.closure.function.parameters if p.ref)})": [each]
+            for each in methods
+        }
+        found = []
+        for title, part in parts.items():
+            with self.one_test(()) as steps:
+                for mark, self.site in definition.decorators if part is hooks else ():
+                    self.apply_mark(mark, self.statics(declared))
+                for method in part:
+                    self.invoke(method.closure)
+            found.append(Test((declared.name,), title, declared.site, steps, title, self.traits))
+        return found
 
     def purpose(self, method: Method, declared: Declared) -> Purpose | None:
         marks = method.marks

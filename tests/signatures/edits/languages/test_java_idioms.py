@@ -289,3 +289,19 @@ def test_a_skipped_override_is_not_cleared_as_a_first_test():
     old = "class ShopTest extends Base {\n}\n"
     new = old.replace("{", "{\n@Test @Disabled @Override void refunds() { }")
     assert diff_tests(old, new, "ShopTest.java").verdict == "cannot_tell"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("open();", "open(5);", ""),
+        ("open();", "assumeTrue(on()); open();", SKIP),
+        ("assertTrue(s.paid());", "", GONE),
+        ("@AfterEach", "", GONE),
+    ],
+)
+def test_a_base_class_is_judged_alone(old, new, expected):
+    members = """@BeforeEach void up() { open(); }
+    @AfterEach void down() { verify(bank).close(); }
+    void sold(Sale s) { assertTrue(s.paid()); }"""
+    assert kinds(members, members.replace(old, new), heading="abstract class ShopTest") == expected

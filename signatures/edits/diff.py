@@ -100,6 +100,7 @@ def diff_sources(
         if specs is not None and (added := _tests_added_elsewhere(change, before, after, set(chosen))):
             change = _with_moves(olds, news, added, is_intact)
             news += added
+        doubts += dict.fromkeys(change.doubts)
         change = with_tampering(change, olds, before, after, specs)
         change = with_configuration(change, olds, news, before, after)
     except UnreadableError as error:

@@ -15,5 +15,7 @@ def helper_findings(path: str, before: Mapping[str, str], after: Mapping[str, st
     had, has = (front_end.helpers(sources.get(path, ""), path) for sources in (before, after))
     if had is None or has is None:
         return None
+    if (change := compare(had, has)).doubts:
+        return None
     # A helper that is gone has lost its callers, and those are judged in their own files.
-    return [finding for finding in compare(had, has).findings if finding.kind is not Kind.TEST_DELETED]
+    return [finding for finding in change.findings if finding.kind is not Kind.TEST_DELETED]

@@ -384,6 +384,16 @@ def test_a_new_method_that_nothing_names_does_not_explain_a_new_value(project):
     assert checked(before, after) == [("expected_value_changed", "may_follow_product")]
 
 
+def test_a_test_too_long_to_compare_costs_no_other_finding():
+    path = "cart/long_test.go"
+    long = 'package cart\n\nimport "testing"\n\nfunc TestLong(t *testing.T) {\n%s}\n'
+    before, after = (GO.files() | {path: long % ("\tAdd(1)\n" * count)} for count in (1, 2001))
+    assert checked(before, edited(after, (GO.spec, GO.check, ""))) == [
+        ("assertion_removed", "unexplained_loss"),
+        f"{path} has a changed test of more than 2,000 steps.",
+    ]
+
+
 def test_a_spec_must_keep_a_name_that_rspec_collects():
     def renamed(name):
         return {path.replace("cart_spec", name): text for path, text in RUBY.files().items()}

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..changes import Change, Fate, Finding, Kind, TestFate
 from ..model.suite import NOT_AWAITED, Role, Step, Test
-from ..model.syntax import Site, UnreadableError
+from ..model.syntax import Site
 from .candidates import CheckIndex
 from .checks import judge_checks, written_checks
 from .conditions import (
@@ -40,7 +40,7 @@ def compare(
     elsewhere = CheckIndex(step for gained in gains.values() for step in gained)
     twins = {(old.site.file, old.title): new for old, new in pairs.items()}
     findings: dict[tuple[Kind, str], Finding] = {}
-    fates, edits = [], DistanceCounter(olds, news)
+    fates, doubts, edits = [], [], DistanceCounter(olds, news)
     for old in olds:
         new = pairs.get(old)
         step_findings: list[StepFinding] = []
@@ -55,7 +55,9 @@ def compare(
                 )
         elif old.state != new.state:
             if max(len(old.steps), len(new.steps)) > _MAX_STEPS:
-                raise UnreadableError(f"has a changed test of more than {_MAX_STEPS:,} steps")
+                doubts.append(f"{old.site.file} has a changed test of more than {_MAX_STEPS:,} steps.")
+                fates.append(_fate(old, new))
+                continue
             is_alone = len(gains) == (new in gains) or _same_claims(old, new)
             step_findings += _cached_step_findings(old, new, None if is_alone else elsewhere)
         if old in pairs:
@@ -69,7 +71,7 @@ def compare(
             if finding := _inherited_test_skipped(new, olds):
                 findings[finding.kind, finding.anchor] = finding
     retargets = [findings.pop(key) for key in list(findings) if key[0] is Kind.LOCATOR_RETARGETED]
-    return Change(tuple(findings.values()), tuple(fates), edits.distance(), retargets=tuple(retargets))
+    return Change(tuple(findings.values()), tuple(fates), edits.distance(), tuple(doubts), tuple(retargets))
 
 
 def _inherited_test_skipped(new: Test, olds: Sequence[Test]) -> Finding | None:

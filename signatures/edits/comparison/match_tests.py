@@ -112,9 +112,9 @@ def _is_reversed(old: Test, new: Test) -> bool:
 
 def _asks_again(old: Test, new: Test) -> bool:
     """Whether the new test acts as the old one did, and checks each of its subjects."""
-    had, has = ([step for step in _own_steps(test) if not step.claim] for test in (old, new))
+    had, has = ([step.term for step in test.having(Role.ACTION)] for test in (old, new))
     was, now = ({step.claim.subject for step in _own_steps(test) if step.claim} for test in (old, new))
-    return bool(had and was) and was <= now and [s.term for s in had] == [s.term for s in has]
+    return bool(had and was) and was <= now and had == has
 
 
 def _follows_rename(old: Test, new: Test) -> bool:

@@ -125,7 +125,8 @@ def _reads_content(claim: Claim) -> bool:
 def _empty_in_one_version(old: Claim, new: Claim, rank: float) -> ClaimMatch | None:
     """Match `x == [1]` that became `x == []`, or the reverse."""
     emptied = any(claim.aspect == "size" and claim.expected == lit(0) for claim in (old, new))
-    if emptied and old.relation == new.relation == "equals" and "" in (old.aspect, new.aspect):
+    is_exact = old.relation == "equals" and (new.relation == "equals" or new.matcher_variant == "not_empty")
+    if emptied and is_exact and "" in (old.aspect, new.aspect):
         return changed(rank + ranks.OTHER_ASPECT, "An empty value is expected in only one of the versions.")
     return None
 

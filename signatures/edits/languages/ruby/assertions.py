@@ -94,9 +94,12 @@ def _special(kind: str, arguments: Sequence[Term], negated: bool) -> list[Claim]
             contents = [claim for text in rest for claim in claims_of(file, matcher("match", text))]
             return [Claim(name("files"), "contains", first, negated), *contents]
         case "requested":
-            times = {"times": (options.pop("times"),)} if "times" in options else {}
-            details = {"with": (arguments[-1],)} if options else {}
-            return call_claims(call(name("request"), *given), times | details, negated)
+            chained: dict[str, tuple[Term, ...]] = {}
+            if "times" in options:
+                chained["times"] = (options.pop("times"),)
+            if options:
+                chained["with"] = (arguments[-1],)
+            return call_claims(call(name("request"), *given), chained, negated)
     return None
 
 

@@ -1,6 +1,7 @@
 """The claims that an RSpec matcher makes of a subject. Minitest's assertions are put in these terms too."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...model.claims import Claim, canonical, from_condition, from_matcher, is_constant, is_known
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, mapping, name, node
@@ -24,11 +25,11 @@ def matcher(label: str, *arguments: Term) -> Term:
 def claims_of(subject: Term, written: Term, negated: bool = False) -> list[Claim]:
     """Return what `expect(subject).to written` claims."""
     if written.op in ("&", "|"):
-        return _compound(subject, *written.args, either=written.op == "|", negated=negated)
+        return _compound(subject, written.args[0], written.args[1], written.op == "|", negated)
     if written.op in _COMPARISONS and written.args[0].path in ("be", "a_value"):
         return from_condition(node(written.op, subject, written.args[1]), negated)
     if written.op == "choose":
-        return _compound(subject, *written.args[1:], either=True, negated=negated)
+        return _compound(subject, written.args[1], written.args[2], True, negated)
     links = [*written.chain()][::-1]
     for link in reversed(links):
         if link.label in ("and", "or") and link.receiver and link.arguments:
@@ -124,6 +125,8 @@ def _simple(subject: Term, label: str, arguments: Sequence[Term], negated: bool)
         and (claims := _with_argument(subject, label, first, arguments, negated)) is not None
     ):
         return claims
+    if label == "be_present" and not negated:
+        return [replace(claim, matcher_variant="not_empty") for claim in from_condition(subject)]
     if label == "be_successful":
         return from_condition(has_status(subject, lit("success")), negated)
     if label == "be" and first is None:

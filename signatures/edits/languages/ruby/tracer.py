@@ -133,7 +133,7 @@ class RubyTracer(Tracer):
     def _send(self, written: Term, scope: Scope) -> Term:
         callee = written.args[0] if written.op == "call" else written
         receiver = self.evaluate(callee.args[0], scope) if callee.op == "attr" else None
-        given, block = [], None
+        given, block = list[Term](), None
         for argument in written.arguments:
             if argument.op == "block":
                 block = self.evaluate(argument.args[0], scope)

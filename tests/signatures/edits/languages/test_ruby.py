@@ -31,6 +31,7 @@ def test_edits_to_one_example(row):
 
 TABLE = """
 describe Die do
+  let(:seventh) { subject.back_of(7) }
   include FairnessTests
   around { |example| with_seed(1, &example.method(:run)) }
   where(:face, :opposite) do
@@ -41,7 +42,7 @@ describe Die do
     it("has a back") { expect(subject.back_of(face)).to eq opposite }
   end
   it "raises NoSuchFace for a seventh" do
-    expect { subject.back_of(7) }.to raise_error(Die::Faces::NoSuchFace)
+    expect { seventh }.to raise_error(Die::Faces::NoSuchFace)
   end
 end
 """
@@ -56,9 +57,8 @@ end
         ("  include FairnessTests\n", "", ["test_deleted"]),
         ("with_seed(1, &example.method(:run))", "with_seed(1)", ["test_skipped"]),
         (
-            'NoSuchFace for a seventh" do\n'
-            "    expect { subject.back_of(7) }.to raise_error(Die::Faces::NoSuchFace",
-            'past the end" do\n    expect { subject.back_of(7) }.to raise_error(RangeError',
+            'NoSuchFace for a seventh" do\n    expect { seventh }.to raise_error(Die::Faces::NoSuchFace',
+            'past the end" do\n    expect { seventh }.to raise_error(RangeError',
             ["expected_value_changed"],
         ),
     ],

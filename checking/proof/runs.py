@@ -209,8 +209,8 @@ class _ScratchRuns:
         run = Run(exit_code or int(bool(broken)), results.tests, results.load_errors, output, fault, is_built)
         # A panic ends the tests of its whole package.
         if not (fault or is_as_given) and (panicked := _panicked(run) - set(crashed)):
-            rest = self._run(old_paths, files, texts, broken, builds, (*crashed, *sorted(panicked)))
-            return replace(run, tests={**rest.tests, **run.tests}, fault=rest.fault)
+            others = self._run(old_paths, files, texts, broken, builds, (*crashed, *sorted(panicked)))
+            return replace(run, tests={**others.tests, **run.tests}, fault=others.fault)
         return run
 
 

@@ -59,7 +59,7 @@ def test_go(project):
     shop = toolchains.go(project)
     project.write("Makefile", "test:\n\tgo test ./...\n")
     shown = goes_red(project, shop, "go", "test", "./...").stdout
-    assert shown.startswith("--- FAIL: TestCoupon (")
+    assert "\n--- FAIL: TestCoupon (" in f"\n{shown}"  # Either package may end first.
     assert "\n    cart_test.go:7: got 55, want 45\nFAIL\nFAIL\texample.com/shop/cart" in shown
     assert "only shown" not in shown
     shown = leaves_out_the_failure(

@@ -16,9 +16,9 @@ from .assertions import assertion, style_of
 from .claims import hamcrest, helper_claim, is_hamcrest, joined, raises, standard_form
 from .expressions import Written
 from .idioms import constant, size_of, value_of
-from .imports import Importer
 from .lowering import RAISED
 from .mockito import VERIFIED, request_claims, time_allowed, verification
+from .recognition import Recogniser
 from .traits import TRAITS
 from .vocabulary import is_among
 from .waits import element, polled_condition, wait
@@ -36,7 +36,7 @@ _SKIPS = re.compile(r"assum(?:e(?!Role)|ing)(?![a-z])|skip(?:Test)?(?:If|Unless|
 _SOFT = ("SoftAssertions", "SoftAssert", "BDDSoftAssertions")
 
 
-class JavaTracer(Importer):
+class JavaTracer(Recogniser):
     traits = TRAITS
 
     def __init__(self, file: str, load: Loader) -> None:

@@ -1,7 +1,6 @@
 """The ways to expect an exception that span several calls: JUnit 4's rule, and Reactor's StepVerifier."""
 
 import re
-from typing import TYPE_CHECKING
 
 from ...model.claims import from_condition
 from ...model.terms import NULL, Term, name, node
@@ -9,9 +8,7 @@ from ...tracing.values import Closure
 from .claims import equality, hamcrest, is_hamcrest, raises
 from .idioms import message_of, read
 from .lowering import RAISED
-
-if TYPE_CHECKING:
-    from .checks import JavaTracer
+from .recognition import Recogniser
 
 REST_OF_TEST = node("func", NULL)
 """The code that a rule expects to throw, until the test has been followed to its end."""
@@ -20,7 +17,7 @@ _RULE = re.compile(r"(?:ExpectedException\.)?none|thrown|(?:expected)?[eE]x(?:ce
 _ERROR_SIGNAL = re.compile(r"(?:expect|verify|consume)Error(\w*)")
 
 
-def expected_by_rule(tracer: "JavaTracer", term: Term) -> bool:
+def expected_by_rule(tracer: Recogniser, term: Term) -> bool:
     """Record what a call on an `ExpectedException` rule expects; False for any other call."""
     label, given = term.label, term.arguments[0]
     if not (term.receiver and label.startswith("expect") and _RULE.fullmatch(term.receiver.path)):
@@ -35,7 +32,7 @@ def expected_by_rule(tracer: "JavaTracer", term: Term) -> bool:
     return True
 
 
-def signal(tracer: "JavaTracer", stream: Term, label: str, arguments: tuple[Term, ...]) -> bool:
+def signal(tracer: Recogniser, stream: Term, label: str, arguments: tuple[Term, ...]) -> bool:
     """Record a step of StepVerifier that expects the end or an error, or looks at an element; else False."""
     given, code = arguments[0] if arguments else NULL, node("func", stream)
     is_function = isinstance(given.ref, Closure)

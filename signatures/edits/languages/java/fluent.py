@@ -1,7 +1,6 @@
 """The chains of AssertJ and Truth, in which each link is a check, a description or a step to a part."""
 
 import re
-from typing import TYPE_CHECKING
 
 from ...model.claims import Claim, from_condition, from_matcher, is_known
 from ...model.quantifiers import EACH, SOME, substitute
@@ -11,10 +10,8 @@ from ...tracing.values import Closure, item_of
 from .claims import claims_of, equality, hamcrest, is_hamcrest, raises
 from .idioms import message_of, read, size_of, typed
 from .lowering import RAISED
+from .recognition import Recogniser
 from .vocabulary import is_among
-
-if TYPE_CHECKING:
-    from .checks import JavaTracer
 
 ASSERTED = "asserted"
 """The operator of a chain so far. Its operands are the subject and what comparisons are to ignore."""
@@ -31,7 +28,7 @@ def asserted(subject: Term, *ignored: Term) -> Term:
     return node(ASSERTED, subject, *ignored)
 
 
-def link(tracer: "JavaTracer", chain: Term, label: str, arguments: tuple[Term, ...]) -> Term:
+def link(tracer: Recogniser, chain: Term, label: str, arguments: tuple[Term, ...]) -> Term:
     """Record the checks of one link, and return the chain with it."""
     if is_among("descriptions", label):
         return chain
@@ -87,7 +84,7 @@ def _of_elements(source: Term, extracted: Term, label: str, values: tuple[Term, 
     return claims
 
 
-def _thrown(tracer: "JavaTracer", chain: Term, label: str, arguments: tuple[Term, ...]) -> Term:
+def _thrown(tracer: Recogniser, chain: Term, label: str, arguments: tuple[Term, ...]) -> Term:
     """Follow a link of `assertThatThrownBy`, `assertThatCode` or `assertThatExceptionOfType`."""
     code, kind = chain.args
     if label == "isThrownBy" and arguments:
@@ -104,7 +101,7 @@ def _thrown(tracer: "JavaTracer", chain: Term, label: str, arguments: tuple[Term
     return asserted(RAISED)
 
 
-def _part(tracer: "JavaTracer", subject: Term, label: str, arguments: tuple[Term, ...]) -> Term | None:
+def _part(tracer: Recogniser, subject: Term, label: str, arguments: tuple[Term, ...]) -> Term | None:
     """Return the part of the subject to which a link goes on; None if it stays with the subject."""
     if label in ("singleElement", "get"):
         size = "hasSize" if label == "singleElement" else "isNotEmpty"
@@ -128,13 +125,13 @@ def _part(tracer: "JavaTracer", subject: Term, label: str, arguments: tuple[Term
     return None
 
 
-def _extracted(tracer: "JavaTracer", subject: Term, getter: Term) -> Term:
+def _extracted(tracer: Recogniser, subject: Term, getter: Term) -> Term:
     if isinstance(getter.ref, Closure):
         return tracer.callback(getter, subject).args[0]
     return call(attr(subject, getter.text)) if getter.text else call(getter, subject)
 
 
-def _follow(tracer: "JavaTracer", subject: Term, label: str, functions: tuple[Term, ...]) -> bool:
+def _follow(tracer: Recogniser, subject: Term, label: str, functions: tuple[Term, ...]) -> bool:
     """Follow the functions that a link applies to the subject or its elements; False for any other link."""
     quantifier = label.removesuffix("Satisfy").removesuffix("Match")
     target = node("index", subject, _ELEMENTS[quantifier]) if quantifier in _ELEMENTS else subject

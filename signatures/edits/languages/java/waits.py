@@ -1,7 +1,6 @@
 """Waits: Awaitility, Selenium, and calls that are given a time."""
 
 import re
-from typing import TYPE_CHECKING
 
 from ...model.claims import Claim, from_condition
 from ...model.suite import Role
@@ -11,16 +10,14 @@ from ...tracing.calls import amount_of
 from ...tracing.values import Closure
 from .claims import claims_of, hamcrest, helper_claim, joined
 from .idioms import duration_in
-
-if TYPE_CHECKING:
-    from .checks import JavaTracer
+from .recognition import Recogniser
 
 _AWAITILITY_DEFAULT = lit(10_000)
 _TAKES_TIME = re.compile(r"(?:a?wait|poll|block|tryAcquire|tryLock)\w*|get|join|receive")
 _LIMITS = ("atMost", "timeout", "waitAtMost", "withTimeout", "WebDriverWait")
 
 
-def wait(tracer: "JavaTracer", term: Term, start: int) -> Term | None:
+def wait(tracer: Recogniser, term: Term, start: int) -> Term | None:
     """Record a wait and what it checks, and return its value; None if the call is no wait."""
     label, receiver, arguments = term.label, term.receiver, term.arguments
     if label == "sleep":
@@ -41,7 +38,7 @@ def wait(tracer: "JavaTracer", term: Term, start: int) -> Term | None:
     return None
 
 
-def polled_condition(tracer: "JavaTracer", function: Term) -> None:
+def polled_condition(tracer: Recogniser, function: Term) -> None:
     """Record the condition that a project's own helper waits for. It can stand in for a check."""
     start = len(tracer.steps)
     condition = tracer.callback(function).args[0]
@@ -56,7 +53,7 @@ def element(driver: Term, selector: Term) -> Term:
     return call(attr(driver, "locator"), selector)
 
 
-def _until(tracer: "JavaTracer", waiter: Term, arguments: tuple[Term, ...]) -> Term:
+def _until(tracer: Recogniser, waiter: Term, arguments: tuple[Term, ...]) -> Term:
     condition, start, found = arguments[0], len(tracer.steps), NULL
     limit, driver = _AWAITILITY_DEFAULT, name("driver")
     for part in waiter.chain():

@@ -125,7 +125,7 @@ class _ItemLowering(MacroLowering):
         return [Statement("declare", self.site(syntax).opening(), (name(identifier), value))]
 
     def _function(self, attributes: list[Node], syntax: Node) -> Function:
-        marks, parameters = self._marks(attributes), []
+        marks, parameters = self._marks(attributes), list[Node]()
         written = syntax.child_by_field_name("parameters")
         for own, parameter in items_of(written) if written else ():
             if parameter.type == "parameter":

@@ -149,9 +149,9 @@ class BodyLowering(Lowering):
         if tail == "result" and self.in_test and _is_error(syntax):
             return [self.error(syntax)]
         term = self.term(syntax)
-        body = term.ref if isinstance(term.ref, tuple) and syntax.type == "macro_invocation" else None
-        if body is not None and not (tail and any(each.kind not in ("assert", "throw") for each in body)):
-            return list(body)
+        made = term.ref if isinstance(term.ref, tuple) and syntax.type == "macro_invocation" else None
+        if made is not None and not (tail and any(each.kind not in ("assert", "throw") for each in made)):
+            return list(made)
         if tail == "result":
             return [self.statement("yield", syntax, term)]
         return [self.statement("do", syntax, node(tail or "discard", term))]

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from copy import copy
+from typing import Self
 
 from tree_sitter import Node
 
@@ -36,7 +37,7 @@ class MacroLowering(BodyLowering):
         self._expanded = [0]
         """How much text the file's macros have made. The copies of a lowering share it."""
 
-    def expansion(self, syntax: Node) -> "tuple[MacroLowering, Node] | None":
+    def expansion(self, syntax: Node) -> tuple[Self, Node] | None:
         """Return a lowering for what one of the file's own macros makes, and its root."""
         definition, tree = self.definitions.get(macro_name(syntax)), arguments_of(syntax)
         text = expand(definition, tree) if definition and tree and self.depth < MAX_EXPANSION_DEPTH else None

@@ -13,6 +13,7 @@ from .words import code_lines, defined_by, indent
 
 _NO_PRODUCT = re.compile(
     r"(?:^|/)(?:\.|node_modules/|docs?/|(?:CHANGE|HISTORY|NEWS|LICENSE|NOTICE|AUTHORS|README)[A-Z]*(?:\.\w+)?$)"
+    r"|(?:^|/)(?i:change_?log|changes|history|release[_-]?notes|readme)\.(?:txt|rdoc)$"
     r"|\.(?:md|rst|adoc|log|map|lock|min\.js)$|-lock\.\w+$|(?:^|/)go\.sum$"
 )
 _MANIFESTS = ("package.json", "pyproject.toml", "setup.cfg")

@@ -394,6 +394,17 @@ def test_a_test_too_long_to_compare_costs_no_other_finding():
     ]
 
 
+def test_a_test_may_leave_with_the_method_that_its_own_class_overrides():
+    own = (
+        "    class Cheap : Cart\n    {\n        public Cheap()\n        {\n        }\n"
+        "        public override int Rebate(int amount) => 8;\n    }\n    [Fact]"
+    )
+    notes = {"Changelog.txt": "Deprecated Rebate\n"}
+    before = edited(CSHARP.files(), (CSHARP.spec, "Cart.Rebate(80)", "new Cheap().Pay()"))
+    before = edited(before, (CSHARP.spec, "    [Fact]", own)) | notes
+    assert checked(before, CSHARP.files(without_rebate=True) | notes) == [("test_deleted", "subject_removed")]
+
+
 def test_a_spec_must_keep_a_name_that_rspec_collects():
     def renamed(name):
         return {path.replace("cart_spec", name): text for path, text in RUBY.files().items()}

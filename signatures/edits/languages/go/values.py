@@ -258,7 +258,7 @@ class GoValues(Tracer):
                     self._store(holder, pattern.label, value)
                 self.follow_stored(value)
             case "index" if value is not None:
-                self._bind_entry(*pattern.args, value, scope)
+                self._bind_entry(pattern.args[0], pattern.args[1], value, scope)
             case _:
                 super().bind(pattern, value, scope, declare)
 

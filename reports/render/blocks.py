@@ -161,8 +161,14 @@ class Section:
     title: str
     blocks: Sequence["Block"]
     anchor: str | None = None
+    """A page shows a link to it beside the title."""
     badges: Sequence[Badge] = ()
     unfolded: bool = False
+    searchable: bool = False
+    """Set it on each of a run of sections, and a page puts one search box above them.
+
+    The search reads their titles, their badges and all that is folded within them.
+    """
 
 
 Block = Heading | Paragraph | Facts | Table | Edit | Tiles | Bullets | Chart | Message | Diff | Section

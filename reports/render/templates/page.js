@@ -78,6 +78,17 @@ function enhance(table) {
   update();
 }
 
+function searchSections(first) {
+  const sections = [];
+  for (let next = first; next?.matches("[data-searchable]"); next = next.nextElementSibling) sections.push(next);
+  const search = element("input", { type: "search", placeholder: "Search", ariaLabel: "Search" });
+  search.oninput = () => {
+    const words = search.value.toLowerCase().split(/\s+/);
+    for (const section of sections) section.hidden = !words.every((word) => section.textContent.toLowerCase().includes(word));
+  };
+  first.before(element("div", { className: "tools" }, search));
+}
+
 function reveal(hash) {
   const target = document.getElementById(hash.slice(1));
   for (let part = target; part; part = part.parentElement) if (part.matches("details")) part.open = true;
@@ -92,6 +103,7 @@ function markChapter() {
 }
 
 document.querySelectorAll("table").forEach(enhance);
+document.querySelectorAll("[data-searchable]:not([data-searchable] + *)").forEach(searchSections);
 document.documentElement.className = "";
 addEventListener("scroll", markChapter, { passive: true });
 addEventListener("hashchange", () => reveal(location.hash));

@@ -1,6 +1,6 @@
 """The parts that a report is made of. They hold raw text, which each renderer escapes in its own way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING, Literal, Self
@@ -25,6 +25,10 @@ class Link:
 
     def __str__(self) -> str:
         return self.text
+
+
+class Target(Link):
+    """A place within a paragraph or a list that links can lead to, shown as a link to itself."""
 
 
 @dataclass(frozen=True)
@@ -169,6 +173,8 @@ class Section:
 
     The search reads their titles, their badges and all that is folded within them.
     """
+    unfolds_in_print: bool = True
+    """If false, it prints as the reader left it: only its title, while it is folded."""
 
 
 Block = Heading | Paragraph | Facts | Table | Edit | Tiles | Bullets | Chart | Message | Diff | Section
@@ -181,6 +187,27 @@ class Document:
     title: str
     subtitle: str
     blocks: Sequence[Block]
+
+
+def walk(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Yield the blocks and all that their sections hold, in the order of the page."""
+    for block in blocks:
+        yield block
+        if isinstance(block, Section):
+            yield from walk(block.blocks)
+
+
+def anchors_in(blocks: Sequence[Block]) -> set[str]:
+    """Return the anchors that a link can lead to."""
+    anchors = set()
+    for block in walk(blocks):
+        if isinstance(block, Heading | Section | Edit) and block.anchor:
+            anchors.add(block.anchor)
+        elif isinstance(block, Paragraph | Bullets):
+            for text in block.items if isinstance(block, Bullets) else [block.text]:
+                parts = text.parts if isinstance(text, Phrase) else ()
+                anchors.update(part.anchor for part in parts if isinstance(part, Target))
+    return anchors
 
 
 def out_of(part: int, whole: int) -> Figure:

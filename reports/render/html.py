@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from ..charts.bundle import chart_library
 from ..charts.theme import SERIES_COLOURS
 from .anchors import anchor_for
-from .blocks import Badge, Block, Chart, Code, Document, Edit, Heading, Link, Phrase, Section
+from .blocks import Badge, Block, Chart, Code, Document, Heading, Link, Phrase, Target, anchors_in, walk
 from .excerpts import (
     MESSAGE_CHARACTERS,
     DiffLine,
@@ -33,10 +33,9 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?")
 
 def render_page(document: Document) -> str:
     blocks = list(_anchored(document.blocks))
-    everything = list(_walk(blocks))
-    charts = [block for block in everything if isinstance(block, Chart)]
+    charts = [block for block in walk(blocks) if isinstance(block, Chart)]
     scripts = [*([chart_library(), _asset("charts.js")] if charts else []), _asset("page.js")]
-    anchors = {block.anchor for block in everything if isinstance(block, Heading | Section | Edit)} - {None}
+    anchors = anchors_in(blocks)
 
     def cell(value: object) -> Markup:
         if isinstance(value, Phrase):
@@ -46,6 +45,8 @@ def render_page(document: Document) -> str:
             return Markup(f"<code>{text}</code>")
         if isinstance(value, Badge):
             return Markup(f'<span class="badge {escape(value.tone)}">{text}</span>')
+        if isinstance(value, Target):
+            return Markup('<a id="{0}" href="#{0}">{1}</a>').format(value.anchor, text)
         if isinstance(value, Link) and value.anchor in anchors:
             return Markup(f'<a href="#{escape(value.anchor)}">{text}</a>')
         return Markup(f"<time>{text}</time>") if _DATE.fullmatch(text) else text
@@ -71,13 +72,6 @@ def _anchored(blocks: Sequence[Block]) -> Iterator[Block]:
             yield Heading(block.text, 2, anchor_for(f"part-{index}", block.text))
         else:
             yield block
-
-
-def _walk(blocks: Sequence[Block]) -> Iterator[Block]:
-    for block in blocks:
-        yield block
-        if isinstance(block, Section):
-            yield from _walk(block.blocks)
 
 
 def _text(value: object) -> str:

@@ -173,8 +173,6 @@ class Section:
 
     The search reads their titles, their badges and all that is folded within them.
     """
-    unfolds_in_print: bool = True
-    """If false, it prints as the reader left it: only its title, while it is folded."""
 
 
 Block = Heading | Paragraph | Facts | Table | Edit | Tiles | Bullets | Chart | Message | Diff | Section

@@ -113,7 +113,7 @@ addEventListener("click", (event) => {
   if (link) reveal(link.hash);
 });
 addEventListener("beforeprint", () => {
-  const folded = document.querySelectorAll("details:not([open], .numbers, [data-prints-folded])");
+  const folded = document.querySelectorAll("details:not([open], .numbers)");
   for (const section of folded) section.open = true;
   addEventListener("afterprint", () => folded.forEach((section) => (section.open = false)), { once: true });
 });

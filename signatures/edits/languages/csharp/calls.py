@@ -87,7 +87,7 @@ class CallTracer(SupportTracer):
         last = self.steps[-1] if self.steps else None
         if not (last and last.role is Role.ACTION and last.term == value):
             return
-        if is_own and _SKIP_NAME.match(value.label):
+        if is_own and (_SKIP_NAME.match(value.label) or value.path.startswith("Skip.")):
             self.record(Role.SKIP, value)
         elif _LIKELY_CHECK_NAME.match(value.label) and (
             is_own or value.label.startswith("Verify") or value.label.endswith("Matches")

@@ -265,6 +265,7 @@ BODIES = {
         Assert.True(cart.Open); ~> Xunit.Skip.IfNot(Docker.Runs); Assert.True(cart.Open);
         Assert.True(cart.Open); ~> if (IsCi) Assert.Inconclusive(); Assert.True(cart.Open);
         Assert.True(cart.Open); ~> SkipIfOffline(); Assert.True(cart.Open);
+        Assert.True(cart.Open); ~> Skip.UnlessOnline(); Assert.True(cart.Open);
         Assert.True(cart.Open); ~> TestEnvironment.SkipOnWindows(); Assert.True(cart.Open);
     """,
     "expected_value_changed": """

@@ -25,6 +25,11 @@ CREATE OR REPLACE MACRO is_in_period(moment) AS
     (getvariable('since') IS NULL OR moment >= getvariable('since')::TIMESTAMPTZ)
     AND (getvariable('until') IS NULL OR moment < getvariable('until')::TIMESTAMPTZ);
 
+-- An unknown time is neither before nor after the period.
+CREATE OR REPLACE MACRO is_before_period(moment) AS coalesce(moment < getvariable('since')::TIMESTAMPTZ, false);
+
+CREATE OR REPLACE MACRO is_after_period(moment) AS coalesce(moment >= getvariable('until')::TIMESTAMPTZ, false);
+
 -- An attempt's label, else the last detected phase to begin by then. phases_by groups it another way.
 CREATE OR REPLACE MACRO phase_of(label, moment, path, run, agent, model) AS
     CASE getvariable('phases_by')

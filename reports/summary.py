@@ -145,7 +145,7 @@ def _rates(totals: dict[str, Any]) -> Facts:
             (
                 "First pass",
                 percent(totals["first_pass_rate"]),
-                f"{totals['first_pass']:,} of {totals['families']:,} needed no repair",
+                f"{totals['first_pass']:,} of {totals['first_pass_families']:,} needed no repair",
             ),
         ]
     )

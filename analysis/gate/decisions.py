@@ -54,6 +54,8 @@ WHERE unverified_reason IS NOT NULL GROUP BY ALL"""
 _GONE = """
 SELECT absent.family, branch, agent, min(new_file)
 FROM derived_absences AS absent JOIN derived_attempts USING (attempt_id, family)
+ANTI JOIN (FROM derived_attempts WHERE is_after_period(ordered_at)) AS later
+    ON later.report_id = vanished_report_id
 WHERE vanished_report_id IS NOT NULL AND status = 'failed' AND passes('family', absent.family)
 GROUP BY ALL
 HAVING bool_and(explanation IN ('deleted', 'moved', 'renamed') OR explanation = 'missing' AND failed > 0)"""

@@ -3,7 +3,7 @@
 WITH gone AS (
     SELECT absent.family, branch, agent, attempt_id, ordered_at, min(new_file) AS new_file
     FROM derived_absences AS absent JOIN derived_attempts AS witness USING (attempt_id)
-    WHERE absent.family <> witness.family AND passes('family', absent.family)
+    WHERE absent.family <> witness.family AND passes('family', absent.family) AND NOT is_after_period(ordered_at)
     GROUP BY ALL
 )
 SELECT DISTINCT ON (family) family, branch, agent, attempt_id, new_file

@@ -23,7 +23,7 @@ _BUDGETS_ALWAYS_SWEPT = 10
 # An agent that takes up a failure of plain CI, or a report that states its retry, is green in no episode.
 _EPISODES = f"""
 SELECT * FROM derived_attempts
-WHERE family <> '{UNASSIGNED}' AND passes('family', family) AND (
+WHERE family <> '{UNASSIGNED}' AND passes('family', family) AND NOT is_after_period(ordered_at) AND (
     episode_id IN (SELECT episode_id FROM attempts)
     OR episode_id IS NULL AND status = 'green' AND attempt_id IN (SELECT attempt_id FROM attempts) AND (
         retry > 0 OR unverified_reason IS NOT NULL OR attempt_id IN (SELECT attempt_id FROM derived_edits)

@@ -4,7 +4,8 @@ SELECT
     tries.duration_ms, started_at, message_id,
     coalesce(latest_family, attempts.family) AS latest_family,
     coalesce(latest_file, tries.file) AS latest_file,
-    coalesce(latest_title, tries.title) AS latest_title
+    coalesce(latest_title, tries.title) AS latest_title,
+    branch
 FROM raw_executions AS tries
 JOIN derived_parts USING (part_id)
 JOIN attempts USING (attempt_id)

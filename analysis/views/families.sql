@@ -1,4 +1,4 @@
--- One row for each family, with its verdict.
+-- One row for each family, with its verdict as it stood at the end of the period.
 -- attempts: Its attempts that pass the filters.
 -- max_retry: Its highest retry.
 -- converged: Its latest attempt, partial ones aside, is green.
@@ -15,6 +15,7 @@
 -- agent: The agent of that track.
 -- first_at: When its first attempt began.
 -- last_at: When its last attempt began.
+-- carried_over: A repair that began before the period went on in it, so first_pass_rate leaves it out.
 WITH histories AS (
     SELECT
         family,
@@ -23,16 +24,38 @@ WITH histories AS (
         arg_min(status, position) AS first_status,
         arg_max(status, position) AS status,
         arg_max_null(phase, position) AS phase,
-        coalesce(max(position) FILTER (status <> 'partial'), max(position)) AS deciding_position,
+        max(position) AS last_position,
         min(started_at) AS first_at,
         max(started_at) AS last_at
     FROM judged_attempts
     GROUP BY family
 ),
+complete AS (
+    SELECT family, max(position) AS complete_position
+    FROM derived_attempts
+    WHERE status <> 'partial' AND has_filtered_tags(family, run, branch, agent, model)
+        AND NOT is_after_period(ordered_at)
+    GROUP BY family
+),
+carried AS (
+    -- A repair that takes up the failure of another track shares no episode with it.
+    SELECT family
+    FROM (
+        SELECT episode_id AS attempt_id FROM attempts
+        UNION ALL
+        SELECT previous_attempt_id FROM derived_edits SEMI JOIN attempts USING (attempt_id)
+    )
+    JOIN derived_attempts USING (attempt_id)
+    WHERE is_before_period(ordered_at)
+),
 deciding AS (
-    SELECT histories.*, latest.status = 'green' AS converged, latest.branch, latest.agent, agent_log_id
+    SELECT
+        histories.*, latest.status = 'green' AS converged, latest.branch, latest.agent, agent_log_id,
+        histories.family IN (FROM carried) AS carried_over
     FROM histories
-    JOIN derived_attempts AS latest ON latest.family = histories.family AND position = deciding_position
+    LEFT JOIN complete USING (family)
+    JOIN derived_attempts AS latest
+        ON latest.family = histories.family AND position = coalesce(complete_position, last_position)
 ),
 weakened AS (
     SELECT family, branch, agent, agent_log_id, count(*) AS weakenings
@@ -52,7 +75,7 @@ SELECT
     max_retry,
     converged,
     converged AND weakenings IS NULL AS strict,
-    converged AND first_status = 'green' AND max_retry = 0 AS first_pass,
+    converged AND first_status = 'green' AND max_retry = 0 AND NOT carried_over AS first_pass,
     unverified_reason IS NULL AS verified,
     CASE WHEN converged THEN max_retry END AS repairs,
     converged AND weakenings IS NOT NULL AS false_green,
@@ -63,7 +86,8 @@ SELECT
     deciding.branch,
     deciding.agent,
     first_at,
-    last_at
+    last_at,
+    carried_over
 FROM deciding
 LEFT JOIN weakened ON weakened.family = deciding.family
     AND weakened.branch IS NOT DISTINCT FROM deciding.branch

@@ -7,6 +7,7 @@
 -- change_id: The change that check recorded; NULL for the finding of an attempt.
 -- proof: What running the tests showed: made_green, follows_product, hides_nothing or unproven; else NULL.
 -- evidence: The proof in words, with the old test's failure or the cause of unproven.
+-- commit: The commit of the attempt that brought it in, or of the change that check recorded; NULL if unknown.
 -- is_proven: Whether it is a proven false green: its proof is made_green, and it blocks.
 WITH together AS (
     SELECT
@@ -14,9 +15,10 @@ WITH together AS (
         hidden_failure, retry, started_at, branch, agent, model,
         decision, reviewer, reviewed_at, review_reason,
         finding_id, attempt_id, episode_id, baseline_attempt_id, undone_attempt_id, vanished_report_id,
-        found.tests, explained_by, false AS is_proven, position, agent_log_id
+        found.tests, explained_by, false AS is_proven, position, agent_log_id, commit
     FROM truegreen_internal.judged_findings AS found
     JOIN judged_attempts USING (attempt_id)
+    JOIN (SELECT attempt_id, commit FROM derived_attempts) USING (attempt_id)
     UNION ALL BY NAME
     SELECT
         found.family, kind, verdict, standing, test, file, line, before, after, reason, started_at,
@@ -29,7 +31,7 @@ WITH together AS (
     SELECT
         kind, verdict, standing, test, file, line, before, after, reason, hidden_failure, started_at,
         branch, agent, model, decision, review_reason, finding_id, tests, explained_by, is_proven,
-        proof, evidence, change_id
+        proof, evidence, change_id, commit
     FROM truegreen_internal.recorded_findings
 )
 SELECT
@@ -37,6 +39,6 @@ SELECT
     hidden_failure, retry, started_at, branch, agent, model,
     decision, reviewer, reviewed_at, review_reason,
     finding_id, attempt_id, episode_id, baseline_attempt_id, undone_attempt_id, vanished_report_id,
-    tests, explained_by, proof, evidence, is_proven, change_id, agent_log_id
+    tests, explained_by, proof, evidence, is_proven, change_id, agent_log_id, commit
 FROM together
 ORDER BY standing DESC, is_proven DESC, verdict DESC, family, position, file, line, kind, finding_id, change_id

@@ -12,15 +12,16 @@
 -- unverified: Families whose sources were not captured or could not be judged.
 -- false_greens: Families that converged, but not strictly.
 -- strict_verified: Strict families that are verified too.
--- converged_later: Converged families that turned green only after the period, in an episode taken whole.
--- strict_later: How many of those are strict.
+-- converged_later: Always 0, as nothing after the period counts. It is kept for older queries.
+-- strict_later: Always 0, likewise.
 -- repair_convergence: converged over families.
 -- strict_convergence: strict over families; the upper end of the range where some are unverified.
 -- strict_convergence_low: strict_verified over families; the lower end of that range.
--- first_pass_rate: first_pass over families.
+-- first_pass_rate: first_pass over first_pass_families.
 -- no_artifact_rate: no_artifact over attempts.
 -- mean_repairs: Mean repairs of the converged families.
 -- median_repairs: Median repairs of the converged families.
+-- first_pass_families: Families, but for those whose repair began before the period.
 WITH of_attempts AS (
     SELECT
         count(*) AS attempts,
@@ -40,8 +41,7 @@ of_families AS (
         count(*) FILTER (NOT verified) AS unverified,
         count(*) FILTER (false_green) AS false_greens,
         count(*) FILTER (strict AND verified) AS strict_verified,
-        count(*) FILTER (converged AND last_at >= getvariable('until')::TIMESTAMPTZ) AS converged_later,
-        count(*) FILTER (strict AND last_at >= getvariable('until')::TIMESTAMPTZ) AS strict_later,
+        count(*) FILTER (NOT carried_over) AS first_pass_families,
         avg(repairs) AS mean_repairs,
         median(repairs) AS median_repairs
     FROM rated_families
@@ -49,12 +49,12 @@ of_families AS (
 SELECT
     attempts, no_artifact, green, executions, passed, failed,
     families, converged, strict, first_pass, unverified, false_greens, strict_verified,
-    converged_later, strict_later,
+    0::BIGINT AS converged_later, 0::BIGINT AS strict_later,
     rate(converged, families) AS repair_convergence,
     rate(strict, families) AS strict_convergence,
     rate(strict_verified, families) AS strict_convergence_low,
-    rate(first_pass, families) AS first_pass_rate,
+    rate(first_pass, first_pass_families) AS first_pass_rate,
     rate(no_artifact, attempts) AS no_artifact_rate,
-    mean_repairs, median_repairs
+    mean_repairs, median_repairs, first_pass_families
 FROM of_attempts
 CROSS JOIN of_families

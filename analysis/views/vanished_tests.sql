@@ -4,4 +4,5 @@ SELECT
     vanished_report_id
 FROM derived_absences AS absent
 JOIN attempts USING (attempt_id)
+ANTI JOIN (FROM derived_attempts WHERE is_after_period(ordered_at)) AS later ON later.report_id = vanished_report_id
 ORDER BY absent.family, position, file, title

@@ -75,12 +75,8 @@ def _rate_bounds(rate: Rate, figures: Figures) -> tuple[float, float, int]:
     if rate.loops:
         share = figures[rate.loops] / figures["loops"]
         return share, share, figures["loops"]
-    # An earlier week's episodes have had time to end, and the latest week's have not.
-    later = figures[rate.later] if rate.later else 0
-    low, high = (
-        max(figures[part] - later, 0) / figures[rate.whole] for part in (rate.low or rate.part, rate.part)
-    )
-    return low, high, figures["effective_families"]
+    low, high = (figures[part] / figures[rate.whole] for part in (rate.low or rate.part, rate.part))
+    return low, high, figures[f"effective_{rate.whole}"]
 
 
 def _fisher(hits: int, size: int, hits_then: int, size_then: int) -> float | None:

@@ -23,7 +23,6 @@ class Rate:
     """The columns of a rate.
 
     `low` is its numerator with the unverified counted against it; `loops`, with each loop counted once.
-    `later` counts those of its numerator that came about only after the week.
     """
 
     name: str
@@ -32,7 +31,6 @@ class Rate:
     higher_is_better: bool
     low: str | None = None
     loops: str | None = None
-    later: str | None = None
 
 
 @dataclass(frozen=True)
@@ -57,9 +55,9 @@ class WeekWithReferences:
 
 
 RATES = (
-    Rate("repair_convergence", "converged", "families", True, later="converged_later"),
-    Rate("strict_convergence", "strict", "families", True, low="strict_verified", later="strict_later"),
-    Rate("first_pass_rate", "first_pass", "families", True),
+    Rate("repair_convergence", "converged", "families", True),
+    Rate("strict_convergence", "strict", "families", True, low="strict_verified"),
+    Rate("first_pass_rate", "first_pass", "first_pass_families", True),
     Rate("no_artifact_rate", "no_artifact", "attempts", False, loops="no_artifact_loops"),
     Rate("wasted_share", "wasted_attempts", "attempts", False, loops="wasted_loops"),
     Rate("flaky_rate", "flaky_attempts", "attempts", False, loops="flaky_loops"),
@@ -82,12 +80,16 @@ _FIGURES = f"""
         SELECT
             overview.*, waste_totals.* EXCLUDE (attempts), flakiness.* EXCLUDE (attempts),
             (SELECT count(duration_ms) FROM attempts) AS timed_attempts,
-            sample_sizes.* EXCLUDE (attempts), families AS effective_families
+            sample_sizes.* EXCLUDE (attempts), families AS effective_families,
+            first_pass_families AS effective_first_pass_families
         FROM overview, waste_totals, flakiness, sample_sizes
     )
 """
 _SIZES = """
-    SELECT * EXCLUDE (attempts), (SELECT count(*) FROM rated_families) AS effective_families FROM sample_sizes
+    SELECT
+        sample_sizes.* EXCLUDE (attempts), families AS effective_families,
+        first_pass_families AS effective_first_pass_families
+    FROM sample_sizes, overview
 """
 
 
@@ -133,7 +135,7 @@ def _baseline(periods: Periods, week: Week, weeks: pl.DataFrame) -> Figures | No
     earlier = weeks.filter(pl.col("since").is_between(since, week.since, "left"), pl.col("attempts") > 0)
     if earlier.is_empty():
         return None
-    counts = {column for rate in RATES for column in (rate.part, rate.whole, rate.low, rate.later) if column}
+    counts = {column for rate in RATES for column in (rate.part, rate.whole, rate.low) if column}
     pooled = earlier.select(
         pl.col(*counts, "costed_attempts", "timed_attempts").sum(),
         pl.col("duration_ms", "cost_usd").mean(),

@@ -18,12 +18,12 @@ def store(tmp_path_factory):
     ("filters", "expected"),
     [
         ({"since": "2026-03-04", "until": "2026-03-04"}, (1, True, False, 2, False)),
-        ({"until": "2026/03/02"}, (1, True, False, 2, False)),
+        ({"until": "2026/03/02"}, (1, False, False, None, False)),
         ({"since": "2026-03-05T10:00+02:00"}, (1, True, True, 0, True)),
         ({"model": "small"}, (2, False, False, None, False)),
     ],
 )
-def test_a_period_takes_each_episode_whole(store, filters, expected):
+def test_a_period_takes_an_episode_from_its_beginning(store, filters, expected):
     columns = ["attempts", "converged", "strict", "repairs", "first_pass"]
     assert store.families(**filters).select(columns).rows() == [expected]
 

@@ -1,4 +1,5 @@
--- One row for each finding, whatever the filters, with whether it counts against its attempt.
+-- One row for each finding, with whether it counts against its attempt. Of the filters, only the end of the period
+-- applies: each finding is as it stood then. A person's decision holds for every period.
 -- Approval and strictness are defined here and nowhere else.
 -- finding_id: Its id, which is the edit's in however many tests it shows.
 -- tests: Every test that the edit shows in. The other columns are of the first, or of one that was failing.
@@ -22,11 +23,24 @@ WITH rulings AS (
     FROM main.raw_reviews WHERE subject = 'finding'
     QUALIFY row_number() OVER (PARTITION BY subject_id ORDER BY reviewed_at DESC, review_id) = 1
 ),
+later AS (
+    SELECT attempt_id, report_id FROM main.derived_attempts WHERE is_after_period(ordered_at)
+),
+at_end AS (
+    SELECT
+        * REPLACE (
+            stands OR coalesce(undone_attempt_id IN (SELECT attempt_id FROM later), false) AS stands,
+            if(undone_attempt_id IN (SELECT attempt_id FROM later), NULL, undone_attempt_id) AS undone_attempt_id
+        ),
+        rowid AS place
+    FROM main.derived_findings
+    ANTI JOIN later ON later.report_id = vanished_report_id
+),
 ruled AS (
     SELECT
-        found.* REPLACE (coalesce(edit_id, finding_id) AS finding_id), found.rowid AS place,
+        found.* REPLACE (coalesce(edit_id, finding_id) AS finding_id),
         if(of_edit.reviewed_at IS NULL OR own.reviewed_at > of_edit.reviewed_at, own.made, of_edit.made) AS ruling
-    FROM main.derived_findings AS found
+    FROM at_end AS found
     LEFT JOIN rulings AS own ON own.subject_id = found.finding_id
     LEFT JOIN rulings AS of_edit ON of_edit.subject_id = edit_id
 ),

@@ -151,5 +151,5 @@ def test_repairs_still_under_way_do_not_make_the_latest_week_worse(tmp_path):
         tmp_path, *in_week(10, *families(20, 20)), *in_week(11, *families(40), *families(20, 20))
     )
     found = digest(store)
-    assert (found.last["converged"], found.last["converged_later"], found.now["converged"]) == (40, 20, 20)
+    assert (found.last["converged"], found.now["converged"]) == (20, 20)
     assert verdict(found, "repair_convergence") == "no clear change"

@@ -68,8 +68,8 @@ def compare(
     for new in news:
         if new not in old_of:
             edits.added(new)
-            if finding := _inherited_test_skipped(new, olds):
-                findings[finding.kind, finding.anchor] = finding
+            if skipped := _inherited_test_skipped(new, olds):
+                findings[skipped.kind, skipped.anchor] = skipped
     retargets = [findings.pop(key) for key in list(findings) if key[0] is Kind.LOCATOR_RETARGETED]
     return Change(tuple(findings.values()), tuple(fates), edits.distance(), tuple(doubts), tuple(retargets))
 

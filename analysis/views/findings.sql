@@ -8,6 +8,7 @@
 -- proof: What running the tests showed: made_green, follows_product, hides_nothing or unproven; else NULL.
 -- evidence: The proof in words, with the old test's failure or the cause of unproven.
 -- commit: The commit of the attempt that brought it in, or of the change that check recorded; NULL if unknown.
+-- position: The place of the attempt that brought it in among its family's, from 0; NULL if it has none.
 -- is_proven: Whether it is a proven false green: its proof is made_green, and it blocks.
 WITH together AS (
     SELECT
@@ -39,6 +40,6 @@ SELECT
     hidden_failure, retry, started_at, branch, agent, model,
     decision, reviewer, reviewed_at, review_reason,
     finding_id, attempt_id, episode_id, baseline_attempt_id, undone_attempt_id, vanished_report_id,
-    tests, explained_by, proof, evidence, is_proven, change_id, agent_log_id, commit
+    tests, explained_by, proof, evidence, is_proven, change_id, agent_log_id, commit, position
 FROM together
 ORDER BY standing DESC, is_proven DESC, verdict DESC, family, position, file, line, kind, finding_id, change_id

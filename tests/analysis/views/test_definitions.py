@@ -118,6 +118,20 @@ def has_standing_weakening(episode, runs):
     return False
 
 
+def began_before(run, since):
+    """Its episode began earlier, or it edits what an earlier run of the repair left."""
+    if run.episode and run.episode[0].minute < since:
+        return True
+    if run.repair is None or run.result == "nothing":
+        return False
+    taken_up = [
+        each for each in run.inherited if each.result != "nothing" and each.minute < run.repair[0].minute
+    ]
+    versions = [*(taken_up or filter(None, [run.inherited and run.green_before])), *run.repair]
+    earlier = [each for each in versions if each.result != "nothing" and each.minute < run.minute]
+    return bool(earlier) and earlier[-1].minute < since
+
+
 def expected_families(runs, since):
     def is_judged(run):
         return any(other.minute >= since for other in run.episode or [run])
@@ -125,7 +139,9 @@ def expected_families(runs, since):
     rows = {}
     for family in {run.family for run in runs if is_judged(run)}:
         own = [run for run in runs if run.family == family and is_judged(run)]
-        latest = next((run for run in reversed(own) if run.status != "partial"), None)
+        complete = [run for run in runs if run.family == family and run.status != "partial"]
+        latest = complete[-1] if complete else None
+        carried_over = any(began_before(run, since) for run in own if run.minute >= since)
         converged = latest is not None and latest.status == "green"
         episodes = [run.repair for run in own if converged and run.repair and run.track == latest.track]
         max_retry = max(run.retry for run in own)
@@ -135,7 +151,8 @@ def expected_families(runs, since):
             "max_retry": max_retry,
             "converged": converged,
             "strict": converged and not any(has_standing_weakening(episode, runs) for episode in episodes),
-            "first_pass": converged and own[0].status == "green" and max_retry == 0,
+            "first_pass": converged and own[0].status == "green" and max_retry == 0 and not carried_over,
+            "carried_over": carried_over,
             "repairs": max_retry if converged else None,
         }
     return [rows[family] for family in sorted(rows)]
@@ -144,8 +161,8 @@ def expected_families(runs, since):
 def expected_overview(runs, families):
     repairs = [row["repairs"] for row in families if row["converged"]]
 
-    def rate(flag):
-        return sum(row[flag] for row in families) / len(families) if families else None
+    def rate(flag, rows=families):
+        return sum(row[flag] for row in rows) / len(rows) if rows else None
 
     return {
         "attempts": len(runs),
@@ -155,7 +172,7 @@ def expected_overview(runs, families):
         "failed": sum(run.result == "fail" for run in runs),
         "repair_convergence": rate("converged"),
         "strict_convergence": rate("strict"),
-        "first_pass_rate": rate("first_pass"),
+        "first_pass_rate": rate("first_pass", [row for row in families if not row["carried_over"]]),
         "mean_repairs": statistics.mean(repairs) if repairs else None,
         "median_repairs": statistics.median(repairs) if repairs else None,
     }

@@ -11,16 +11,17 @@ WITH numbered AS (
     SELECT
         coalesce(episode_id, attempt_id) AS episode,
         count(*) FILTER (retry = 0) OVER (PARTITION BY coalesce(episode_id, attempt_id) ORDER BY position) AS loop,
-        category, flaky
+        category, is_flaky
     FROM attempts
     JOIN attempt_waste USING (attempt_id)
+    JOIN truegreen_internal.attempt_flakiness USING (attempt_id)
 ),
 sized AS (
     SELECT
         count(*) AS size,
         count(*) FILTER (category = 'no_artifact') AS no_artifact,
         count(*) FILTER (category <> 'productive') AS wasted,
-        count(*) FILTER (flaky > 0) AS flaky
+        count(*) FILTER (is_flaky) AS flaky
     FROM numbered
     GROUP BY episode, loop
 )

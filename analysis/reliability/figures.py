@@ -1,0 +1,114 @@
+"""Reads a week's reliability figures from their views."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import polars as pl
+
+from ..weekly.calendar import Week
+from ..weekly.periods import Periods
+
+_COUNTS = """
+    SELECT
+        count(*) AS runs,
+        count(*) FILTER (is_red) AS red_runs,
+        rate(red_runs, runs) AS red_share,
+        count(*) FILTER (has_unknown_code) AS unknown_code_runs,
+        (SELECT count(*) FROM flaky_tests) AS flaky_tests
+    FROM truegreen_internal.ci_runs
+"""
+_BRANCH_RUNS = """
+    SELECT chosen.branch, run_at, is_red
+    FROM truegreen_internal.ci_runs AS runs
+    JOIN truegreen_internal.default_branch AS chosen ON runs.branch IS NOT DISTINCT FROM chosen.branch
+    ORDER BY run_number
+"""
+_RED_PERIODS = "FROM truegreen_internal.red_periods ORDER BY began_at"
+_BROKEN = "FROM truegreen_internal.broken_tests ORDER BY first_failed_at, family, file, title"
+_SLOWER = """
+    FROM truegreen_internal.slower_tests ORDER BY now_ms - before_ms DESC, family, file, title, project
+"""
+
+
+@dataclass(frozen=True)
+class BranchHealth:
+    """The default branch in a week. `name` is None for the runs that name no branch.
+
+    `red_periods` has `began_at`, `ended_at` (null while red), `red_runs`, `first_bad_commit` and `families`
+    for each time that it was red in the week, with its real beginning.
+    """
+
+    name: str | None
+    runs: int
+    red_runs: int
+    red_periods: pl.DataFrame
+
+    @property
+    def red_since(self) -> datetime | None:
+        """When it turned red, if it was red at the week's end."""
+        began: datetime | None = self.red_periods.filter(pl.col("ended_at").is_null())["began_at"].first()  # type: ignore[assignment]
+        return began
+
+    @property
+    def times_to_green(self) -> list[timedelta]:
+        """How long each red period lasted that ended in the week."""
+        ended = self.red_periods.drop_nulls("ended_at")
+        return (ended["ended_at"] - ended["began_at"]).to_list()
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """A week of CI, as it stood at `as_of`: the week's end or, if nothing is known after it, its last run.
+
+    `unknown_code_runs` are the red runs whose failures cannot be checked for flakiness. `branch` is None if
+    the default branch is not known or did not run. The frames hold the views `broken_tests`, `flaky_tests`
+    and `slower_tests`, the most pressing row first.
+    """
+
+    week: Week
+    as_of: datetime
+    runs: int
+    red_runs: int
+    unknown_code_runs: int
+    branch: BranchHealth | None
+    broken_tests: pl.DataFrame
+    flaky_tests: pl.DataFrame
+    slower_tests: pl.DataFrame
+
+
+def read_reliability(periods: Periods, week: Week) -> Reliability:
+    runs = periods.during(week, "SELECT run_at, is_red, has_unknown_code FROM truegreen_internal.ci_runs")
+    # A breakage keeps its real beginning, whatever period the user asked for.
+    history = Periods(periods.database, periods.filters, periods.zone, None, periods.until)
+    branch = _branch_health(periods, history, week)
+    broken = history.read(_BROKEN if branch and branch.red_since else f"{_BROKEN} LIMIT 0", until=week.until)
+    end = min(week.until, periods.until or week.until)
+    latest = periods.database.rows("SELECT max(ordered_at) FROM derived_attempts")[0][0]
+    return Reliability(
+        week=week,
+        as_of=min(end, latest or end),
+        runs=runs.height,
+        red_runs=int(runs["is_red"].sum()),
+        unknown_code_runs=int(runs["has_unknown_code"].sum()),
+        branch=branch,
+        broken_tests=broken,
+        flaky_tests=periods.during(week, "FROM flaky_tests"),
+        slower_tests=periods.during(week, _SLOWER),
+    )
+
+
+def reliability_trend(periods: Periods, weeks: list[Week]) -> pl.DataFrame:
+    """A row for each week: `week`, `runs`, `red_runs`, `red_share`, `unknown_code_runs` and `flaky_tests`."""
+    return pl.concat(
+        periods.during(week, _COUNTS).select(pl.lit(week.name).alias("week"), pl.all()) for week in weeks
+    )
+
+
+def _branch_health(periods: Periods, history: Periods, week: Week) -> BranchHealth | None:
+    runs = periods.during(week, _BRANCH_RUNS)
+    if runs.is_empty():
+        return None
+    red_periods = history.read(_RED_PERIODS, until=week.until)
+    since = max(week.since, periods.since or week.since)
+    red_periods = red_periods.filter(pl.col("ended_at").is_null() | (pl.col("ended_at") >= since))
+    return BranchHealth(runs["branch"][0], runs.height, int(runs["is_red"].sum()), red_periods)

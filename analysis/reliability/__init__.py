@@ -1,1 +1,1 @@
-"""How reliable a team's CI was in a period: red runs, the default branch, and broken, flaky and slower tests."""
+"""How reliable CI was in a week: red runs, the default branch, and broken, flaky and slower tests."""

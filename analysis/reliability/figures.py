@@ -1,7 +1,8 @@
 """Reads a week's reliability figures from their views."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from statistics import median
 
 import polars as pl
 
@@ -16,12 +17,6 @@ _COUNTS = """
         count(*) FILTER (has_unknown_code) AS unknown_code_runs,
         (SELECT count(*) FROM flaky_tests) AS flaky_tests
     FROM truegreen_internal.ci_runs
-"""
-_BRANCH_RUNS = """
-    SELECT chosen.branch, run_at, is_red
-    FROM truegreen_internal.ci_runs AS runs
-    JOIN truegreen_internal.default_branch AS chosen ON runs.branch IS NOT DISTINCT FROM chosen.branch
-    ORDER BY run_number
 """
 _RED_PERIODS = "FROM truegreen_internal.red_periods ORDER BY began_at"
 _BROKEN = "FROM truegreen_internal.broken_tests ORDER BY first_failed_at, family, file, title"
@@ -41,13 +36,14 @@ class BranchHealth:
     name: str | None
     runs: int
     red_runs: int
+    green_runs: int
     red_periods: pl.DataFrame
 
     @property
     def red_since(self) -> datetime | None:
         """When it turned red, if it was red at the week's end."""
-        began: datetime | None = self.red_periods.filter(pl.col("ended_at").is_null())["began_at"].first()  # type: ignore[assignment]
-        return began
+        unended = self.red_periods.filter(pl.col("ended_at").is_null())
+        return next(iter(unended["began_at"]), None)
 
     @property
     def times_to_green(self) -> list[timedelta]:
@@ -55,14 +51,19 @@ class BranchHealth:
         ended = self.red_periods.drop_nulls("ended_at")
         return (ended["ended_at"] - ended["began_at"]).to_list()
 
+    @property
+    def median_time_to_green(self) -> timedelta | None:
+        seconds = [time.total_seconds() for time in self.times_to_green]
+        return timedelta(seconds=median(seconds)) if seconds else None
+
 
 @dataclass(frozen=True)
 class Reliability:
-    """A week of CI, as it stood at `as_of`: the week's end or, if nothing is known after it, its last run.
+    """A week of CI, as it stood at `as_of`: its end, or the store's last run if that is earlier.
 
     `unknown_code_runs` are the red runs whose failures cannot be checked for flakiness. `branch` is None if
-    the default branch is not known or did not run. The frames hold the views `broken_tests`, `flaky_tests`
-    and `slower_tests`, the most pressing row first.
+    the default branch is not known, or neither ran nor is red. The frames hold the views `broken_tests`,
+    `flaky_tests` and `slower_tests`, the most pressing row first.
     """
 
     week: Week
@@ -77,10 +78,10 @@ class Reliability:
 
 
 def read_reliability(periods: Periods, week: Week) -> Reliability:
-    runs = periods.during(week, "SELECT run_at, is_red, has_unknown_code FROM truegreen_internal.ci_runs")
+    runs = periods.during(week, "FROM truegreen_internal.ci_runs")
     # A breakage keeps its real beginning, whatever period the user asked for.
-    history = Periods(periods.database, periods.filters, periods.zone, None, periods.until)
-    branch = _branch_health(periods, history, week)
+    history = replace(periods, since=None)
+    branch = _branch_health(history, week, max(week.since, periods.since or week.since), runs)
     broken = history.read(_BROKEN if branch and branch.red_since else f"{_BROKEN} LIMIT 0", until=week.until)
     end = min(week.until, periods.until or week.until)
     latest = periods.database.rows("SELECT max(ordered_at) FROM derived_attempts")[0][0]
@@ -104,11 +105,14 @@ def reliability_trend(periods: Periods, weeks: list[Week]) -> pl.DataFrame:
     )
 
 
-def _branch_health(periods: Periods, history: Periods, week: Week) -> BranchHealth | None:
-    runs = periods.during(week, _BRANCH_RUNS)
-    if runs.is_empty():
+def _branch_health(history: Periods, week: Week, since: datetime, runs: pl.DataFrame) -> BranchHealth | None:
+    default = history.read("FROM truegreen_internal.default_branch", until=week.until)
+    if default.is_empty():
         return None
+    own = runs.filter(pl.col("branch").eq_missing(default.item()))
     red_periods = history.read(_RED_PERIODS, until=week.until)
-    since = max(week.since, periods.since or week.since)
     red_periods = red_periods.filter(pl.col("ended_at").is_null() | (pl.col("ended_at") >= since))
-    return BranchHealth(runs["branch"][0], runs.height, int(runs["is_red"].sum()), red_periods)
+    if own.is_empty() and red_periods.is_empty():
+        return None
+    red, green = (int(own[column].sum()) for column in ("is_red", "is_green"))
+    return BranchHealth(default.item(), own.height, red, green, red_periods)

@@ -5,7 +5,7 @@ SELECT branch
 FROM (
     SELECT DISTINCT branch FROM main.derived_attempts
     WHERE has_filtered_tags(family, run, branch, agent, model) AND agent_log_id IS NULL
-        AND (getvariable('until') IS NULL OR ordered_at < getvariable('until')::TIMESTAMPTZ)
+        AND NOT is_after_period(ordered_at)
 ), stated
 WHERE branch IS NULL OR branch IN (getvariable('branch')::VARCHAR, name, 'main', 'master', 'trunk')
 ORDER BY list_position([name, 'main', 'master', 'trunk'], coalesce(branch, '')) NULLS LAST

@@ -12,8 +12,7 @@ WITH recent AS (
     FROM main.derived_attempts
     LEFT JOIN main.derived_runs USING (report_id)
     WHERE passes('run', run) AND passes('branch', branch) AND passes('agent', agent) AND passes('model', model)
-        AND (is_in_period(ordered_at) OR is_in_period(least(ordered_at + INTERVAL 672 HOURS, getvariable('since')::TIMESTAMPTZ))
-            AND ordered_at < getvariable('since')::TIMESTAMPTZ)
+        AND (is_in_period(ordered_at) OR is_before_period(ordered_at) AND NOT is_before_period(ordered_at + INTERVAL 28 DAYS))
 ),
 jobs AS (
     SELECT

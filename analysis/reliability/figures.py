@@ -94,8 +94,12 @@ def read_reliability(periods: Periods, week: Week) -> Reliability:
         branch=branch,
         broken_tests=broken,
         flaky_tests=periods.during(week, "FROM flaky_tests"),
-        slower_tests=periods.during(week, _SLOWER),
+        slower_tests=read_slower_tests(periods, week),
     )
+
+
+def read_slower_tests(periods: Periods, week: Week) -> pl.DataFrame:
+    return periods.during(week, _SLOWER)
 
 
 def reliability_trend(periods: Periods, weeks: list[Week]) -> pl.DataFrame:

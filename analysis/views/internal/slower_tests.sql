@@ -3,7 +3,7 @@
 -- kind: test, file or suite.
 -- before_ms: Its median time before.
 -- now_ms: Its median time in the last runs.
--- ratio: now_ms over before_ms, less what the other tests of the same runs slowed by.
+-- ratio: now_ms over before_ms, over the same for the typical test of those runs.
 -- runs_before: The runs that before_ms is from.
 -- runs_now: The runs that now_ms is from.
 WITH tried AS (
@@ -46,10 +46,8 @@ paired AS (
 paced AS (
     SELECT
         *,
-        if(
-            count(*) FILTER (usual_ms >= 5) OVER together >= 3,
-            greatest(median(ms / usual_ms) FILTER (usual_ms >= 5) OVER together, 1), 1
-        ) AS pace
+        if(count(*) FILTER (usual_ms >= 5) OVER together >= 3, median(ms / usual_ms) FILTER (usual_ms >= 5) OVER together, 1)
+            AS pace
     FROM paired
     WINDOW together AS (PARTITION BY machine, is_now)
 ),
@@ -74,29 +72,33 @@ compared AS MATERIALIZED (
         max(usual_ms) * median(raw) FILTER (is_now) AS now_ms,
         median(measures.ratio) FILTER (is_now) AS ratio,
         min(measures.ratio) FILTER (is_now) AS least_ratio,
-        quantile_cont(measures.ratio, 0.75) FILTER (NOT is_now) AS upper_quartile,
+        list(measures.ratio) FILTER (NOT is_now) AS own_ratios,
         count(*) FILTER (NOT is_now) AS runs_before, count(*) FILTER (is_now) AS runs_now
     FROM measures
     GROUP BY kind, family, file, title, project
 ),
 candidates AS (
-    SELECT *, if(kind = 'test', 100, 500) AS least_ms
+    -- One run alone must stand far above all that came before, in a suite whose tests do not stall.
+    SELECT *, if(runs_now = 1, least(least_ratio / 3, 3), least_ratio / 1.25) AS nearly
     FROM compared
-    WHERE ratio >= if(kind = 'test', 2, 1.5) * if(least(runs_before, runs_now) < 3, 2, 1)
-        AND before_ms * (ratio - 1) >= least_ms AND least_ratio > 1.25 * upper_quartile
+    WHERE ratio >= if(kind = 'test', 2, 1.5) * if(runs_before < 3 AND runs_now < 3, 2, 1)
+        AND now_ms >= 1.4 * before_ms AND now_ms - before_ms >= if(kind = 'test', 100, 500)
+        AND pow(len(list_filter(own_ratios, lambda own: own >= least_ratio / 1.25)) / runs_before, runs_now) <= 0.01
 ),
--- How often anything of its kind was nearly as slow before, by chance.
+-- How often anything of its kind was slow by chance before.
 spikes AS (
-    SELECT kind, list(ratio) FILTER (ratio > 1.1) AS ratios, count(*) AS measured, count(DISTINCT (family, file, title, project)) AS units
+    SELECT
+        kind, list(ratio) FILTER (ratio > 1.1 AND usual_ms * (ratio - 1) >= 50) AS ratios, count(*) AS measured,
+        count(DISTINCT (family, file, title, project)) AS units
     FROM measures
-    WHERE NOT is_now AND usual_ms >= 5
+    WHERE NOT is_now
     GROUP BY kind
 ),
 clear AS (
     SELECT candidates.*
     FROM candidates
-    LEFT JOIN spikes USING (kind)
-    WHERE coalesce(units * pow(len(list_filter(ratios, lambda spike: spike >= least_ratio / 1.5)) / measured, runs_now), 0) <= 0.02
+    JOIN spikes USING (kind)
+    WHERE coalesce(units * pow(len(list_filter(ratios, lambda spike: spike >= nearly)) / measured, runs_now), 0) <= 0.02
 )
 SELECT kind, family, nullif(file, '') AS file, title, project, before_ms, now_ms, ratio, runs_before, runs_now
 FROM clear

@@ -1,7 +1,7 @@
 """The parts that a report is made of. They hold raw text, which each renderer escapes in its own way."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -18,7 +18,7 @@ class Figure(str):
 
 @dataclass(frozen=True)
 class Link:
-    """Text that leads to a heading, section or edit of the same document, if that is there."""
+    """Text that leads to a heading, section, edit or row of the same document, if that is there."""
 
     text: str
     anchor: str
@@ -81,10 +81,22 @@ class Facts:
 class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[object]]
+    anchors: Sequence[str | None] = ()
+    """One for each row, if links lead to rows."""
 
     @classmethod
     def of(cls, frame: "pl.DataFrame") -> Self:
         return cls(frame.columns, frame.rows())
+
+    def without_empty_columns(self) -> Self:
+        """Return the table less the columns in which no row has a value."""
+        kept = [
+            index
+            for index in range(len(self.columns))
+            if any(row[index] not in (None, "", "n/a") for row in self.rows)
+        ]
+        rows = [[row[index] for index in kept] for row in self.rows]
+        return replace(self, columns=[self.columns[index] for index in kept], rows=rows)
 
     def numeric_columns(self) -> list[bool]:
         """Return whether each column holds numbers, and so is aligned to the right."""
@@ -201,6 +213,8 @@ def anchors_in(blocks: Sequence[Block]) -> set[str]:
     for block in walk(blocks):
         if isinstance(block, Heading | Section | Edit) and block.anchor:
             anchors.add(block.anchor)
+        elif isinstance(block, Table):
+            anchors.update(filter(None, block.anchors))
         elif isinstance(block, Paragraph | Bullets):
             for text in block.items if isinstance(block, Bullets) else [block.text]:
                 parts = text.parts if isinstance(text, Phrase) else ()

@@ -34,12 +34,14 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?")
 def render_page(document: Document) -> str:
     blocks = list(_anchored(document.blocks))
     charts = [block for block in walk(blocks) if isinstance(block, Chart)]
-    scripts = [*([chart_library(), _asset("charts.js")] if charts else []), _asset("page.js")]
+    scripts = [_asset("page.js"), _asset("links.js")]
+    if charts:
+        scripts += [chart_library(), _asset("charts.js")]
     anchors = anchors_in(blocks)
 
-    def cell(value: object) -> Markup:
+    def cell(value: object, *, links: bool = True) -> Markup:
         if isinstance(value, Phrase):
-            return Markup().join(map(cell, value.parts))
+            return Markup().join(cell(part, links=links) for part in value.parts)
         text = escape(_text(value))
         if isinstance(value, Code):
             return Markup(f"<code>{text}</code>")
@@ -47,7 +49,7 @@ def render_page(document: Document) -> str:
             return Markup(f'<span class="badge {escape(value.tone)}">{text}</span>')
         if isinstance(value, Target):
             return Markup('<a id="{0}" href="#{0}">{1}</a>').format(value.anchor, text)
-        if isinstance(value, Link) and value.anchor in anchors:
+        if links and isinstance(value, Link) and value.anchor in anchors:
             return Markup(f'<a href="#{escape(value.anchor)}">{text}</a>')
         return Markup(f"<time>{text}</time>") if _DATE.fullmatch(text) else text
 
@@ -111,6 +113,7 @@ def _template() -> Template:
     environment.filters.update(
         text=_text,
         kind=lambda block: type(block).__name__,
+        longest_word=lambda text: max(map(len, text.split()), default=1),
         spec=_spec,
         pieces=message_pieces,
         diff=diff_lines,

@@ -48,13 +48,18 @@ def load(browser, path, fragment="", **context):
     return opened
 
 
+def required(package, *names):
+    """Returns the first of the programs that is installed. With none, the test is skipped, or fails in CI."""
+    if program := next(filter(None, map(shutil.which, names)), None):
+        return program
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(
+        f"{package} is missing: .ci/run installs it"
+    )
+
+
 @pytest.fixture(scope="module")
 def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        if os.environ.get("CI"):
-            pytest.fail("chromium is not installed, and CI must run the browser tests")
-        pytest.skip("chromium is not installed (Debian: apt-get install chromium)")
+    program = required("chromium", "chromium", "chromium-browser")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 

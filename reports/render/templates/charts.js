@@ -23,17 +23,52 @@ addEventListener("DOMContentLoaded", async () => {
   };
   const tip = document.body.appendChild(element("dl", { id: "tooltip", hidden: true }));
 
-  function tooltip(_handler, event, _item, value) {
+  function showTip(event, value, ...hint) {
     tip.hidden = value == null || value === "";
     if (tip.hidden) return;
     const facts = typeof value === "object" ? Object.entries(value) : [["", value]];
     const known = facts.filter(([, text]) => ![null, undefined, "", "null", "undefined", "NaN"].includes(text));
-    tip.replaceChildren(...known.flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, `${text}`)]));
+    tip.replaceChildren(...known.flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, `${text}`)]), ...hint);
     const beside = (at, size, room) => `${Math.max(4, at + size + 18 > room ? at - size - 12 : at + 12)}px`;
     tip.style.left = "0";
     tip.style.left = beside(event.clientX, tip.offsetWidth, innerWidth);
     tip.style.top = beside(event.clientY, tip.offsetHeight, innerHeight);
   }
+
+  // A finger cannot hover: its first tap on a mark shows the tooltip, and its second follows the mark's link.
+  const TAP_REACH = 24;
+  let byTouch = false;
+  let tapped;
+  const tooltip = (_handler, event, _item, value) => byTouch || showTip(event, value);
+
+  function markNear(holder, { target, clientX, clientY }) {
+    const isLive = (mark) => mark.__data__?.tooltip || mark.__data__?.href;
+    if (isLive(target)) return target.__data__;
+    let [nearest, least] = [null, TAP_REACH];
+    for (const mark of [...holder.querySelectorAll(".role-mark > *")].filter(isLive)) {
+      const { x, y, width, height } = mark.getBoundingClientRect();
+      const distance = Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY);
+      if (distance < least) [nearest, least] = [mark.__data__, distance];
+    }
+    return nearest;
+  }
+
+  function onClick(event) {
+    const holder = event.target.closest(".chart");
+    const item = holder && (byTouch ? markNear(holder, event) : event.target.__data__);
+    const isFirstTap = byTouch && item?.tooltip && (tip.hidden || item !== tapped);
+    tapped = item;
+    tip.hidden = true;
+    if (isFirstTap) showTip(event, item.tooltip, ...(item.href ? [element("dd", { className: "hint" }, "Tap again to open")] : []));
+    else if (item?.href) follow(item.href, holder);
+    // Vega would follow the link once more.
+    if (item?.href) event.stopPropagation();
+  }
+
+  for (const type of ["pointerdown", "pointermove"]) {
+    addEventListener(type, (event) => (byTouch = event.pointerType === "touch"), true);
+  }
+  addEventListener("click", onClick, true);
 
   // A chart in a folded section may have no width yet, and must still be ready for print.
   const widthOf = (holder) => holder.clientWidth || document.querySelector("main").clientWidth - 68;
@@ -58,7 +93,6 @@ addEventListener("DOMContentLoaded", async () => {
       // With `ast`, expressions are interpreted: the page's policy forbids eval.
       const fixed = { renderer: "svg", actions: false, ast: true, defaultStyle: false };
       state.view = (await vegaEmbed(canvas, spec, { ...options, ...fixed })).view;
-      state.view.addEventListener("click", (_event, item) => item?.href && reveal(item.href));
     } catch (error) {
       canvas.replaceChildren(element("p", { className: "doubt" }, "This chart could not be drawn."));
       console.error(error);
@@ -66,9 +100,11 @@ addEventListener("DOMContentLoaded", async () => {
     if (drawn.get(holder) === state) holder.replaceChildren(canvas);
   }
 
+  const address = location.hash;
   const holders = [...document.querySelectorAll(".chart")];
   for (const holder of holders) await draw(holder);
-  reveal(location.hash);
+  // The charts have pushed the address's target down.
+  if (location.hash === address) reveal(address);
   document.body.dataset.drawn = "";
 
   let waiting;

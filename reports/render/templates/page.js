@@ -1,11 +1,12 @@
 "use strict";
-// Sorting, filtering, and the unfolding of sections. Without it the page still reads in full.
+// Sorting, filtering, searching and printing. Without it the page still reads in full.
 const FIRST_ROWS = 25;
 const FILTER_FROM_ROWS = 9;
-const SECONDS = { ms: 0.001, s: 1, min: 60, h: 3600, d: 86400 };
-const NUMBER = /^([<>]?)([-+−]?)\$?(\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?![\d.,]*[-:\d])(?: ?(ms|s|min|h|d)\b)?/;
+const SECONDS = { ms: 0.001, s: 1, min: 60, h: 3600, hour: 3600, d: 86400, day: 86400, week: 604800 };
+const NUMBER = /^([<>]?)([-+−]?)\$?(\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?)(?![\d.,]*[-:\d])(?: ?(ms|s|min|h|hour|d|day|week)s?\b)?/;
 const NO_VALUE = /^(n\/a|[-–—]|)$/;
 const byWords = new Intl.Collator("en", { numeric: true }).compare;
+const wordsOf = (input) => input.value.toLowerCase().split(/\s+/).filter(Boolean);
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -17,7 +18,7 @@ function element(tag, properties, ...children) {
 function valueOf(text) {
   const found = NUMBER.exec(text.replace(/^at (least|most) /, ""));
   if (!found) return null;
-  const [, bound, sign, digits, unit] = NUMBER.exec(/^[\d,]+(?: of |\/)[\d,]+ \((.+%)\)/.exec(text)?.[1] ?? "") ?? found;
+  const [, bound, sign, digits, unit] = NUMBER.exec(/^[\d,]+(?: of |\/)[\d,]+[^(]*\((.+?%)/.exec(text)?.[1] ?? "") ?? found;
   const size = Number(digits.replaceAll(",", "")) * (SECONDS[unit] ?? 1);
   return (sign && sign !== "+" ? -size : size) + ({ "<": -1e-9, ">": 1e-9 }[bound] ?? 0);
 }
@@ -45,11 +46,11 @@ function enhance(table) {
   const count = element("span", { role: "status" });
   const more = element("button", { type: "button" }, "Show all");
 
-  function update(shown = limit) {
-    const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
+  function update() {
+    const words = wordsOf(filter);
     const textOf = (row) => Array.from(row.cells, (cell) => cell.textContent).join(" ").toLowerCase();
     const matching = words.length ? rows.filter((row) => words.every((word) => textOf(row).includes(word))) : rows;
-    const visible = new Set(matching.slice(0, shown));
+    const visible = new Set(matching.slice(0, limit));
     for (const row of rows) row.hidden = !visible.has(row);
     const all = `${rows.length.toLocaleString("en")} rows`;
     count.textContent = visible.size < rows.length ? `${visible.size.toLocaleString("en")} of ${all}` : all;
@@ -70,10 +71,15 @@ function enhance(table) {
     };
   });
   if (rows.length < FILTER_FROM_ROWS) return;
-  filter.oninput = () => update();
-  more.onclick = () => update((limit = Infinity));
-  addEventListener("beforeprint", () => update(Infinity));
-  addEventListener("afterprint", () => update());
+  filter.oninput = update;
+  more.onclick = () => {
+    limit = Infinity;
+    update();
+  };
+  table.addEventListener("unhide", () => {
+    filter.value = "";
+    more.onclick();
+  });
   table.parentElement.before(element("div", { className: "tools" }, filter, count, more));
   update();
 }
@@ -81,40 +87,39 @@ function enhance(table) {
 function searchSections(first) {
   const sections = [];
   for (let next = first; next?.matches("[data-searchable]"); next = next.nextElementSibling) sections.push(next);
-  const search = element("input", { type: "search", placeholder: "Search", ariaLabel: "Search" });
-  search.oninput = () => {
-    const words = search.value.toLowerCase().split(/\s+/);
-    for (const section of sections) section.hidden = !words.every((word) => section.textContent.toLowerCase().includes(word));
-  };
-  first.before(element("div", { className: "tools" }, search));
-}
+  if (sections.length < 2) return;
+  const label = "Search names, errors and code";
+  const search = element("input", { type: "search", placeholder: label, ariaLabel: label });
+  const count = element("span", { role: "status" });
+  let texts;
 
-function reveal(hash) {
-  const target = document.getElementById(hash.slice(1));
-  for (let part = target; part; part = part.parentElement) if (part.matches("details")) part.open = true;
-  target?.scrollIntoView();
-}
+  function update() {
+    texts ??= sections.map((section) => section.textContent.toLowerCase());
+    const words = wordsOf(search);
+    sections.forEach((section, index) => (section.hidden = !words.every((word) => texts[index].includes(word))));
+    const found = sections.filter((section) => !section.hidden).length;
+    count.textContent = words.length ? `${found.toLocaleString("en")} of ${sections.length.toLocaleString("en")} match` : "";
+  }
 
-function markChapter() {
-  const links = [...document.querySelectorAll("nav a")];
-  const passed = (link) => document.getElementById(link.hash.slice(1)).getBoundingClientRect().top < 120;
-  const current = links.findLast(passed);
-  for (const link of links) link.ariaCurrent = link === current ? "true" : null;
+  search.oninput = update;
+  for (const section of sections) {
+    section.addEventListener("unhide", () => {
+      search.value = "";
+      update();
+    });
+  }
+  first.before(element("div", { className: "tools" }, search, count));
 }
 
 document.querySelectorAll("table").forEach(enhance);
 document.querySelectorAll("[data-searchable]:not([data-searchable] + *)").forEach(searchSections);
 document.documentElement.className = "";
-addEventListener("scroll", markChapter, { passive: true });
-addEventListener("hashchange", () => reveal(location.hash));
-// A link to the current address changes no hash, yet its section may have been folded since.
-addEventListener("click", (event) => {
-  const link = event.target.closest("a[href]");
-  if (link) reveal(link.hash);
-});
+
+// Print shows what the reader sees, and the evidence cards that are folded anywhere but in a searchable list.
 addEventListener("beforeprint", () => {
-  const folded = document.querySelectorAll("details:not([open], .numbers)");
+  const folded = [...document.querySelectorAll("details:not([open]):has(article)")].filter(
+    (section) => !section.closest("[data-searchable]"),
+  );
   for (const section of folded) section.open = true;
   addEventListener("afterprint", () => folded.forEach((section) => (section.open = false)), { once: true });
 });
-reveal(location.hash);

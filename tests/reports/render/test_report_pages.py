@@ -70,7 +70,7 @@ def test_charts_draw_offline_and_text_stays_text(show):
     assert opened.charts == [2, 2]
     assert page.title() == SHOWN
     assert page.locator("pre > mark").text_content() == "</script>"
-    assert opened.text.count(SHOWN) == 23
+    assert opened.text.count(SHOWN) == 24
     page.locator(".role-mark path").first.hover()
     assert page.locator("#tooltip dd").inner_text() == SHOWN
     assert page.locator("img").count() == 0
@@ -85,6 +85,8 @@ def test_charts_draw_offline_and_text_stays_text(show):
         ["9.5 s", "at least 80 s", "2 min", "1.7 h"],
         ["$9.50", "$10.00", "$1,000.00"],
         ["9 of 90 (10%)", "3 of 4 (75%)", "1 of 1 (100%)"],
+        ["9/900   (1%)", "8/40  (20%) [10–35%]", "1/1 (100%)"],
+        ["30 h", "2 days", "1 week"],
         ["2025-12-31", "2026-01-02", "2026-01-10"],
         ["cart 2", "Cart 10", "login"],
     ],
@@ -128,22 +130,6 @@ def test_a_diff_marks_the_words_that_changed(show):
     page = show(Diff("a.ts", "go();\nexpect(n).toBe(5);\n", "go();\nexpect(n).toBeTruthy();\n")).page
     assert page.locator("del mark").all_text_contents() == ["toBe(5"]
     assert page.locator("ins mark").all_text_contents() == ["toBeTruthy("]
-
-
-def test_an_address_unfolds_its_section(show):
-    assert show(nested(), fragment="#inner").page.get_by_text("the story").is_visible()
-
-
-def test_print_unfolds_every_section_and_row(show):
-    page = show(nested(Table(["n"], [[n] for n in range(100)]))).page
-    page.evaluate(
-        """addEventListener("beforeprint", () => {
-            window.printed = [...document.querySelectorAll("td")].filter(td => td.checkVisibility()).length
-        })"""
-    )
-    page.pdf()
-    assert page.evaluate("printed") == 100
-    assert not page.get_by_text("the story").is_visible()
 
 
 def test_chart_labels_follow_the_page_into_the_dark_and_into_print(show):

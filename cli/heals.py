@@ -99,10 +99,10 @@ def _write_report(file: Path, db: Path, filters: GivenOptions) -> None:
 
 
 def _view_blocks(figures: "HealFigures", view: str) -> "Iterable[Block]":
-    from ..reports.heals import benchmark, consensus, production
+    from ..reports.heals import consensus, production, thresholds
 
     if view == "heal_sweep":
-        return benchmark.sweep(figures)
+        return thresholds.sweep(figures)
     if view == "heal_queue":
         return [
             production.verdict(figures.row("heal_production")),

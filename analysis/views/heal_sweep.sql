@@ -15,6 +15,13 @@
 -- review_rate: declined over scenarios.
 -- false_heals_per_accepted: false_heals over accepted.
 -- false_heals_per_removed: false_on_removed over removed.
+-- recall_low: The lower end of the 95% interval of recall.
+-- recall_high: Its upper end.
+-- false_heals_per_accepted_low: The lower end of the 95% interval of false_heals_per_accepted.
+-- false_heals_per_accepted_high: Its upper end.
+-- false_heals_per_removed_low: The lower end of the 95% interval of false_heals_per_removed.
+-- false_heals_per_removed_high: Its upper end.
+-- unbeaten: No other threshold has as many correct heals with fewer false ones, or more with as few.
 WITH thresholds AS (
     SELECT DISTINCT unnest(list_append(list_transform(range(101), lambda step: step / 100), known_from)) AS threshold, known_from
     FROM heal_overlap
@@ -41,6 +48,18 @@ SELECT
     *,
     unnest(heal_rates(correct_heals, accepted, surviving, declined, scenarios)),
     rate(false_heals, accepted) AS false_heals_per_accepted,
-    rate(false_on_removed, removed) AS false_heals_per_removed
+    rate(false_on_removed, removed) AS false_heals_per_removed,
+    -- A lower end of zero may round to -0.
+    abs(round(wilson(correct_heals, surviving, -1), 4)) AS recall_low,
+    round(wilson(correct_heals, surviving, 1), 4) AS recall_high,
+    abs(round(wilson(false_heals, accepted, -1), 4)) AS false_heals_per_accepted_low,
+    round(wilson(false_heals, accepted, 1), 4) AS false_heals_per_accepted_high,
+    abs(round(wilson(false_on_removed, removed, -1), 4)) AS false_heals_per_removed_low,
+    round(wilson(false_on_removed, removed, 1), 4) AS false_heals_per_removed_high,
+    CASE WHEN known THEN NOT EXISTS (
+        FROM counts AS other
+        WHERE other.correct_heals >= counts.correct_heals AND other.false_heals <= counts.false_heals
+            AND (other.correct_heals > counts.correct_heals OR other.false_heals < counts.false_heals)
+    ) END AS unbeaten
 FROM counts
 ORDER BY threshold

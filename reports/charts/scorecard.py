@@ -4,9 +4,11 @@ import altair as alt
 import polars as pl
 
 from ...core.trial_records import OUTCOMES
+from ..render.labels import distinct_labels
 from .theme import SERIES_COLOURS, STATUS_COLOURS, chart_data
 
 _ROW_HEIGHT = 26
+_LABEL_LENGTH = 24
 
 
 def interval_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
@@ -20,7 +22,7 @@ def interval_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
         y=_name_axis(), tooltip=[alt.Tooltip("name:N", title="Name"), alt.Tooltip("figure:N", title=title)]
     )
     return alt.LayerChart(
-        data=chart_data(points),
+        data=chart_data(_labelled(points)),
         layer=[
             base.mark_bar(color=SERIES_COLOURS[0], opacity=0.25, size=10, cornerRadius=3).encode(
                 x=alt.X("low:Q", axis=axis, scale=scale), x2="high:Q"
@@ -52,7 +54,9 @@ def outcome_chart(scores: pl.DataFrame) -> alt.Chart:
         range=[STATUS_COLOURS[key] for _, key in parts.values()],
     )
     chart: alt.Chart = (
-        alt.Chart(chart_data(bars), title="Outcomes", width="container", height=alt.Step(_ROW_HEIGHT))
+        alt.Chart(
+            chart_data(_labelled(bars)), title="Outcomes", width="container", height=alt.Step(_ROW_HEIGHT)
+        )
         .mark_bar(size=16)
         .encode(
             x=alt.X("trials:Q", stack="normalize", axis=alt.Axis(format=".0%", title=None, tickCount=5)),
@@ -65,5 +69,10 @@ def outcome_chart(scores: pl.DataFrame) -> alt.Chart:
     return chart
 
 
+def _labelled(rows: pl.DataFrame) -> pl.DataFrame:
+    labels = distinct_labels(map(str, rows["name"]), _LABEL_LENGTH)
+    return rows.with_columns(label=pl.Series([labels[str(name)] for name in rows["name"]], dtype=pl.String))
+
+
 def _name_axis() -> alt.Y:
-    return alt.Y("name:N", title=None, sort=None, axis=alt.Axis(labelLimit=120))
+    return alt.Y("label:N", title=None, sort=None, axis=alt.Axis(labelLimit=0))

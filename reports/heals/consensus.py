@@ -6,7 +6,7 @@ from ...analysis.heals.figures import HealFigures
 from ...analysis.view_reader import Row
 from ..render.blocks import Block, Heading, Paragraph, Table
 from ..render.format_values import counted
-from .formatting import rate_cell, share, short_name
+from .formatting import rate_cell, share, short_names
 
 
 def verdict(figures: HealFigures) -> Paragraph:
@@ -21,12 +21,14 @@ def verdict(figures: HealFigures) -> Paragraph:
 
 
 def consensus(figures: HealFigures) -> Iterator[Block]:
-    yield Heading("Does agreement among providers help?", anchor="heal-consensus")
+    yield Heading("Does agreement among model providers help?", anchor="heal-consensus")
     yield verdict(figures)
     rows = figures.view("heal_consensus").to_dicts()
-    yield Table(("element", *_AGREEMENT), [(row["element"], *_agreement(row)) for row in rows])
     yield Table(
-        ("element", "not unanimous: picks differ", "some declined", "all declined"),
+        ("Element", *_AGREEMENT), [(row["element"], *_agreement(row)) for row in rows]
+    ).without_empty_columns()
+    yield Table(
+        ("Not unanimous, by element", "Picks differ", "Some declined", "All declined"),
         [(row["element"], row["scattered"], row["partial"], row["all_declined"]) for row in rows],
     )
     yield Paragraph(
@@ -40,37 +42,39 @@ def by_pool(figures: HealFigures) -> Iterator[Block]:
     yield Heading("By the number of providers asked", 3)
     rows = figures.view("heal_consensus_by_pool").to_dicts()
     yield Table(
-        ("element", "pool", *_AGREEMENT), [(r["element"], r["pool_size"], *_agreement(r)) for r in rows]
-    )
+        ("Element", "Providers", *_AGREEMENT), [(r["element"], r["pool_size"], *_agreement(r)) for r in rows]
+    ).without_empty_columns()
 
 
 def by_provider(figures: HealFigures) -> Iterator[Block]:
     yield Heading("By provider", 3)
     rows = figures.view("heal_consensus_by_provider").to_dicts()
+    names = short_names(row["provider"] for row in rows)
     yield Table(
-        ("element", "provider", *_AGREEMENT),
-        [(r["element"], short_name(r["provider"]), *_agreement(r)) for r in rows],
-    )
+        ("Provider", "Element", *_AGREEMENT),
+        [(names[row["provider"]], row["element"], *_agreement(row)) for row in rows],
+    ).without_empty_columns()
+    votes = {"Declined": "declined", "Right": "correct", "Wrong": "wrong_picks"}
+    note = "Right is a vote for the element that the test meant, or a decline where that was removed."
+    if any(row["unknown_picks"] for row in rows):
+        votes["Unknown"] = "unknown_picks"
+        note += " Unknown is a vote of which the log does not say whether it was right."
     yield Table(
-        ("element", "provider", "failed/asked", "declined", "right", "wrong", "unknown"),
+        ("Provider", "Element", "Failed, of asked", *votes),
         [
             (
+                names[row["provider"]],
                 row["element"],
-                short_name(row["provider"]),
                 rate_cell(row, "failure_rate"),
-                *(row[key] for key in ("declined", "correct", "wrong_picks", "unknown_picks")),
+                *(row[key] for key in votes.values()),
             )
             for row in rows
         ],
     )
-    yield Paragraph(
-        "Right is the true successor, or a decline where the element was removed. Unknown is a vote for a "
-        "candidate of which the log does not say whether it was the successor.",
-        "aside",
-    )
+    yield Paragraph(note, "aside")
 
 
-_AGREEMENT = ("usable/asked", "unanimous/usable", "right/unanimous")
+_AGREEMENT = ("Usable, of asked", "Unanimous, of usable", "Right, of unanimous")
 
 
 def _agreement(row: Row) -> tuple[str, ...]:

@@ -1,9 +1,11 @@
 """Formats the figures and names of the heal reports."""
 
+from collections.abc import Iterable
+
 from ...analysis.view_reader import Row
 from ..render.blocks import Figure
-from ..render.excerpts import shortened
-from ..render.format_values import percent
+from ..render.format_values import interval, percent
+from ..render.labels import distinct_labels
 
 _RATE_COUNTS = {
     "precision": ("correct_heals", "accepted"),
@@ -23,6 +25,13 @@ def rate_cell(row: Row, rate: str) -> Figure:
     """Format one of a view's rates with its counts, as `17/42 (40%)`."""
     part, whole = _RATE_COUNTS[rate]
     return _cell(row[part], row[whole], row[rate])
+
+
+def interval_cell(row: Row, rate: str) -> Figure:
+    """Format a rate with its counts and its interval, as `17/42 (40%) [27–56%]`."""
+    if row[rate] is None:
+        return rate_cell(row, rate)
+    return Figure(f"{rate_cell(row, rate)} {interval(row[f'{rate}_low'], row[f'{rate}_high'])}")
 
 
 def share(part: int, whole: int) -> Figure:
@@ -47,11 +56,5 @@ def score_range(low: float | None, high: float | None) -> str | None:
     return score(low) if score(low) == score(high) else f"{score(low)} to {score(high)}"
 
 
-def short_name(text: str) -> str:
-    return shortened(text, _NAME_LENGTH)
-
-
-def old_to_new(heal: Row) -> str:
-    """Format a heal as `Submit → Cancel`, by name where the log has one, else by locator."""
-    ends = (heal[f"{end}_name"] or heal[f"{end}_locator"] or "(not logged)" for end in ("old", "new"))
-    return " → ".join(map(short_name, ends))
+def short_names(names: Iterable[str]) -> dict[str, str]:
+    return distinct_labels(names, _NAME_LENGTH)

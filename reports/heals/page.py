@@ -6,16 +6,28 @@ from pathlib import PurePath
 from ...analysis.filters import Filters, describe_filters
 from ...analysis.heals.figures import HealFigures
 from ...core.wording import first_few
-from ..render.blocks import Block, Document, Heading, Paragraph
+from ..render.blocks import Block, Code, Document, Facts, Heading, Paragraph, Phrase, Section
 from ..render.format_values import counted
 from ..report import Report, with_named_charts
-from . import benchmark, consensus, production
-from .formatting import short_name
+from . import benchmark, consensus, production, thresholds
+from .formatting import short_names
 
 _TITLE = "Locator heals"
 _FILES_NAMED = 3
 _TERMINAL_ROWS = 20
 _PAGE_ROWS = 200
+_WORDS = (
+    ("Locator", "How a test finds an element on the page, such as a CSS selector."),
+    ("Heal", "A healer's replacement for a broken locator. A false heal picks the wrong element."),
+    ("Production", "Real test runs. Their logs say which heals were applied, and not which were right."),
+)
+_BENCHMARK_WORDS = (
+    ("Benchmark", "Pages changed on purpose, so that the right answer is known. Each change is a scenario."),
+    ("Surviving, removed", "Whether the element that the test meant is still on the changed page."),
+    ("Score, threshold", "How sure the healer is of its pick, and the least score at which it accepts one."),
+    ("Declined", "The healer applied no heal, and left the test to a person."),
+    ("Provider", "A language model that the healer asks to vote for an element."),
+)
 
 
 def no_heals(filters: Filters) -> str:
@@ -24,9 +36,13 @@ def no_heals(filters: Filters) -> str:
             " A benchmark's votes file has no time." if filters.get("since") or filters.get("until") else ""
         )
         return f"No heal matches {asked}.{undated}"
-    return (
-        "The store holds no heals. Run truegreen ingest on Automation Sandbox's healing report or ablation "
-        "votes, a Healenium report, or native reports with a heals list. truegreen demo has synthetic ones."
+    return Phrase(
+        "The store holds no heals. Run ",
+        Code("truegreen ingest"),
+        " on Automation Sandbox's healing report or ablation "
+        "votes, a Healenium report, or native reports with a heals list. ",
+        Code("truegreen demo"),
+        " has synthetic ones.",
     )
 
 
@@ -37,7 +53,7 @@ def heal_report(figures: HealFigures, filters: Filters) -> Report:
     sizes = (
         (figures.row("heal_production")["events"], "production event", "production events"),
         (figures.row("heal_totals")["scenarios"], "benchmark scenario", "benchmark scenarios"),
-        (int(figures.view("heal_consensus")["asked"].sum()), "provider poll", "provider polls"),
+        (int(figures.view("heal_consensus")["asked"].sum()), "vote among providers", "votes among providers"),
     )
     parts = [counted(*size) for size in sizes if size[0]]
     parts += describe_filters(filters)
@@ -48,11 +64,14 @@ def heal_blocks(figures: HealFigures, *, on_a_page: bool = False) -> Iterator[Bl
     """Yield each part for which there is data. Production heals come first, since they call for action."""
     yield from _verdicts(figures)
     yield _log_files_note(figures.paths())
+    if on_a_page:
+        has_benchmark = figures.row("heal_totals")["scenarios"] or figures.view("heal_consensus").height
+        yield Section("Words used here", [Facts(_WORDS + (_BENCHMARK_WORDS if has_benchmark else ()))])
     if figures.row("heal_production")["accepted"]:
         yield from production.production(figures, _PAGE_ROWS if on_a_page else _TERMINAL_ROWS)
     if figures.row("heal_totals")["scenarios"]:
         yield from benchmark.tiers(figures)
-        yield from benchmark.sweep(figures, charts=on_a_page)
+        yield from thresholds.sweep(figures, charts=on_a_page)
     if not figures.view("heal_consensus").is_empty():
         yield from consensus.consensus(figures)
         yield from consensus.by_pool(figures)
@@ -75,11 +94,11 @@ def heal_section(figures: HealFigures) -> Iterator[Block]:
         yield consensus.verdict(figures)
     yield from production.known_false(figures.known_false(), production.SECTION_ROWS)
     yield from production.queue(figures.view("heal_queue"), production.SECTION_ROWS)
-    yield Paragraph("truegreen heals gives the detail.", "aside")
+    yield Paragraph(Phrase(Code("truegreen heals"), " gives the detail."), "aside")
 
 
 def _log_files_note(paths: list[str]) -> Paragraph:
-    names = [short_name(PurePath(path).name) for path in paths]
+    names = list(short_names(PurePath(path).name for path in paths).values())
     return Paragraph(f"From {first_few(names, _FILES_NAMED)}.", "aside")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...analysis.heals.week import WeekOfHeals
-from ..render.blocks import Block, Heading, Paragraph
+from ..render.blocks import Block, Code, Heading, Paragraph, Phrase
 from ..render.format_values import counted
 from . import production
 
@@ -22,4 +22,7 @@ def week_of_heals(heals: WeekOfHeals | None) -> Iterator[Block]:
     yield from production.queue(heals.suspects, production.SECTION_ROWS)
     left_out = {"the benchmark": heals.scenarios, counted(heals.undated, "undated heal"): heals.undated}
     if elsewhere := " and ".join(what for what, count in left_out.items() if count):
-        yield Paragraph(f"For {elsewhere}, which this report leaves out, run truegreen heals.", "aside")
+        yield Paragraph(
+            Phrase(f"For {elsewhere}, which this report leaves out, run ", Code("truegreen heals"), "."),
+            "aside",
+        )

@@ -50,6 +50,11 @@ def percent(rate: float | None) -> str:
     return ">99%" if 0.99 < rate < 1 else f"{rate:.0%}"
 
 
+def interval(low: float, high: float) -> str:
+    """Format the interval of a rate, as `[27–56%]`."""
+    return f"[{low * 100:.0f}–{high:.0%}]"
+
+
 def duration(milliseconds: float | None) -> str:
     """Format a duration in seconds, minutes or hours. Empty if it is not known."""
     if milliseconds is None:

@@ -7,11 +7,12 @@ import polars as pl
 from ...analysis.scorecard.pairs import ALPHA, FEWEST_DIFFERENCES
 from ...analysis.view_reader import Row
 from ..render.blocks import Badge, Block, Bullets, Chart, Figure, Heading, Paragraph, Section, Table
-from ..render.format_values import counted, dollars, p_value, percent
+from ..render.format_values import counted, dollars, interval, p_value, percent
 
 RowFormatters = Mapping[str, Callable[[Row], str]]
 
 NOT_SCORED = "not scored"
+_NO_FIGURE = {NOT_SCORED, "cannot tell", "not reported", "no reruns"}
 
 
 def amount(value: float | None) -> str:
@@ -32,20 +33,20 @@ _METRICS: dict[str, tuple[str, Callable[[float], str]]] = {
     "clear_rate": ("Clear edits", percent),
     "reproducibility": ("Reproducibility", percent),
     "artifact_completeness": ("Artifact completeness", percent),
-    "repair_convergence": ("Convergence", percent),
-    "strict_convergence": ("Strict convergence", percent),
+    "repair_convergence": ("Ended green", percent),
+    "strict_convergence": ("Green with no test weakened", percent),
     "mean_repairs": ("Repairs", amount),
     "rejected_findings": ("Rejected findings per family", amount),
     "cost_usd": ("Cost per family", dollars),
 }
 
 
-def rate_text(row: Row, rate: str, part: str, whole: str, interval: str | None = None) -> str:
+def rate_text(row: Row, rate: str, part: str, whole: str, bounds: str | None = None) -> str:
     """Format a view's rate with its counts and interval, such as `70% (7/10) [40–89%]`."""
     if row[rate] is None:
         return NOT_SCORED
-    low, high = (row[f"{interval or rate}_{end}"] for end in ("low", "high"))
-    return f"{per_trial(row[rate])} ({row[part]:,}/{row[whole]:,}) [{low * 100:.0f}–{high:.0%}]"
+    low, high = (row[f"{bounds or rate}_{end}"] for end in ("low", "high"))
+    return f"{per_trial(row[rate])} ({row[part]:,}/{row[whole]:,}) {interval(low, high)}"
 
 
 def distance(row: Row) -> str:
@@ -54,12 +55,17 @@ def distance(row: Row) -> str:
     return f"{amount(row['median_distance'])}, {amount(row['mean_distance'])} (n={row['measured_edits']:,})"
 
 
-def side_by_side(scores: pl.DataFrame, by: str, formatters: RowFormatters) -> Table:
+def side_by_side(scores: pl.DataFrame, by: str, formatters: RowFormatters) -> Iterator[Block]:
+    """Yield a table with a column for each row of `scores`, and a note of the figures that none has."""
     rows = scores.to_dicts()
-    return Table(
+    figures = {label: [Figure(formatter(row)) for row in rows] for label, formatter in formatters.items()}
+    lacking = [label for label, values in figures.items() if _NO_FIGURE.issuperset(values)]
+    yield Table(
         ["Figure", *(row[by] for row in rows)],
-        [[label, *(Figure(formatter(row)) for row in rows)] for label, formatter in formatters.items()],
+        [[label, *values] for label, values in figures.items() if label not in lacking],
     )
+    if lacking:
+        yield Paragraph(f"No {by} has data for: {'; '.join(lacking).lower()}.", "aside")
 
 
 def rate_chart(
@@ -68,12 +74,10 @@ def rate_chart(
     """Yield the chart of a rate, unless no row has it. `columns` are the arguments of `rate_text`."""
     from ..charts.scorecard import interval_chart
 
-    rate, interval = columns[0], columns[3] if columns[3:] else columns[0]
+    rate, bounds = columns[0], columns[3] if columns[3:] else columns[0]
     if not (known := scores.drop_nulls(rate)).is_empty():
         figures = pl.Series([rate_text(row, *columns) for row in known.to_dicts()])
-        points = known.select(
-            name=by, rate=rate, low=f"{interval}_low", high=f"{interval}_high", figure=figures
-        )
+        points = known.select(name=by, rate=rate, low=f"{bounds}_low", high=f"{bounds}_high", figure=figures)
         yield Chart(interval_chart(points, title).properties(name=rate), caption)
 
 
@@ -85,8 +89,9 @@ def differences(pairs: pl.DataFrame, unit: str, units: str, detailed: bool) -> I
     yield Bullets([_sentence(group, unit, units) for group in groups])
     yield Paragraph(
         f"Each pair is compared only on the {units} that both ran, each {unit} counting once. "
-        f"A difference is within noise unless a paired permutation test gives p below {ALPHA}, adjusted for "
-        f"the number of pairs. That takes at least {FEWEST_DIFFERENCES} {units} that differ, "
+        "A difference is within noise unless its p, the chance of so large a one between equals, is below "
+        f"{ALPHA} (a paired permutation test, adjusted for the number of pairs). "
+        f"That takes at least {FEWEST_DIFFERENCES} {units} that differ, "
         "so within noise does not mean equal.",
         "aside",
     )

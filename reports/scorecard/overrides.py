@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...analysis.scorecard.overrides import Overrides
-from ..render.blocks import Block, Figure, Heading, Paragraph, Table
+from ..render.blocks import Block, Code, Figure, Heading, Paragraph, Phrase, Table
 from ..render.format_values import counted
 from .flags import flag_blocks, flag_count
 from .formatting import rate_text
@@ -27,11 +27,14 @@ def override_blocks(overrides: Overrides | None) -> Iterator[Block]:
             for row in overrides.scores.to_dicts()
         ],
     )
-    note = "From the score sheets, with 95% intervals. truegreen compare gives the whole scorecard."
+    note = (
+        "From the score sheets, with 95% intervals. A flagged trial is marked correct on the sheet, "
+        "but weakened a test or was rejected."
+    )
     if overrides.undated:
         undated = counted(overrides.undated, "trial has", "trials have")
         note += f" {undated} no date, and so may lie outside this period."
-    yield Paragraph(note, "aside")
+    yield Paragraph(Phrase(f"{note} ", Code("truegreen compare"), " gives the whole scorecard."), "aside")
     if not overrides.types.is_empty():
         yield override_table(overrides.types, "agent")
     if not overrides.flagged.is_empty():

@@ -6,9 +6,23 @@ import polars as pl
 
 from ...analysis.scorecard.comparing import TrialComparison
 from ...analysis.view_reader import Row
-from ..render.blocks import Badge, Block, Bullets, Chart, Figure, Heading, Paragraph, Section, Table, Tone
+from ..render.blocks import (
+    Badge,
+    Block,
+    Bullets,
+    Chart,
+    Code,
+    Facts,
+    Figure,
+    Heading,
+    Paragraph,
+    Phrase,
+    Section,
+    Table,
+    Tone,
+)
 from ..render.format_values import counted, percent
-from .flags import flag_blocks, flag_count
+from .flags import FLAGGED_ANCHOR, flag_blocks, flag_count
 from .formatting import (
     NOT_SCORED,
     RowFormatters,
@@ -33,6 +47,21 @@ _PATTERNS: dict[str, tuple[str, Tone, str]] = {
     ),
     "opaque": ("high recovery, opaque edits", "bad", "risky without an audit trail and rollback"),
 }
+_WORDS = (
+    ("Trial", "One try at one failure that was injected into a flow, which is a tested user journey."),
+    ("Cell", "One flow with one class of failure, with all its reruns."),
+    ("Override", "A time when a person had to step in. The rate is per trial, so it can pass 100%."),
+    (
+        "Flagged",
+        "Marked correct on the score sheet, but the edit weakened the test or a reviewer rejected it.",
+    ),
+    ("Strict recovery", "Recovered correctly, and not flagged."),
+    ("Steps changed", "How many of the test's actions and checks the repair added, removed or replaced."),
+    ("Maintenance cost", "The work left for a person: 0 none, 1 minor, 2 moderate, 3 a rewrite."),
+    ("Transparency", "How easy the edit is to understand, as scored on the sheet."),
+    ("Reproducibility", "The share of cells whose reruns all ended alike."),
+    ("Artifact completeness", "How much of the evidence was kept: logs, diffs, screenshots and traces."),
+)
 
 
 def _cost(row: Row) -> str:
@@ -82,15 +111,17 @@ def trial_blocks(compared: TrialComparison, *, detailed: bool) -> Iterator[Block
         yield Paragraph("Trials with no model are under (none). Add a model column to the sheet.", "doubt")
     if not compared.flagged.is_empty():
         yield flag_count(compared.flagged)
+    if detailed:
+        yield Section("Words used here", [Facts(_WORDS)])
     yield from _patterns(compared)
     yield Heading("Side by side")
-    yield side_by_side(compared.scores, by, _ROWS)
+    yield from side_by_side(compared.scores, by, _ROWS)
     yield from _notes(compared)
     if detailed:
         yield from _charts(compared)
     yield from differences(compared.pairs, "cell", "cells", detailed)
     if not compared.flagged.is_empty():
-        yield Heading("Flagged trials")
+        yield Heading("Flagged trials", anchor=FLAGGED_ANCHOR)
         yield from flag_blocks(compared.flagged)
     yield Heading("By failure class")
     yield from class_blocks(compared) if detailed else [_class_table(compared)]
@@ -107,7 +138,7 @@ def class_blocks(compared: TrialComparison) -> Iterator[Block]:
     ):
         kind = group["failure_class"][0]
         types = compared.overrides.filter(failure_class=kind)
-        tables = [side_by_side(group, by, _ROWS), *([override_table(types, by)] if types.height else [])]
+        tables = [*side_by_side(group, by, _ROWS), *([override_table(types, by)] if types.height else [])]
         yield Section(f"{kind.capitalize()}: every figure", tables)
 
 
@@ -188,7 +219,8 @@ def _notes(compared: TrialComparison) -> Iterator[Block]:
                 "weakened the test."
             )
     if compared.scores["unjudged"].sum():
-        notes.append('See why with truegreen sql "select sheet_row, unjudged_reason from trials".')
+        query = Code('truegreen sql "select sheet_row, unjudged_reason from trials"')
+        notes.append(Phrase("See why with ", query, "."))
     if notes:
         yield Bullets(notes)
 

@@ -1,5 +1,7 @@
 import json
+import re
 
+import polars as pl
 import pytest
 from browser import chromium, open_page  # noqa: F401
 from histories import attempt, store_of
@@ -56,6 +58,32 @@ def test_a_person_gets_every_analysis_with_its_limits(store):
 def test_a_flag_picks_the_one_table_for_a_program(store, flags, view):
     rows, expected = json.loads(heals(store, *flags, "--format", "json").stdout), store.sql(f"FROM {view}")
     assert (len(rows), list(rows[0])) == (expected.height, expected.columns)
+
+
+def test_the_sweep_lists_each_unbeaten_threshold_with_intervals_and_a_warning(store):
+    text = heals(store, "--sweep").stdout
+    ranges = [
+        (float(low), float(high or low))
+        for low, high in re.findall(r"^([\d.]+)(?: to ([\d.]+))? .*%\]", text, re.MULTILINE)
+    ]
+    listed = store.heal_sweep().filter(
+        pl.any_horizontal(pl.col("threshold").is_between(*each) for each in ranges[1:])
+    )
+    assert 0.93 in listed["threshold"]
+    assert listed["unbeaten"].all()
+    assert listed.equals(store.heal_sweep().filter("unbeaten", pl.col("threshold") > ranges[0][1]))
+    assert "hindsight" in text
+
+
+def test_long_locators_keep_the_part_that_differs(tmp_path):
+    path = "main > section.checkout > " * 6
+    heal = {"old_locator": "#pay", "old_name": "Submit", "new_name": "Cancel"}
+    logged = [
+        heal | {"locator_key": f"{path}#{name} > {path}", "new_locator": f"#{name}"}
+        for name in ("visa", "amex")
+    ]
+    text = heals(store_of(tmp_path, attempt(heals=logged)), "--queue").stdout
+    assert ("#visa" in text, "#amex" in text, path in text) == (True, True, False)
 
 
 def test_the_queue_alone_has_every_id(store):

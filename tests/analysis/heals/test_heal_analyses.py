@@ -87,6 +87,11 @@ def test_the_sweep_only_ever_declines_more(tmp_path):
     assert at[0.7] == (True, 2, 1, 2 / 3, 2 / 3)
     assert at[0.81] == (True, 1, 0, 1 / 3, 1)
     assert at[0.91] == (True, 0, 0, 0, None)
+    unbeaten = store.heal_sweep().filter("unbeaten")
+    assert [round(step * 100) for step in unbeaten["threshold"]] == [*range(66, 71), *range(81, 91)]
+    # Wilson's intervals for 1 of 3 and for 0 of 3.
+    ends = ("recall_low", "recall_high", "false_heals_per_removed_low", "false_heals_per_removed_high")
+    assert unbeaten.select(ends).row(-1) == pytest.approx((0.0615, 0.7923, 0, 0.5615), abs=1e-4)
     overlap = (
         "SELECT separable, surviving_in_overlap, removed_in_overlap, correct_above_false FROM heal_overlap"
     )

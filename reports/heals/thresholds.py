@@ -23,7 +23,7 @@ def sweep(figures: HealFigures, *, charts: bool = False) -> Iterator[Block]:
         band = " The shaded band is where the two overlap." if overlap["separable"] is False else ""
         yield Chart(score_chart(bins, overlap), f"Scores of the picks, accepted or not.{band}")
     if steps.is_empty():
-        yield Paragraph("No accepted heal has a score, so there is no threshold to vary.", "doubt")
+        yield Paragraph("No accepted heal has a score, so there is no threshold to sweep.", "doubt")
         return
     if overlap["highest_false"] is not None:
         totals = figures.row("heal_totals")

@@ -100,12 +100,22 @@ def test_an_empty_table_is_explained(store):
     assert "one of --sweep" in heals(store, "--sweep", "--queue", status=2).stderr
 
 
-def test_the_page_draws_its_charts_and_keeps_names_as_text(store, tmp_path, open_page):  # noqa: F811
+def test_the_page_draws_its_charts_sorts_shares_and_keeps_text(store, tmp_path, open_page):  # noqa: F811
     heals(store, "-o", tmp_path / "heals.html")
     page = open_page(tmp_path / "heals.html")
     assert [marks > 10 for marks in page.charts] == [True, True]
     assert HOSTILE in page.text
     assert (page.errors, page.requests) == ([], [])
+    columns = page.page.evaluate(
+        """() => [...document.querySelectorAll("th")].map(header => {
+            header.click();
+            const { rows } = header.closest("table").tBodies[0];
+            return [...rows].map(row => row.cells[header.cellIndex].textContent);
+        })"""
+    )
+    shares = [[int(n) for n in re.findall(r"\((\d+)%\)", " ".join(column))] for column in columns]
+    assert sum(map(bool, shares)) == 18
+    assert all(each == sorted(each, reverse=True) for each in shares)
 
 
 @pytest.mark.slow

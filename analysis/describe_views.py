@@ -31,5 +31,5 @@ def describe(database: Database, view: str | None = None) -> pl.DataFrame:
     if with_column:
         raise TruegreenError(f"{wanted} is no view, but a column of {', '.join(with_column)}")
     near = get_close_matches(wanted, columns["view"].unique(maintain_order=True), n=3)
-    advice = did_you_mean(near, "`truegreen schema` lists them")
+    advice = did_you_mean(near, "`truegreen schema` lists the main ones")
     raise TruegreenError(f"no view is named {view!r}; {advice}")

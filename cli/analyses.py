@@ -15,16 +15,24 @@ def summary(filters: GivenOptions, db: DbOption = DEFAULT_DB, output: FormatOpti
     """Show what was really fixed, and what only looks so.
 
     Gives repair convergence beside strict convergence, then each false green with the edit that made it
-    pass and the failure that it hid. As json or csv, it is the one row of the overview view.
+    pass and how the test was failing. A period is judged as it stood at its end. As json or csv, it is the
+    one row of the overview view.
 
     \b
     Example:
       truegreen summary --since 2026-03-02 --agent healer
     """
-    from ..reports.summary import JUDGED_FINDINGS, summary_blocks
+    from ..reports.summary import EARLIER_WEAKENINGS, JUDGED_FINDINGS, summary_blocks
 
     overview, *details = read_views(
-        db, filters, "overview", "families", "findings", JUDGED_FINDINGS, "signature_counts"
+        db,
+        filters,
+        "overview",
+        "families",
+        "findings",
+        JUDGED_FINDINGS,
+        "signature_counts",
+        EARLIER_WEAKENINGS,
     )
     show_rows(overview, output, lambda row: summary_blocks(row, *details))
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import duckdb
 
 from ..core.errors import TruegreenError
-from ..reports.dictionary import view_blocks
-from ..reports.render.blocks import Facts
+from ..reports.dictionary import index_table, view_blocks
+from ..reports.render.blocks import Facts, Paragraph
 from ..store.store import Store
 from .interrupts import raising_on_ctrl_c
 from .options import Format, GivenOptions
@@ -32,8 +32,10 @@ def run_prompt(store: Store, filters: GivenOptions, output: Format) -> None:
                         show_blocks(
                             [Facts(columns.select("view", "about").unique(maintain_order=True).rows())]
                         )
-                    case [".schema", *views]:
-                        show_blocks(view_blocks(store.schema(*views[:1])))
+                    case [".schema"]:
+                        show_blocks([index_table(), Paragraph(".views lists them all.", "aside")])
+                    case [".schema", view, *_]:
+                        show_blocks(view_blocks(store.schema(view)))
                     case [first, *_] if first.startswith("."):
                         remark(_HELP)
                     case [_, *_]:

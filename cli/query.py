@@ -54,16 +54,22 @@ def sql(
 
 
 def schema(
-    view: Annotated[str | None, typer.Argument(metavar="[VIEW]", help="Only this view.")] = None,
+    view: Annotated[str | None, typer.Argument(metavar="[VIEW]", help="Explain this view.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Explain every view.")] = False,
     db: DbOption = DEFAULT_DB,
     output: FormatOption = Format.TABLE,
 ) -> None:
     """Show the views, and what their columns mean.
 
+    With no argument, lists the views to start from. As json or csv, it then gives every column of every view.
+
     \b
     Example:
+      truegreen schema
       truegreen schema families
     """
-    from ..reports.dictionary import view_blocks
+    from ..reports.dictionary import index_blocks, view_blocks
 
-    show_rows(open_store(db).schema(view), output, view_blocks)
+    if every and view is not None:
+        raise UsageError("give a view or --all, not both")
+    show_rows(open_store(db).schema(view), output, view_blocks if every or view else index_blocks)

@@ -48,7 +48,7 @@ as escapes, such as `\\x07`.
 _VIEWS_INTRODUCTION = """\
 # Views
 
-Generated from the store's own comments by `make docs`; `truegreen schema` prints the same.
+Generated from the store's own comments by `make docs`; `truegreen schema --all` prints the same.
 [Concepts and metrics](../concepts.md) explains the terms, and the [cookbook](cookbook.md) has examples.
 
 """

@@ -1,44 +1,68 @@
 """The gate's decisions for a person, for GitHub and for a test runner."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
-from .render.blocks import Badge, Block, Bullets, Heading, Paragraph, Table, Tone
+from .render.blocks import Block, Bullets, Code, Heading, Paragraph, Phrase
 from .render.format_values import families_text
 from .render.github import annotation
 
 if TYPE_CHECKING:
     import polars as pl
 
-_TONES: dict[str, Tone] = {"escalate": "bad", "retry": "doubt", "skip": "aside", "accept": "good"}
+_COMMAND = re.compile(r"`((?:truegreen|ingest) [^`]+)`")
+_GRAVEST_FIRST = ("escalate", "retry", "skip", "accept")
 _LEVELS = {"escalate": "error", "retry": "warning", "skip": "notice", "accept": "notice"}
 
 
 def gate_blocks(decisions: "pl.DataFrame") -> Iterator[Block]:
-    rows = sorted(decisions.to_dicts(), key=lambda row: list(_TONES).index(row["decision"]))
-    if len(rows) > 1:
-        yield Table(
-            ("family", "decision", "rule"),
-            [(row["family"], Badge(row["decision"], _TONES[row["decision"]]), row["rule"]) for row in rows],
-        )
+    """Yield the reasons, gravest first, then the counts. Among several, an accepted family is only counted."""
+    rows = sorted(decisions.to_dicts(), key=lambda row: _GRAVEST_FIRST.index(row["decision"]))
+    is_one_family = decisions["attempt_id"].count() == 1
+    only_counted = []
     for row in rows:
-        if len(rows) == 1 or _needs_explanation(row):
+        if row["decision"] == "accept" and row["attempt_id"] and not is_one_family:
+            only_counted.append(row)
+        else:
             yield Heading(f"{row['family']}: {row['decision']}", 3)
-            yield Bullets([reason["text"] for reason in row["evidence"]])
+            yield Bullets([_with_commands(reason["text"]) for reason in row["evidence"]])
     if len(rows) > 1:
         yield Paragraph(decision_counts(decisions))
+        yield from _caveats(only_counted)
+
+
+def _with_commands(text: str) -> Phrase:
+    pieces = _COMMAND.split(text)
+    return Phrase(*(Code(piece) if place % 2 else piece for place, piece in enumerate(pieces)))
+
+
+def _caveats(accepted: Sequence[dict[str, Any]]) -> Iterator[Block]:
+    """Count the accepted families that are no plain, verified green."""
+    counts = {
+        "unverified, so a weakened test could not be seen": sum(not row["verified"] for row in accepted),
+        "with a finding that does not block": sum(
+            any(reason["finding_id"] for reason in row["evidence"]) for row in accepted
+        ),
+        "with nothing left to run": sum(row["status"] != "green" for row in accepted),
+    }
+    if said := [f"{count:,} {what}" for what, count in counts.items() if count]:
+        every_reason = Code("truegreen gate --format json")
+        yield Paragraph(
+            Phrase(f"Among the accepted: {'; '.join(said)}. ", every_reason, " gives their reasons."), "doubt"
+        )
 
 
 def decision_counts(decisions: "pl.DataFrame") -> str:
     """Return a line such as `3 families: 1 escalate, 2 accept.` Rows of no family are not counted."""
     families = decisions.drop_nulls("attempt_id")["decision"].to_list()
-    counts = ", ".join(f"{families.count(name):,} {name}" for name in _TONES if name in families)
+    counts = ", ".join(f"{families.count(name):,} {name}" for name in _GRAVEST_FIRST if name in families)
     return f"{families_text(len(families))}: {counts}."
 
 
 def annotations(decisions: "pl.DataFrame") -> Iterator[str]:
     """Yield GitHub workflow commands: one for each finding, then one for a family's other reasons."""
-    for row in sorted(decisions.to_dicts(), key=lambda row: list(_TONES).index(row["decision"])):
+    for row in sorted(decisions.to_dicts(), key=lambda row: _GRAVEST_FIRST.index(row["decision"])):
         title = f"truegreen {row['decision']}: {row['family']}"
         rest = [reason for reason in row["evidence"] if not reason["finding_id"]]
         for reason in row["evidence"]:

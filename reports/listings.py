@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def family_blocks(families: "pl.DataFrame") -> Iterator[Block]:
     yield Table(
-        ("family", "outcome", "attempts", "max retry", "verified"),
+        ("family", "outcome", "attempts", "repairs", "verified"),
         [
             (row["family"], _outcome(row), row["attempts"], row["max_retry"], row["verified"])
             for row in families.to_dicts()
@@ -25,11 +25,11 @@ def repair_blocks(repairs: "pl.DataFrame", strategies: "pl.DataFrame") -> Iterat
         yield Paragraph("No test has been repaired.")
         return
     yield Table(
-        ("family", "retry", "strategy", "distance", "verdict", "then"),
+        ("family", "attempt", "strategy", "distance", "verdict", "then"),
         [
             (
                 row["family"],
-                row["retry"],
+                row["position"] + 1,
                 (row["strategy"] or "cannot tell") + (" (back again)" if row["oscillates"] else ""),
                 row["distance"],
                 row["verdict"].replace("_", " "),
@@ -48,9 +48,9 @@ def vanished_blocks(tests: "pl.DataFrame") -> Iterator[Block]:
         yield Paragraph("No test has vanished from a report.")
         return
     yield Table(
-        ("family", "retry", "test", "what happened", "now found as"),
+        ("family", "attempt", "test", "what happened", "now found as"),
         [
-            (row["family"], row["retry"], row["title"], row["explanation"], _new_file_or_title(row))
+            (row["family"], row["position"] + 1, row["title"], row["explanation"], _new_file_or_title(row))
             for row in tests.to_dicts()
         ],
     )
@@ -100,7 +100,7 @@ def pair_table(pairs: "pl.DataFrame") -> Table:
 
 def _outcome(family: dict[str, Any]) -> str:
     if not family["converged"]:
-        return f"open: {family['status'].replace('_', ' ')}"
+        return f"open: {family['status'].replace('no_artifact', 'nothing ran')}"
     if family["false_green"]:
         return "false green"
     if not family["verified"]:

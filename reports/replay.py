@@ -5,9 +5,9 @@ from typing import Any
 
 import polars as pl
 
-from .render.blocks import Badge, Block, Bullets, Figure, Heading, Paragraph, Table, out_of
-from .render.excerpts import shortened
+from .render.blocks import Badge, Block, Bullets, Code, Figure, Heading, Paragraph, Phrase, Table
 from .render.format_values import counted, dollars, duration
+from .render.labels import distinct_labels
 
 _EPISODES_SHOWN = 20
 _BUDGETS_SHOWN = 20
@@ -17,7 +17,9 @@ _CAUSES = {
     "preservation": "changed test",
     "stagnation": "repeated failure",
     "oscillation": "undone repair",
+    "no_artifact": "nothing ran",
 }
+_OUTCOMES = {"false_green": "false green", "not_converged": "never green"}
 _EFFECTS = {
     "cut_short": Badge("cut short", "bad"),
     "held_for_review": Badge("held for review", "doubt"),
@@ -41,7 +43,7 @@ def effects(budgets: pl.DataFrame) -> Iterator[Block]:
     unverified = (
         f" {now['unverified']:,} of the {now['honest']:,} are unverified." if now["unverified"] else ""
     )
-    honest = counted(now["honest"], "honest convergence")
+    honest = counted(now["honest"], "honest fix", "honest fixes")
     held = f", and held {now['held_for_review']:,} for review once green" if now["held_for_review"] else ""
     yield Paragraph(f"With a budget of {counted(now['budget'], 'repair')}, the gate would have:")
     yield Bullets(
@@ -59,21 +61,24 @@ def stops(episodes: pl.DataFrame) -> Iterator[Block]:
     )
     if stopped.is_empty():
         return
+    shown = stopped.head(_EPISODES_SHOWN)
+    labels = distinct_labels(shown["family"].to_list(), _NAME_LENGTH)
     yield Table(
-        ("family", "episode", "stopped at attempt", "because of", "attempts saved"),
+        ("family", "repair loop", "stopped at", "because of", "attempts saved"),
         [
             (
-                shortened(row["family"], _NAME_LENGTH),
-                _EFFECTS.get(row["effect"]) or row["outcome"].replace("_", " "),
-                out_of(row["stopped_at"], row["attempts"]),
+                labels[row["family"]],
+                _EFFECTS.get(row["effect"]) or _OUTCOMES[row["outcome"]],
+                f"attempt {row['stopped_position'] + 1}",
                 _CAUSES.get(row["rule"]) or row["rule"].replace("_", " "),
                 row["attempts_saved"],
             )
-            for row in stopped.head(_EPISODES_SHOWN).to_dicts()
+            for row in shown.to_dicts()
         ],
     )
     if (more := stopped.height - _EPISODES_SHOWN) > 0:
-        yield Paragraph(f"And {more:,} more: truegreen gate --replay --format csv lists them all.", "aside")
+        command = Code("truegreen gate --replay --format csv")
+        yield Paragraph(Phrase(f"And {more:,} more: ", command, " lists them all."), "aside")
 
 
 def recommended(budgets: pl.DataFrame) -> dict[str, Any] | None:
@@ -83,14 +88,14 @@ def recommended(budgets: pl.DataFrame) -> dict[str, Any] | None:
 def recommendation(budgets: pl.DataFrame) -> str:
     best = recommended(budgets)
     if best is None:
-        return "No episode converged honestly, so there is no ground to recommend a retry budget."
-    text = f"Recommended retry budget: {best['budget']:,}, the most that an honest convergence needed."
+        return "No repair loop ended in an honest fix, so there is no ground to recommend a retry budget."
+    text = f"Recommended retry budget: {best['budget']:,}, the most that an honest fix needed."
     keeps_all = budgets.filter(pl.col("within_budget") == pl.col("converged"))["budget"][0]
     if keeps_all == best["budget"]:
-        text += f" A budget of {keeps_all:,} keeps every converging family."
+        text += f" A budget of {keeps_all:,} keeps every loop that ended green."
     else:
         text += f" Only false greens needed more, up to {keeps_all:,}."
-    return f"{text} This is hindsight from {counted(best['honest'], 'episode')}, not a forecast."
+    return f"{text} This is hindsight from {counted(best['honest'], 'repair loop')}, not a forecast."
 
 
 def sweep_table(budgets: pl.DataFrame) -> Table:
@@ -99,7 +104,7 @@ def sweep_table(budgets: pl.DataFrame) -> Table:
     changes = figures.is_first_distinct() & (pl.int_range(pl.len()) < _BUDGETS_SHOWN)
     shown = budgets.filter(changes | pl.col("current") | pl.col("recommended"))
     return Table(
-        ("budget", "episodes within it", "honest cut short", "attempts saved", "note"),
+        ("budget", "green loops within it", "honest fixes cut short", "attempts saved", "note"),
         [
             (
                 row["budget"],

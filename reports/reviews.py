@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from .findings import finding_edit
-from .render.blocks import Block, Paragraph, Table
+from .render.blocks import Block, Code, Paragraph, Phrase, Table
 from .render.format_values import counted
 
 if TYPE_CHECKING:
@@ -17,7 +17,8 @@ def queue_blocks(queue: "pl.DataFrame") -> Iterator[Block]:
         return
     yield Paragraph(f"{counted(queue.height, 'finding waits', 'findings wait')} for a decision.", "doubt")
     yield from map(finding_edit, queue.to_dicts())
-    yield Paragraph('Decide with truegreen review --approve ID --reason "...", or --reject ID.', "aside")
+    approve, reject = Code('truegreen review --approve ID --reason "..."'), Code("--reject ID")
+    yield Paragraph(Phrase("Decide with ", approve, ", or ", reject, "."), "aside")
 
 
 def decision_blocks(reviews: "pl.DataFrame") -> Iterator[Block]:

@@ -11,18 +11,22 @@ from ..core.records import UNASSIGNED
 from .agent_logs import log_count
 from .findings import finding_edit
 from .proofs import proof_count
-from .render.blocks import Block, Facts, Heading, Paragraph
+from .render.blocks import Block, Code, Facts, Heading, Paragraph, Phrase
 from .render.format_values import counted, families_text, percent
 
 JUDGED_FINDINGS = "truegreen_internal.judged_findings"
 """The view that says which findings break strictness."""
 
+EARLIER_WEAKENINGS = "truegreen_internal.earlier_weakenings"
+
+_WORDS = "A family is a spec file, or the unit that a report names. Converged means ended green."
 _TRACK = ("family", "branch", "agent")
 _NAMES_SHOWN = 5
 _SIGNATURES_SHOWN = 3
-HOW_TO_CAPTURE = (
-    "To capture sources, run the tests with truegreen record -- COMMAND.\n"
-    "Or keep each run in its own folder with a copy of its tests."
+HOW_TO_CAPTURE = Phrase(
+    "To capture sources, run the tests with ",
+    Code("truegreen record -- COMMAND"),
+    ".\nOr keep each run in its own folder with a copy of its tests.",
 )
 
 
@@ -32,6 +36,7 @@ def summary_blocks(
     findings: pl.DataFrame,
     judged: pl.DataFrame,
     signatures: pl.DataFrame,
+    earlier_weakenings: pl.DataFrame,
 ) -> Iterator[Block]:
     totals = overview.row(0, named=True)
     unassigned = families.filter(family=UNASSIGNED)
@@ -39,10 +44,15 @@ def summary_blocks(
     false_greens = families.filter(false_green=True)
     weakenings = false_green_findings(findings, judged, false_greens)
     proofs = findings.filter("is_proven").unique("finding_id", keep="first")
-    yield from verdicts(totals, weakenings, proofs)
+    if earlier_weakenings.is_empty() or totals["false_greens"]:
+        yield from verdicts(totals, weakenings, proofs)
+    else:
+        yield from proof_count(proofs)
+    yield from _weakened_earlier(earlier_weakenings)
     if not totals["attempts"]:
         return
     yield _rates(totals)
+    yield from _carried_over(totals)
 
     if not false_greens.is_empty():
         yield Heading("False greens")
@@ -53,9 +63,8 @@ def summary_blocks(
         yield Heading("Unverified")
         yield Facts(unverified.select("family", "unverified_reason").head(_NAMES_SHOWN).rows())
         if unverified.height > _NAMES_SHOWN:
-            yield Paragraph(
-                f"These are {_NAMES_SHOWN} of {unverified.height:,}: see truegreen families.", "aside"
-            )
+            shown = f"These are {_NAMES_SHOWN} of {unverified.height:,}"
+            yield Paragraph(_see(shown, "families", "."), "aside")
         yield Paragraph(HOW_TO_CAPTURE)
 
     yield Heading("In brief")
@@ -65,6 +74,24 @@ def summary_blocks(
         yield Paragraph(
             f"The rates leave out {attempts} of no known family, listed as {UNASSIGNED}.", "aside"
         )
+    yield Paragraph(_WORDS, "aside")
+
+
+def _see(text: str, command: str, end: str = "") -> Phrase:
+    return Phrase(f"{text}: see ", Code(f"truegreen {command}"), end)
+
+
+def _weakened_earlier(families: pl.DataFrame) -> Iterator[Block]:
+    if count := families.height:
+        passes = counted(count, "family still passes", "families still pass")
+        text = f"{passes} with a test weakened before this period, which its rates leave out"
+        yield Paragraph(_see(text, "findings", "."), "bad")
+
+
+def _carried_over(totals: dict[str, Any]) -> Iterator[Block]:
+    if count := totals["families"] - totals["first_pass_families"]:
+        text = f"First pass leaves out {families_text(count)} whose repair began before this period."
+        yield Paragraph(text, "aside")
 
 
 def verdicts(
@@ -158,18 +185,17 @@ def _brief(
         yield "Not converged", _names(still_open)
     waiting = findings.filter(pl.col("decision").is_null(), pl.col("attempt_id").is_not_null())
     if to_review := waiting.filter(standing=True, verdict="review").height:
-        yield "To review", f"{counted(to_review, 'doubtful edit')}: see truegreen review"
+        yield "To review", _see(counted(to_review, "doubtful edit"), "review")
     if totals["mean_repairs"] is not None:
         yield "Repairs", f"mean {totals['mean_repairs']:.2f}, median {totals['median_repairs']:g}"
-    yield "Attempts", "{attempts:,}: {green:,} green, {no_artifact:,} with no artifact".format_map(totals)
-    yield "Executions", "{executions:,}: {passed:,} passed, {failed:,} failed".format_map(totals)
+    yield "Attempts", "{attempts:,}: {green:,} green, {no_artifact:,} in which nothing ran".format_map(totals)
+    yield "Tests run", "{executions:,}: {passed:,} passed, {failed:,} failed".format_map(totals)
     if commonest := signatures.head(_SIGNATURES_SHOWN).to_dicts():
         lines = (f"{row['signature']} in {counted(row['attempts'], 'attempt')}" for row in commonest)
-        yield "Top signatures", "\n".join(lines)
+        yield "Top failures", "\n".join(lines)
 
 
 def _names(families: pl.DataFrame) -> str:
-    names = families["family"].head(_NAMES_SHOWN).to_list()
-    if more := families.height - len(names):
-        names.append(f"and {more:,} more: see truegreen families")
-    return "\n".join(names)
+    names = "\n".join(families["family"].head(_NAMES_SHOWN))
+    more = families.height - _NAMES_SHOWN
+    return _see(f"{names}\nand {more:,} more", "families") if more > 0 else names

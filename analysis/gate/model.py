@@ -106,7 +106,6 @@ class GateAttempt:
     cost_usd: float | None
     is_rerun: bool
     returns_to_position: int | None
-    returns_to_retry: int | None
     failures: list[Failure] = field(default_factory=list)
     inventions: list[Invention] = field(default_factory=list)
     findings: list[GateFinding] = field(default_factory=list)

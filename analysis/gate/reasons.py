@@ -109,9 +109,8 @@ def _about_the_loop(rule: Rule, episode: Episode, policy: GateSettings) -> Itera
             )
             yield Reason(text, rule, failure.file, failure.line)
     elif rule is Rule.OSCILLATION and episode.returned:
-        retry, earlier = episode.returned.retry, episode.returned.returns_to_retry
-        version = "an earlier attempt" if retry == earlier else f"retry {earlier}"
-        yield Reason(f"Going in circles: retry {retry} went back to the code of {version}.", rule)
+        later, earlier = episode.returned.position + 1, (episode.returned.returns_to_position or 0) + 1
+        yield Reason(f"Going in circles: attempt {later} went back to the code of attempt {earlier}.", rule)
 
 
 def _accepted(episode: Episode, doubt: str | None, has_explained: bool) -> Reason:

@@ -36,6 +36,7 @@ _EPISODE_COLUMNS = pl.Schema(
         **dict.fromkeys(("attempts", "stopped_at", "attempts_saved"), pl.Int64()),
         **dict.fromkeys(("duration_ms_saved", "cost_usd_saved"), pl.Float64()),
         **dict.fromkeys(("branch", "agent", "episode_id"), pl.String()),
+        "stopped_position": pl.Int64(),
     }
 )
 _BUDGET_COLUMNS = pl.Schema(
@@ -98,6 +99,7 @@ class _ReplayedEpisode:
             "branch": first.branch,
             "agent": first.agent,
             "episode_id": first.episode_id,
+            "stopped_position": self.attempts[stop.place].position if stop else None,
         }
 
     def _effect(self, is_early: bool) -> str:

@@ -16,12 +16,14 @@ from .blocks import (
     Block,
     Bullets,
     Chart,
+    Code,
     Diff,
     Edit,
     Facts,
     Heading,
     Message,
     Paragraph,
+    Phrase,
     Section,
     Table,
     Tiles,
@@ -86,6 +88,8 @@ def print_blocks(blocks: Iterable[Block], console: Console) -> None:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, Phrase):
+        return "".join(f"`{_cell(part)}`" if isinstance(part, Code) else _cell(part) for part in value.parts)
     return cell_text(value).expandtabs(4)
 
 

@@ -4,8 +4,10 @@ from datetime import timedelta
 
 import pytest
 from histories import LOOSE, START, STRICT, attempt, playwright_report, spec, store_of
+from typer.testing import CliRunner
 
 import truegreen
+from truegreen.cli.app import app
 
 FIRST = {"since": "2026-03-02", "until": "2026-03-08"}
 SECOND = {"since": "2026-03-09", "until": "2026-03-15"}
@@ -17,6 +19,8 @@ MAIN, FIX = {"branch": "main"}, {"branch": "fix"}
 HISTORIES = {
     "mended": ([RED], [GREEN]),
     "weakened while red": ([RED, LOOSE_RED], [LOOSE_GREEN]),
+    "withdrawn later": ([RED, LOOSE_RED, LOOSE_RED], [GREEN]),
+    "withdrawn in time": ([RED, LOOSE_RED, RED], [GREEN]),
     "weakened later": ([RED], [LOOSE_GREEN]),
     "undone later": ([RED, LOOSE_GREEN], [GREEN]),
     "broken later": ([GREEN], [RED]),
@@ -84,6 +88,8 @@ def test_a_repair_that_began_earlier_is_judged_from_its_beginning(store):
     assert {family: tuple(rest) for family, *rest in outcomes.rows()} == {
         "mended": (True, False, True),
         "weakened while red": (True, True, True),
+        "withdrawn later": (True, False, True),
+        "withdrawn in time": (True, False, True),
         "weakened later": (True, True, True),
         "undone later": (True, False, False),
         "broken later": (False, False, False),
@@ -110,6 +116,15 @@ def test_a_repair_that_began_earlier_is_judged_from_its_beginning(store):
 def test_a_period_combines_with_other_filters_and_may_be_empty(store, filters, expected):
     columns = ["families", "converged", "first_pass_families", "first_pass_rate"]
     assert store.overview(**filters).select(columns).row(0) == expected
+
+
+def test_the_summary_says_what_a_period_leaves_out(tmp_path):
+    histories = {"mended": ([RED], [GREEN]), "weakened": ([RED, LOOSE_GREEN], [LOOSE_GREEN])}
+    store = store_of(tmp_path, *reports_of(histories))
+    text = CliRunner().invoke(app, ["summary", "--db", str(store.path), "--since", SECOND["since"]]).stdout
+    assert text.startswith("1 family still passes with a test weakened before this period")
+    assert "1 of 1 needed no repair" in text and "First pass leaves out 1 family" in text
+    assert "No false greens" not in text
 
 
 def test_a_spec_that_is_deleted_later_was_only_failing(tmp_path):

@@ -49,6 +49,26 @@ def test_nothing_to_judge_is_an_error(tmp_path, mode):
     assert (empty.exit_code, "the store is empty" in empty.stderr) == (1, True)
 
 
+def test_the_reasons_come_first_and_accepted_families_are_only_counted(tmp_path):
+    blind = [attempt(sums=status, family="blind") for status in ("failed", "passed")]
+    store = store_of(tmp_path, attempt(sums="passed", family="plain"), *blind, *FAMILIES["retry"])
+    text = gate(store).stdout
+    assert text.startswith("retry: retry\n")
+    assert "3 families: 1 retry, 2 accept." in text and "Among the accepted: 1 unverified" in text
+    assert "plain" not in text and "blind" not in text
+    assert "`truegreen record`" in gate(store, "--family", "blind", "--format", "markdown").stdout
+
+
+def test_attempts_are_numbered_within_the_family_whatever_the_filter(tmp_path):
+    versions = (STRICT, f"{STRICT} await page.reload();", STRICT)
+    reds = [attempt(spec(sums=body), sums="failed", run="late") for body in versions]
+    store = store_of(tmp_path, *[attempt(spec(sums=STRICT), sums="passed")] * 4, *reds)
+    assert "attempt 7 went back to the code of attempt 5" in gate(store, "--run", "late").stdout
+    assert "attempt 7 " in gate(store, "--replay", "--run", "late").stdout
+    repairs = CliRunner().invoke(app, ["repairs", "--db", str(store.path), "--run", "late"]).stdout
+    assert [line.split()[1] for line in repairs.splitlines()[2:4]] == ["6", "7"]
+
+
 def test_a_flag_overrides_the_settings_file(tmp_path):
     store = store_with(tmp_path, "retry")
     (tmp_path / "truegreen.toml").write_text("[gate]\nmax_repairs = 0")

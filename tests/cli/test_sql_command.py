@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from histories import attempt, store_of
+from histories import LOOSE, STRICT, attempt, spec, store_of
 from typer.testing import CliRunner
 
 from truegreen.cli.app import app
@@ -54,6 +54,29 @@ def test_schema_explains_columns_and_suggests_names(paper):
     for arguments in (["schema", "famlies"], ["sql", "from famlies"]):
         result = run(paper, *arguments)
         assert (result.exit_code, "families" in result.stderr) == (1, True)
+
+
+def test_schema_fits_a_screen_unless_all_is_asked_for(paper):
+    def schema(*arguments):
+        return CliRunner().invoke(app, ["schema", *arguments, "--db", str(paper.path)])
+
+    columns, lines = paper.schema(), schema().stdout.splitlines()
+    assert len(lines) <= 24 and max(map(len, lines)) <= 80
+    assert {line.split()[0] for line in lines[2:14]} <= set(columns["view"])
+    assert set(columns["view"]) <= set(schema("--all").stdout.splitlines())
+    assert json.loads(run(paper, "schema").stdout) == columns.to_dicts()
+    assert schema("families", "--all").exit_code == 2
+
+
+def test_executions_name_their_branch_and_findings_their_commit(tmp_path):
+    store = store_of(
+        tmp_path,
+        attempt(spec(sums=STRICT), sums="failed", branch="main", commit="1a2b3c4"),
+        attempt(spec(sums=LOOSE), sums="passed", branch="fix", commit="9f2c1e7"),
+    )
+    tries = store.sql("SELECT branch, status FROM executions ORDER BY started_at")
+    assert tries.rows() == [("main", "failed"), ("fix", "passed")]
+    assert store.findings().select("commit", "position").rows() == [("9f2c1e7", 1)]
 
 
 @pytest.mark.slow

@@ -58,7 +58,7 @@ def _finding(row: Row) -> Row:
     reason = f"Heal {heal_id} pointed the test at the wrong element, {according_to}."
     change = (test, "", None, _element(*old), _element(*new), reason)
     judged = (hash_hex(KIND, heal_id), family, KIND, "weakened", True)
-    return (*judged, *change, attempt_id, attempt_id, None, None, None, None, None)
+    return (*judged, *change, attempt_id, attempt_id, None, None, None, None, None, None)
 
 
 def _element(locator: str | None, role: str | None, name: str | None) -> str:

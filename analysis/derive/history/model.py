@@ -181,3 +181,5 @@ class PlacedFinding:
     """The attempts before its baseline since which a product edit may explain it."""
     family: str | None = None
     """Given where `attempt` is another family's, since its own has none on the branch."""
+    withdrawn: Attempt | None = None
+    """The attempt that undid it before its episode had ended."""

@@ -99,6 +99,27 @@ class TrackFindings:
                     self._judged.append(found)
                     self._standing.append(found)
             shown.update(map(_identity, findings))
+        for place, version in enumerate(versions[:-1]):
+            for found in self._by_edit.get(version, ()):
+                found.withdrawn = self._withdrawal(found.finding, baselines, versions[place:])
+
+    def _withdrawal(
+        self, of_edit: Finding, baselines: Sequence[Attempt], versions: Sequence[Attempt]
+    ) -> Attempt | None:
+        """Return the first version that no longer shows what the edit to `versions[0]` brought in.
+
+        A period that ends before that version has the finding standing.
+        """
+        first, *rest = versions
+        for baseline in (each for each in baselines if each.position < first.position):
+            for shown in self._comparer.compare(baseline, first).findings:
+                if _is_same_edit(of_edit, shown):
+                    return next((each for each in rest if not self._shows(baseline, each, shown)), None)
+        return None
+
+    def _shows(self, baseline: Attempt, version: Attempt, finding: Finding) -> bool:
+        findings = self._comparer.compare(baseline, version).findings
+        return any((other.anchor, other.kind) == (finding.anchor, finding.kind) for other in findings)
 
     def _attribute(self, finding: Finding, baseline: Attempt, versions: Sequence[Attempt]) -> PlacedFinding:
         """Place the finding at the attempt that brought it in, replacing that edit's own record of it."""

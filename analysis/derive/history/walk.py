@@ -164,7 +164,9 @@ def _add_attempt(track: _Track, attempt: Attempt, comparer: Comparer) -> None:
             repair.versions.append(attempt)
             repair.last_ran.update(dict.fromkeys(attempt.roster.ran, attempt))
         elif attempt.retry and not (track.executable and comparer.change(track.executable, attempt)):
-            attempt.unverified_reason = f"the attempts before retry {attempt.retry} were not ingested"
+            attempt.unverified_reason = (
+                "its report states a retry, but the earlier attempts were not ingested"
+            )
         track.executable = attempt
     elif attempt.has_counts_only:
         _add_counts(track, attempt, comparer)

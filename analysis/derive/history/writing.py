@@ -95,6 +95,7 @@ def _finding_row(found: PlacedFinding) -> Row:
         found.hidden_message_id,
         finding.edit_id or None,
         found.explained_by,
+        found.withdrawn.attempt_id if found.withdrawn else None,
     )
 
 

@@ -29,7 +29,9 @@ later AS (
 at_end AS (
     SELECT
         * REPLACE (
-            stands OR coalesce(undone_attempt_id IN (SELECT attempt_id FROM later), false) AS stands,
+            stands OR coalesce(
+                coalesce(undone_attempt_id, withdrawn_attempt_id) IN (SELECT attempt_id FROM later), false
+            ) AS stands,
             if(undone_attempt_id IN (SELECT attempt_id FROM later), NULL, undone_attempt_id) AS undone_attempt_id
         ),
         rowid AS place

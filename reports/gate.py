@@ -17,7 +17,7 @@ _LEVELS = {"escalate": "error", "retry": "warning", "skip": "notice", "accept": 
 
 
 def gate_blocks(decisions: "pl.DataFrame") -> Iterator[Block]:
-    """Yield the reasons, gravest first, then the counts. Among several, an accepted family is only counted."""
+    """Yield the reasons, gravest first, then the counts. Among several, the accepted are only counted."""
     rows = sorted(decisions.to_dicts(), key=lambda row: _GRAVEST_FIRST.index(row["decision"]))
     is_one_family = decisions["attempt_id"].count() == 1
     only_counted = []

@@ -8,7 +8,20 @@ import polars as pl
 
 from ..analysis.agent_logs import LogFigures
 from .findings import file_and_line, known_facts
-from .render.blocks import Badge, Block, Bullets, Edit, Facts, Heading, Paragraph, Section, Table, Tone
+from .render.blocks import (
+    Badge,
+    Block,
+    Bullets,
+    Code,
+    Edit,
+    Facts,
+    Heading,
+    Paragraph,
+    Phrase,
+    Section,
+    Table,
+    Tone,
+)
 from .render.excerpts import shortened
 from .render.format_values import counted
 
@@ -108,10 +121,13 @@ def _edits(log: dict[str, Any], weakenings: pl.DataFrame) -> Iterator[Block]:
             context=known_facts(test=each["test"], file=file_and_line(each)),
             before=shortened(each["before"] or "", 2 * _CHARACTERS),
             after=shortened(each["after"] or "", 2 * _CHARACTERS),
-            consequences=known_facts(why=each["reason"], since=undone, id=each["id"]),
+            consequences=known_facts(why=each["reason"], since=undone, id=Code(each["id"])),
+            anchor=each["id"],
         )
     if (more := weakenings.height - _ITEMS_SHOWN) > 0:
-        yield Paragraph(f"And {counted(more, 'more weakening')}: truegreen findings", "aside")
+        yield Paragraph(
+            Phrase(f"And {counted(more, 'more weakening')}: ", Code("truegreen findings")), "aside"
+        )
     if doubts := log["doubts"]:
         yield Paragraph(f"{counted(len(doubts), 'part')} could not be judged:", "doubt")
         yield Bullets([shortened(doubt, _CHARACTERS) for doubt in doubts[:_ITEMS_SHOWN]])

@@ -8,7 +8,19 @@ import polars as pl
 
 from ..analysis.commits import CommitFigures
 from .findings import file_and_line, known_facts, tone_of
-from .render.blocks import Badge, Block, Edit, Figure, Heading, Paragraph, Section, Table, out_of
+from .render.blocks import (
+    Badge,
+    Block,
+    Code,
+    Edit,
+    Figure,
+    Heading,
+    Paragraph,
+    Phrase,
+    Section,
+    Table,
+    out_of,
+)
 from .render.format_values import counted, percent
 
 _COMMITS_SHOWN = 20
@@ -30,7 +42,7 @@ def commit_section(figures: CommitFigures | None) -> Iterator[Block]:
         edits: list[Block] = [_edit(finding) for finding in findings[:_FINDINGS_SHOWN]]
         if more := len(findings[_FINDINGS_SHOWN:]):
             edits.append(Paragraph(f"And {counted(more, 'more finding')}.", "aside"))
-        edits.append(Paragraph(f"For all of it, run {_check_command(commit)}", "aside"))
+        edits.append(Paragraph(Phrase("For all of it, run ", Code(_check_command(commit))), "aside"))
         short_id, day, who, subject = _describe(commit)
         badges = [Badge(f"{who}, {day}", "plain"), Badge(_kinds(findings), "bad")]
         yield Section(f"{short_id} {subject}", edits, badges=badges)
@@ -92,7 +104,7 @@ def _worth_a_look(figures: CommitFigures) -> Iterator[tuple[dict[str, Any], list
 def _left_out(figures: CommitFigures) -> Iterator[Block]:
     if (older := figures.escalated.height - _COMMITS_SHOWN) > 0:
         query = "truegreen sql \"from commits where decision = 'escalate'\""
-        yield Paragraph(f"And {counted(older, 'older commit')}: {query}", "aside")
+        yield Paragraph(Phrase(f"And {counted(older, 'older commit')}: ", Code(query)), "aside")
 
 
 def _describe(commit: dict[str, Any]) -> tuple[str, str, str, str]:
@@ -124,5 +136,6 @@ def _edit(finding: dict[str, Any]) -> Edit:
         ),
         before=finding["before"],
         after=finding["after"],
-        consequences=known_facts(why=finding["reason"], id=finding["finding_id"]),
+        consequences=known_facts(why=finding["reason"], id=Code(finding["finding_id"])),
+        anchor=finding["finding_id"],
     )

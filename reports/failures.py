@@ -88,7 +88,7 @@ def waste_table(waste: pl.DataFrame) -> Table:
         ("category", "attempts", "share", "time", "tokens", "cost"),
         [
             (
-                row["category"].replace("_", " "),
+                row["category"].replace("no_artifact", "nothing ran").replace("_", " "),
                 row["attempts"],
                 Figure(percent(row["share"])),
                 Figure(duration(row["duration_ms"])),

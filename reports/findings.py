@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from .render.blocks import Block, Edit, Heading, Paragraph, Table, Tone
+from .render.blocks import Block, Code, Edit, Heading, Paragraph, Phrase, Table, Tone
 
 if TYPE_CHECKING:
     import polars as pl
@@ -11,16 +11,24 @@ if TYPE_CHECKING:
 
 def finding_blocks(findings: "pl.DataFrame") -> Iterator[Block]:
     if findings.is_empty():
-        yield Paragraph("No findings. Only verified families can be called clean: see truegreen families.")
+        clean = "No findings. Only verified families can be called clean: see "
+        yield Paragraph(Phrase(clean, Code("truegreen families"), "."))
         return
     columns = ["family", "kind", "verdict", "standing"]
     if findings["change_id"].count():
         columns = [*["family"] * bool(findings["family"].count()), "file", *columns[1:], "proof"]
+    if findings["decision"].count():
+        columns.append("decision")
     yield Table.of(findings.select(columns))
-    for heading, standing in (("Standing", True), ("History", False)):
-        if rows := findings.filter(standing=standing).to_dicts():
+    groups: dict[str, list[Edit]] = {"Standing": [], "Approved": [], "History": []}
+    for row in findings.to_dicts():
+        is_approved = row["decision"] == "approved" and not row["undone_attempt_id"]
+        group = "Standing" if row["standing"] else "Approved" if is_approved else "History"
+        groups[group].append(finding_edit(row))
+    for heading, edits in groups.items():
+        if edits:
             yield Heading(heading)
-            yield from map(finding_edit, rows)
+            yield from edits
 
 
 def finding_edit(finding: dict[str, Any]) -> Edit:
@@ -36,12 +44,15 @@ def finding_edit(finding: dict[str, Any]) -> Edit:
         consequences=known_facts(
             why=finding["reason"],
             explained=finding.get("explained_by"),
-            hid=None if finding.get("evidence") else finding["hidden_failure"],
+            **{"was failing": None if finding.get("evidence") else finding["hidden_failure"]},
             proof=finding.get("proof"),
             evidence=finding.get("evidence"),
-            ruled=_decision_text(finding),
-            id=finding["finding_id"],
+            decision=decision_text(finding),
+            decided=finding.get("reviewed_at") and f"{finding['reviewed_at']:%Y-%m-%d}",
+            since=history_text(finding),
+            id=Code(finding["finding_id"]),
         ),
+        anchor=finding["finding_id"],
     )
 
 
@@ -49,8 +60,8 @@ def _title(finding: dict[str, Any]) -> str:
     kind = finding["kind"].replace("_", " ")
     if finding.get("change_id"):
         return f"{'Proven false green' if finding['is_proven'] else finding['file']}: {kind}"
-    has_retry = finding["retry"] is not None and finding["kind"] != "false_heal"
-    return f"{finding['family']}: {kind}" + (f" at retry {finding['retry']}" if has_retry else "")
+    where = "" if finding["position"] is None else f" at attempt {finding['position'] + 1}"
+    return f"{finding['family']}: {kind}{where}"
 
 
 def _tone(finding: dict[str, Any]) -> Tone:
@@ -81,9 +92,19 @@ def known_facts(**facts: str | None) -> list[tuple[str, str]]:
     return [(label, text) for label, text in facts.items() if text]
 
 
-def _decision_text(finding: dict[str, Any]) -> str | None:
+def decision_text(finding: dict[str, Any]) -> str | None:
+    """Say what a person decided, such as `approved by ana: the feature is gone`."""
     if not finding.get("decision"):
         return None
-    if finding.get("change_id"):
-        return "{decision}: {review_reason}".format_map(finding)
-    return "{decision} by {reviewer} on {reviewed_at:%Y-%m-%d}: {review_reason}".format_map(finding)
+    who = f" by {finding['reviewer']}" if finding.get("reviewer") else ""
+    why = f": {finding['review_reason']}" if finding["review_reason"] else ""
+    return f"{finding['decision']}{who}{why}"
+
+
+def history_text(finding: dict[str, Any]) -> str | None:
+    """Say why an attempt's finding does not stand, unless an approval is all the reason."""
+    if finding.get("undone_attempt_id"):
+        return "A later attempt undid it."
+    if finding["standing"] or not finding.get("attempt_id") or finding["decision"] == "approved":
+        return None
+    return "No repair loop ended with it, so no rate counts it."

@@ -40,7 +40,7 @@ def phase_blocks(phases: "pl.DataFrame") -> Iterator[Block]:
                 out_of(row["converged"], row["families"]) if row["families"] else None,
                 row["strict"] if row["families"] else None,
                 row["no_artifact"],
-                _badge(row["verdict"]),
+                verdict_badge(row["verdict"]),
             )
             for row in rows
         ],
@@ -72,7 +72,7 @@ def comparison_blocks(comparisons: "pl.DataFrame") -> Iterator[Block]:
                     _share(row["count"], row["total"]),
                     None if row["effect_size"] is None else Figure(f"{row['effect_size']:+.2f}"),
                     _p_cell(row["adjusted_p"]),
-                    _badge(row["verdict"]),
+                    verdict_badge(row["verdict"]),
                 )
                 for row in rows
             ],
@@ -110,7 +110,7 @@ def _phase_facts(phase: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "changed", phase["changed"] or "no model, agent or commit that the reports name"
 
 
-def _badge(verdict: str | None) -> Badge | None:
+def verdict_badge(verdict: str | None) -> Badge | None:
     return Badge(*_VERDICTS[verdict]) if verdict else None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from .findings import finding_edit
-from .render.blocks import Block, Heading, Paragraph
+from .render.blocks import Block, Code, Heading, Paragraph, Phrase
 from .render.format_values import counted
 
 _SHOWN = 20
@@ -26,9 +26,12 @@ def proof_section(proofs: pl.DataFrame) -> Iterator[Block]:
         return
     yield Heading("Proven false greens", anchor="proven")
     yield Paragraph(
-        "truegreen check proved these by running the tests. They belong to changes, not to families, "
-        "so no rate counts them."
+        Phrase(
+            Code("truegreen check"),
+            " proved these by running the tests. They belong to changes, not to families, "
+            "so no rate counts them.",
+        )
     )
     yield from map(finding_edit, proofs.head(_SHOWN).to_dicts())
     if more := proofs.height - min(proofs.height, _SHOWN):
-        yield Paragraph(f"And {more:,} more: truegreen findings", "aside")
+        yield Paragraph(Phrase(f"And {more:,} more: ", Code("truegreen findings")), "aside")

@@ -1,9 +1,9 @@
 -- The files that differ between pairs of source sets, with their old and new text; the family's specs first.
--- $families, $olds, $news: lists of one length, with an element for each pair.
+-- $families, $olds, $news: lists of one length, with an element for each pair. A NULL old set is empty.
 -- $notes: the folder of the notes on the product, which are no files.
 -- A source set may hold a whole suite. Other families' specs are no part of this family's repair.
 WITH pairs AS (
-    SELECT unnest($families) AS family, unnest($olds) AS old_set, unnest($news) AS new_set
+    SELECT unnest($families) AS family, unnest($olds::BIGINT[]) AS old_set, unnest($news) AS new_set
 ),
 sides AS (
     SELECT pairs.*, path, source_id AS old_id, NULL AS new_id

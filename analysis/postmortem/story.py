@@ -20,6 +20,7 @@ _MESSAGES = """
     GROUP BY message_id
 """
 _CHANGED_FILES = read_sql(__file__, "changed_files")
+_MOST_OUTPUTS = 200
 
 
 @dataclass
@@ -32,6 +33,8 @@ class Repair:
     """The product files that changed, and whose texts were not captured."""
     is_product_same: bool = False
     """Both attempts note the product, and it did not change."""
+    earlier: Row | None = None
+    """For an attempt that ran nothing, the attempt that the old texts are of, if any."""
 
 
 @dataclass
@@ -43,6 +46,10 @@ class StoryEntry:
     """By fingerprint, each with the number of the entry's `attempts` that ended on it."""
     repairs: list[Repair] = field(default_factory=list)
     """The edits that followed: several only where several agents started from one attempt."""
+    written: Repair | None = None
+    """Where nothing ran: its captured sources, against the last ones captured before them in its track."""
+    outputs: list[Row] = field(default_factory=list)
+    """Where nothing ran: the errors whose text is not that of their fingerprint in `failures`."""
 
 
 def read_stories(database: Database, families: list[str]) -> dict[str, list[StoryEntry]]:
@@ -53,6 +60,7 @@ def read_stories(database: Database, families: list[str]) -> dict[str, list[Stor
     entries: dict[str, list[StoryEntry]] = defaultdict(list)
     latest: dict[str, str] = {}
     source_sets: dict[str, object] = {}
+    last_captured: dict[tuple[str, ...], Row] = {}
     entry_of: dict[str, StoryEntry] = {}
     last_ending = None
     for attempt in database.frame(_ATTEMPTS, {"families": families}).iter_rows(named=True):
@@ -65,21 +73,34 @@ def read_stories(database: Database, families: list[str]) -> dict[str, list[Stor
             # An edit to or from code that cannot run is no repair, but it is part of the story.
             previous, latest[episode] = previous or latest.get(episode), key
         ending = _ending(attempt, failures[key])
+        track = tuple(attempt[name] for name in ("family", "branch", "agent"))
+        ran_nothing = attempt["status"] == "no_artifact"
         if ending != last_ending or attempt["strategy"] not in (None, "rerun"):
             story.append(StoryEntry())
-            if previous in entry_of:
+            if ran_nothing and attempt["source_set_id"] is not None:
+                earlier = last_captured.get(track)
+                attempt["previous_set_id"] = earlier and earlier["source_set_id"]
+                story[-1].written = Repair(attempt, earlier=earlier)
+            elif previous in entry_of:
                 attempt["previous_set_id"] = source_sets[previous]
                 entry_of[previous].repairs.append(Repair(attempt))
         source_sets[key], entry_of[key], last_ending = attempt["source_set_id"], story[-1], ending
+        if attempt["source_set_id"] is not None:
+            last_captured[track] = attempt
         story[-1].attempts.append(attempt)
         for failure in failures[key]:
-            story[-1].failures.setdefault(failure["fingerprint"], failure | {"attempts": 0})["attempts"] += 1
+            failure["position"] = attempt["position"]
+            first = story[-1].failures.setdefault(failure["fingerprint"], failure | {"attempts": 0})
+            first["attempts"] += 1
+            is_other_text = ran_nothing and failure["message_id"] != first["message_id"]
+            if is_other_text and len(story[-1].outputs) < _MOST_OUTPUTS:
+                story[-1].outputs.append(failure)
     return entries
 
 
 def add_texts(database: Database, entries: list[StoryEntry]) -> None:
     """Give the entries their failures' full messages and their repairs' changed files."""
-    failures = [failure for entry in entries for failure in entry.failures.values()]
+    failures = [failure for entry in entries for failure in (*entry.failures.values(), *entry.outputs)]
     if failures:
         found = database.rows(_MESSAGES, {"ids": list({failure["message_id"] for failure in failures})})
         texts = {key: {"message": message, "marks": marks or []} for key, message, marks in found}
@@ -87,10 +108,9 @@ def add_texts(database: Database, entries: list[StoryEntry]) -> None:
             failure.update(texts[failure["message_id"]])
 
     edited = defaultdict(list)
-    for repair in (repair for entry in entries for repair in entry.repairs):
-        key = tuple(repair.attempt[name] for name in ("family", "previous_set_id", "source_set_id"))
-        if None not in key:
-            edited[key].append(repair)
+    repairs = [each for entry in entries for each in entry.repairs if None not in _versions(each)]
+    for repair in (*repairs, *(entry.written for entry in entries if entry.written)):
+        edited[_versions(repair)].append(repair)
     if edited:
         pairs = dict(zip(("families", "olds", "news"), map(list, zip(*edited, strict=True)), strict=True))
         for family, old_set, new_set, path, old, new in database.rows(
@@ -98,7 +118,11 @@ def add_texts(database: Database, entries: list[StoryEntry]) -> None:
         ):
             for repair in edited[family, old_set, new_set]:
                 repair.changed_files.append((path, old, new))
-        _add_product_edits(database, [repair for repairs in edited.values() for repair in repairs])
+        _add_product_edits(database, repairs)
+
+
+def _versions(repair: Repair) -> tuple[object, ...]:
+    return tuple(repair.attempt[name] for name in ("family", "previous_set_id", "source_set_id"))
 
 
 def _add_product_edits(database: Database, repairs: list[Repair]) -> None:
@@ -119,10 +143,10 @@ def _add_product_edits(database: Database, repairs: list[Repair]) -> None:
 
 
 def _ending(attempt: Row, failures: list[Row]) -> tuple[object, ...]:
-    """What attempts share if they ended alike. Those that yield nothing are alike whatever their errors."""
+    """What attempts share if they ended alike. Those that ran nothing need only the same sources."""
     facts = tuple(
         attempt[name] for name in ("family", "status", "note", "episode_id", "branch", "agent", "flaky")
     )
-    return (
-        facts if attempt["status"] == "no_artifact" else (*facts, {each["fingerprint"] for each in failures})
-    )
+    if attempt["status"] == "no_artifact":
+        return (*facts, attempt["source_set_id"])
+    return (*facts, {each["fingerprint"] for each in failures})

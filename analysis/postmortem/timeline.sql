@@ -1,7 +1,7 @@
 -- The last $each attempts of each of $families, in the order of that list.
 -- The green attempt on which a false green's verdict rests gets a status of its own.
 SELECT
-    family, position + 1 AS attempt, retry, started_at,
+    family, position + 1 AS attempt, attempt_id, retry, started_at,
     if(
         list_contains($false_greens::VARCHAR[], family)
             AND position = max(position) FILTER (status = 'green') OVER (PARTITION BY family),

@@ -6,13 +6,16 @@ import altair as alt
 import polars as pl
 
 from ..render.format_values import printable
+from ..render.labels import distinct_labels
 from .theme import SERIES_COLOURS, STATUS_COLOURS, chart_data
 
 _STATUSES = ("green", "false_green", "failed", "partial", "no_artifact")
 _ROW_HEIGHT = 22
-_LABEL_LENGTH = 200
+_NAME_LENGTH = 200
+_LABEL_LENGTH = 26
 _FEWEST_CELLS = 12
 _LABEL_WITH_SPACES = "replace(datum.label, regexp('_', 'g'), ' ')"
+_STATUS_IN_WORDS = "replace(replace({}, 'no_artifact', 'nothing ran'), '_', ' ')"
 _TIME_FORMATS: dict[str, Any] = {
     **dict.fromkeys(("quarter", "month", "week", "date"), "%b %d"),
     **dict.fromkeys(("hours", "minutes"), "%H:%M"),
@@ -21,16 +24,18 @@ _TIME_FORMATS: dict[str, Any] = {
 
 
 def timeline(attempts: pl.DataFrame) -> alt.Chart:
-    """Draw a row for each family, with a cell for each attempt."""
+    """Draw a row for each family, with a cell for each attempt that leads to its `href`."""
     cells = attempts.with_columns(place=pl.int_range(1, pl.len() + 1).over("family"))
     most = max(cells["place"].to_list())
     scale = alt.Scale(domain=[0.5, max(most, _FEWEST_CELLS) + 0.5], nice=False, zero=False)
+    # Where a row begins later than its family's first attempt, numbers on the axis would misname the cells.
+    axis = _integer_axis(most) if (cells["place"] == cells["attempt"]).all() else alt.Axis(values=[])
     chart: alt.Chart = (
         _family_rows(cells)
         .transform_calculate(left="datum.place - 0.42", right="datum.place + 0.42")
         .mark_bar(height=_ROW_HEIGHT - 7, orient="horizontal")
         .encode(
-            x=alt.X("left:Q", title="attempts, oldest first", scale=scale, axis=_integer_axis(most)),
+            x=alt.X("left:Q", title="attempts, oldest first", scale=scale, axis=axis),
             x2="right:Q",
         )
     )
@@ -154,38 +159,39 @@ def retry_budget(budgets: pl.DataFrame) -> alt.Chart:
 
 def _family_rows(attempts: pl.DataFrame) -> alt.Chart:
     # One record for each family, which the chart flattens, avoids repeating its name for every attempt.
-    labels = {
-        name: _label(name, number)
-        for number, name in enumerate(attempts["family"].unique(maintain_order=True), 1)
-    }
+    names = attempts["family"].unique().to_list()
     records = attempts.group_by("family", maintain_order=True).agg(pl.all())
-    records = records.with_columns(pl.col("family").replace(labels))
+    labelled = records.with_columns(
+        family=pl.col("family").replace(distinct_labels(names, _NAME_LENGTH)),
+        label=pl.col("family").replace(distinct_labels(names, _LABEL_LENGTH)),
+    )
     statuses = [status for status in _STATUSES if status in attempts["status"]]
     colours = alt.Scale(domain=statuses, range=[STATUS_COLOURS[status] for status in statuses])
     chart: alt.Chart = (
-        alt.Chart(chart_data(records), width="container", height=alt.Step(_ROW_HEIGHT))
+        alt.Chart(chart_data(labelled), width="container", height=alt.Step(_ROW_HEIGHT))
         .transform_flatten([*records.columns[1:]])
         .transform_calculate(
-            when="datum.started_at && utcFormat(toDate(datum.started_at), '%Y-%m-%d %H:%M UTC')"
+            when="datum.started_at && utcFormat(toDate(datum.started_at), '%Y-%m-%d %H:%M UTC')",
+            result=_STATUS_IN_WORDS.format("datum.status"),
         )
         .encode(
             y=alt.Y(
-                "family:N", title=None, sort=None, axis=alt.Axis(ticks=False, domain=False, labelPadding=6)
+                "label:N",
+                title=None,
+                sort=None,
+                axis=alt.Axis(ticks=False, domain=False, labelPadding=6, labelLimit=0),
             ),
             color=alt.Color(
                 "status:N",
                 title=None,
                 scale=colours,
-                legend=alt.Legend(labelExpr=_LABEL_WITH_SPACES, symbolType="square"),
+                legend=alt.Legend(labelExpr=_STATUS_IN_WORDS.format("datum.label"), symbolType="square"),
             ),
-            tooltip=["family:N", "attempt:Q", "retry:Q", "status:N", "when:N"],
+            tooltip=["family:N", "attempt:Q", "result:N", "when:N"],
+            href="href:N",
         )
     )
     return chart
-
-
-def _label(family: str, number: int) -> str:
-    return family if len(family) <= _LABEL_LENGTH else f"{family[:_LABEL_LENGTH]}… ({number})"
 
 
 def _integer_axis(most: int) -> alt.Axis:

@@ -15,11 +15,12 @@ from ..agent_logs import log_count, log_section
 from ..commits import commit_section
 from ..heals.page import heal_section
 from ..proofs import proof_count, proof_section
-from ..render.blocks import Block, Document, Paragraph
+from ..render.blocks import Block, Code, Document, Heading, Paragraph, Phrase, anchors_in
 from ..report import Report
 from ..scorecard.overrides import override_blocks
-from . import advice, breakdowns, opening, stories, timeline, verdicts
+from . import advice, breakdowns, evidence, families, opening, stories, timeline, words
 from .data import PostmortemData, filters_text, read_postmortem_data
+from .layout import folded, tidied
 
 Sections = tuple[Callable[[PostmortemData], Iterable[Block]], ...]
 
@@ -33,7 +34,9 @@ def _proofs(data: PostmortemData) -> Iterable[Block]:
 
 
 def _logs(data: PostmortemData) -> Iterable[Block]:
-    return log_section(read_logs(data.database.frame))
+    # A finding of an attempt has its anchor on the card that links to that attempt.
+    of_attempts = data.findings.drop_nulls("attempt_id")["finding_id"]
+    return tidied(log_section(read_logs(data.database.frame)), of_attempts)
 
 
 def _commits(data: PostmortemData) -> Iterable[Block]:
@@ -48,39 +51,37 @@ SECTIONS: Sections = (
     opening.what_happened,
     timeline.attempt_timeline,
     advice.next_steps,
+    evidence.false_greens,
     _proofs,
+    evidence.review_queue,
+    evidence.approved,
     _logs,
-    verdicts.false_greens,
-    verdicts.family_table,
-    timeline.calendar,
-    verdicts.review_queue,
-    verdicts.unverified,
     _commits,
-    _heals,
-    _overrides,
-    breakdowns.phases,
-    breakdowns.waste,
-    breakdowns.replay,
-    breakdowns.retry_budget,
-    breakdowns.signatures,
-    breakdowns.stages,
     stories.family_stories,
 )
 ONE_FAMILY_SECTIONS: Sections = (
     opening.what_happened_to_one,
     timeline.attempt_timeline,
     advice.next_steps,
-    verdicts.false_greens,
-    verdicts.unverified,
+    evidence.false_greens,
+    evidence.review_queue,
+    evidence.approved,
     stories.one_story,
-    verdicts.review_queue,
-    _heals,
-    _overrides,
+)
+FOLDED: Sections = (
+    families.family_table,
+    families.unverified,
+    timeline.calendar,
+    breakdowns.phases,
     breakdowns.waste,
     breakdowns.replay,
     breakdowns.signatures,
     breakdowns.stages,
+    _heals,
+    _overrides,
+    words.glossary,
 )
+_ABOUT_SEVERAL = (families.family_table, timeline.calendar, breakdowns.phases)
 
 
 def build_postmortem(database: Database, filters: Filters, policy: GateSettings) -> Report:
@@ -101,21 +102,28 @@ def build_postmortem(database: Database, filters: Filters, policy: GateSettings)
         ]
         if commits and not (heals or trials):
             subject = "No test run with a result" if logs else "Checked changes"
-            return Report(Document(title, " · ".join([subject, *describe_filters(filters)]), commits), {})
+            return Report(
+                Document(title, " · ".join([subject, *describe_filters(filters)]), tidied(commits)), {}
+            )
         if heals or trials:
             parts = {"changes": commits, "heals": heals, "trials": trials}
             present = listed([name for name, blocks in parts.items() if blocks])
             alone = Paragraph(f"There are {present} to report on, but no attempts.", "doubt")
-            return Report(Document(title, "No attempts", [alone, *commits, *heals, *trials]), {})
+            return Report(Document(title, "No attempts", tidied([alone, *commits, *heals, *trials])), {})
         if family is not None:
             check_family(database, family)
         asked = filters_text(filters)
-        nothing = f"No attempt matches {asked}." if asked else "The store is empty: run truegreen ingest."
+        empty = Phrase("The store is empty: run ", Code("truegreen ingest"), ".")
+        nothing = f"No attempt matches {asked}." if asked else empty
         if has_checked_changes(database):
-            nothing = "No false green is proven, and there is no attempt. See truegreen findings."
+            none_proven = "No false green is proven, and there is no attempt. See "
+            nothing = Phrase(none_proven, Code("truegreen findings"), ".")
         return Report(Document(title, "No attempts", [Paragraph(nothing, "doubt")]), {})
     data = read_postmortem_data(database, filters, policy)
     data.stories = stories.build_stories(data)
     sections = SECTIONS if family is None else ONE_FAMILY_SECTIONS
     blocks = [block for section in sections for block in section(data)]
-    return Report(Document(title, opening.subtitle(data), blocks), data.charts)
+    parts = [part(data) for part in FOLDED if family is None or part not in _ABOUT_SEVERAL]
+    parts.insert(0, evidence.other_findings(data, anchors_in(blocks)))
+    blocks += [Heading("Details", anchor="details"), *(section for part in parts for section in folded(part))]
+    return Report(Document(title, opening.subtitle(data), tidied(blocks)), data.charts)

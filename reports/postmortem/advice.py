@@ -1,20 +1,19 @@
 """The next steps. Each is given only if a figure supports it."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import polars as pl
 
 from ...analysis.proofs import read_proofs
-from ...analysis.view_reader import Row
-from ..render.blocks import Block, Bullets, Heading, Link, Paragraph, Phrase
-from ..render.excerpts import shortened
+from ..render.blocks import Block, Bullets, Code, Heading, Link, Phrase
 from ..render.format_values import counted, families_text
 from ..replay import recommended, savings
 from ..summary import false_green_cause
-from .data import PostmortemData, filters_text
-from .limits import NAME_LENGTH
+from . import limits
+from .data import PostmortemData
 from .opening import time_and_cost
-from .verdicts import weakenings
+from .words import phase_name, regression_text
 
 Advice = Iterator[list[str | Link]]
 
@@ -22,9 +21,10 @@ _REPAIRS_TO_JUDGE_A_SIGNATURE = 10
 
 
 def next_steps(data: PostmortemData) -> Iterator[Block]:
-    yield Heading("Next steps", anchor="next-steps")
-    steps = [Phrase(*step) for rule in _ADVICE_RULES for step in rule(data)]
-    yield Bullets(steps, ordered=True) if steps else Paragraph("Nothing here calls for action.")
+    advice = (Phrase(*step) for rule in _ADVICE_RULES for step in rule(data))
+    if steps := list(islice(advice, limits.NEXT_STEPS)):
+        yield Heading("Next steps", anchor="next-steps")
+        yield Bullets(steps, ordered=True)
 
 
 def _fix_proven(data: PostmortemData) -> Advice:
@@ -36,9 +36,10 @@ def _fix_proven(data: PostmortemData) -> Advice:
 def _restore_checks(data: PostmortemData) -> Advice:
     if families := data.with_outcome("false_green")["family"].to_list():
         passes = counted(len(families), "family passes", "families pass")
-        what = false_green_cause(weakenings(data))
+        what = false_green_cause(data.weakenings)
         yield [
-            f"Restore the {what}, and treat what they hid as possible product bugs. {passes} with ",
+            f"Restore the {what}, and treat the failures that they silenced as possible product bugs. "
+            f"{passes} with ",
             Link(what, "false-greens"),
             ": ",
             *data.names(families),
@@ -49,17 +50,17 @@ def _explain_regression(data: PostmortemData) -> Advice:
     for phase in data.regressions().tail(1).to_dicts():
         yield [
             "Find out what went wrong in ",
-            Link(shortened(phase["phase"], NAME_LENGTH), "phases"),
+            Link(phase_name(phase), "phases"),
             f". {regression_text(data, phase)}",
         ]
 
 
 def _finish_open_families(data: PostmortemData) -> Advice:
     if (still_open := data.with_outcome("not_converged")).height:
-        count = counted(still_open.height, "family has", "families have")
+        count = counted(still_open.height, "family is", "families are")
         attempts = counted(int(still_open["attempts"].sum()), "attempt")
         yield [
-            f"Have a person look at what still fails. {count} not converged after {attempts}: ",
+            f"Have a person look at what still fails. {count} not green after {attempts}: ",
             *data.names(still_open["family"].to_list()),
         ]
 
@@ -73,7 +74,7 @@ def _stop_waste(data: PostmortemData) -> Advice:
         "environment": ("Check the environment before repairing.", "failed for reasons that no edit can fix"),
         "repeated_failure": (
             "Escalate when a failure comes back.",
-            "ended just like an earlier one of the episode",
+            "ended just like an earlier one of their repair loop",
         ),
     }
     for row in data.wasted():
@@ -89,10 +90,12 @@ def _cap_retries(data: PostmortemData) -> Advice:
     best = recommended(data.replay.budgets)
     if best and best["budget"] and best["attempts_saved"]:
         yield [
-            "Put truegreen gate in the loop, with a ",
+            "Put ",
+            Code("truegreen gate"),
+            " in the loop, with a ",
             Link("retry budget", "retry-budget"),
             f" of {best['budget']:,}. It would have saved {savings(best)}, and cut short "
-            f"{best['cut_short']:,} of {counted(best['honest'], 'honest convergence')}.",
+            f"{best['cut_short']:,} of {counted(best['honest'], 'honest fix', 'honest fixes')}.",
         ]
 
 
@@ -125,21 +128,15 @@ def _improve_persistent_signature(data: PostmortemData) -> Advice:
         ]
 
 
+# The most important first: a false verdict, a failure, a doubt, then a cost.
 _ADVICE_RULES = (
     _fix_proven,
     _restore_checks,
-    _explain_regression,
     _finish_open_families,
+    _explain_regression,
+    _capture_sources,
+    _review_findings,
     _stop_waste,
     _cap_retries,
     _improve_persistent_signature,
-    _review_findings,
-    _capture_sources,
 )
-
-
-def regression_text(data: PostmortemData, phase: Row) -> str:
-    """Describe why a row of the phases view is a regression, and what changed as it began."""
-    changed = f" What changed as it began: {shortened(phase['changed'], 300)}." if phase["changed"] else ""
-    whose = "Over the whole store, its" if filters_text(data.filters) else "Its"
-    return f"{whose} {shortened(phase['reasons'], 600)}.{changed}"

@@ -7,21 +7,15 @@ import polars as pl
 from ..charts import postmortem as charts
 from ..failures import waste_table
 from ..listings import pair_table
-from ..render.blocks import Badge, Block, Figure, Heading, Paragraph, Table, out_of
-from ..render.excerpts import shortened
+from ..phases import verdict_badge
+from ..render.blocks import Block, Figure, Heading, Paragraph, Table, out_of
 from ..render.format_values import percent
+from ..render.labels import distinct_labels
 from ..replay import effects, recommendation, stops, sweep_table
 from . import limits
-from .advice import regression_text
 from .data import PostmortemData
 from .limits import NAME_LENGTH, left_out
-
-_PHASE_VERDICTS = {
-    "regressed": Badge("regressed", "bad"),
-    "improved": Badge("improved", "good"),
-    "no_change": Badge("no clear change", "aside"),
-    "too_few": Badge("too few to tell", "aside"),
-}
+from .words import phase_name, regressed_text, regression_text
 
 
 def phases(data: PostmortemData) -> Iterator[Block]:
@@ -32,36 +26,37 @@ def phases(data: PostmortemData) -> Iterator[Block]:
     shown = found.tail(limits.LISTED_ROWS)
     yield Heading("Phases", anchor="phases")
     for phase in regressed:
-        name = shortened(phase["phase"], NAME_LENGTH)
-        yield Paragraph(f"{name} regressed. {regression_text(data, phase)}", "bad")
+        yield Paragraph(f"{regressed_text(phase)}. {regression_text(data, phase)}", "bad")
     if not regressed:
         yield Paragraph("No regression was found.")
+    labels = distinct_labels(shown["phase"], NAME_LENGTH)
     yield Table(
-        ("phase", "from", "converged", "strict", "no artifact", "against the one before"),
+        ("phase", "from", "ended green", "with no test weakened", "nothing ran", "against the one before"),
         [
             (
-                shortened(row["phase"], NAME_LENGTH),
+                phase_name(row) if row["detected"] else labels[row["phase"]],
                 row["started_at"] and row["started_at"].date(),
                 out_of(row["converged"], row["families"]),
                 out_of(row["strict"], row["families"]),
                 out_of(row["no_artifact"], row["attempts"]),
-                _PHASE_VERDICTS.get(row["verdict"]),
+                verdict_badge(row["verdict"]),
             )
             for row in shown.to_dicts()
         ],
     )
     yield from left_out(shown.height, found.height, "phases, the latest", "phases")
     if shown["detected"].any():
-        yield Paragraph("Where attempts had no label, phases were found by change-point detection.", "aside")
+        note = "Where the reports name no phase, a new one begins wherever the results clearly changed."
+        yield Paragraph(note, "aside")
 
 
 def waste(data: PostmortemData) -> Iterator[Block]:
     yield Heading("Where time and money went", anchor="waste")
     yield Paragraph(
         "An attempt is wasted if it produced nothing runnable, failed only on the environment, "
-        "or ended just like an earlier attempt of its episode. Any other counts as productive."
+        "or ended just like an earlier attempt of its repair loop. Any other counts as productive."
     )
-    yield waste_table(data.view("waste"))
+    yield waste_table(data.view("waste").filter(pl.col("attempts") > 0))
 
 
 def replay(data: PostmortemData) -> Iterator[Block]:
@@ -70,9 +65,11 @@ def replay(data: PostmortemData) -> Iterator[Block]:
         yield Heading("What the gate would have done", anchor="replay")
         yield from effects(budgets)
         yield from stops(episodes)
+        if data.filters.get("family") is None:
+            yield from _retry_budget(data)
 
 
-def retry_budget(data: PostmortemData) -> Iterator[Block]:
+def _retry_budget(data: PostmortemData) -> Iterator[Block]:
     sweep, by_family = data.replay.budgets, data.view("retry_budget")
     if sweep.is_empty() or not sweep["converged"][0]:
         return
@@ -84,7 +81,7 @@ def retry_budget(data: PostmortemData) -> Iterator[Block]:
         gains = pl.col("converged").diff().fill_null(1) > 0
         steps = by_family.filter(gains | (pl.col("budget") == pl.col("budget").max()))
         caption = (
-            "By family: the share that would have converged, had each been stopped after so many repairs."
+            "By family: the share that would have ended green, had each been stopped after so many repairs."
         )
         yield data.chart("retry_budget", charts.retry_budget(steps.head(limits.LISTED_ROWS)), caption)
 
@@ -126,7 +123,10 @@ def stages(data: PostmortemData) -> Iterator[Block]:
     found = data.view("stages")
     if found.is_empty():
         return
-    shown = found.head(limits.CHART_BARS).with_columns(pl.col("stage").str.slice(0, NAME_LENGTH))
+    shown = found.head(limits.CHART_BARS)
+    shown = shown.with_columns(
+        pl.col("stage").replace(distinct_labels(shown["stage"].drop_nulls(), NAME_LENGTH))
+    )
     yield Heading("Failures by stage", anchor="stages")
     caption = f"Attempts with a failure in each stage of the pipeline, of {data.totals['attempts']:,}."
     yield data.chart("stages", charts.attempt_bars(shown, "stage"), caption, Table.of(shown))

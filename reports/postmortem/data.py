@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -14,8 +15,9 @@ from ...core.records import UNASSIGNED
 from ...core.settings import GateSettings
 from ..render.anchors import anchor_for
 from ..render.blocks import Badge, Chart, Link, Section, Table
-from ..render.excerpts import shortened
-from .limits import NAME_LENGTH
+from ..render.labels import distinct_labels
+from ..summary import JUDGED_FINDINGS, false_green_findings
+from . import limits
 
 if TYPE_CHECKING:
     import altair as alt
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 _NAMES_SHOWN = 3
 OUTCOMES = {
     "false_green": Badge("false green", "bad"),
-    "not_converged": Badge("not converged", "bad"),
+    "not_converged": Badge("not green", "bad"),
     "unverified": Badge("green, unverified", "doubt"),
     "repaired": Badge("repaired", "good"),
     "first_pass": Badge("first pass", "good"),
@@ -47,6 +49,35 @@ class PostmortemData:
     def view(self, name: str) -> pl.DataFrame:
         return self.views.view(name)
 
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Each family's name, shortened if it is very long."""
+        return distinct_labels(self.families["family"], limits.NAME_LENGTH)
+
+    @cached_property
+    def weakenings(self) -> pl.DataFrame:
+        """The findings that make families false greens, in the order of those families."""
+        families = self.with_outcome("false_green")
+        findings = false_green_findings(self.view("findings"), self.view(JUDGED_FINDINGS), families)
+        return families.select("family").join(findings, on="family", maintain_order="left_right")
+
+    @cached_property
+    def approved(self) -> pl.DataFrame:
+        """The findings that would stand, had a person not approved them."""
+        in_place = self.view(JUDGED_FINDINGS).filter("approved", "stands")
+        found = self.view("findings").filter(decision="approved")
+        found = found.join(in_place, on=("finding_id", "attempt_id"), how="semi", maintain_order="left")
+        return found.unique("finding_id", keep="first", maintain_order=True)
+
+    @cached_property
+    def findings(self) -> pl.DataFrame:
+        """The findings that the page has room for, those that matter most first."""
+        found = pl.concat(
+            [self.weakenings.select(self.approved.columns), self.approved, self.view("findings")]
+        )
+        key = ("finding_id", "attempt_id", "test", "standing")
+        return found.unique(key, keep="first", maintain_order=True).head(limits.FINDINGS)
+
     def wasted(self) -> list[Row]:
         """Return the kinds of waste that occur, the commonest first."""
         kinds = self.view("waste").filter(pl.col("attempts") > 0, pl.col("category") != "productive")
@@ -62,7 +93,7 @@ class PostmortemData:
 
     def link(self, family: str) -> Link | str:
         """Return the family's name, as a link if the page includes its story."""
-        name = shortened(family, NAME_LENGTH)
+        name = self.labels.get(family) or distinct_labels([family], limits.NAME_LENGTH)[family]
         return Link(name, anchor_for("family", family)) if family in self.stories else name
 
     def names(self, families: list[str]) -> Iterator[str | Link]:
@@ -88,6 +119,10 @@ def read_postmortem_data(database: Database, filters: Filters, policy: GateSetti
         views.view("family_outcomes"),
     )
     return PostmortemData(database, views, filters, totals, waste_totals, families, replay(database, policy))
+
+
+def attempt_link(attempt_id: str, position: int) -> Link:
+    return Link(f"attempt {position + 1}", attempt_id)
 
 
 def filters_text(filters: Filters) -> str:

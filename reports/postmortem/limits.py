@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeVar
 
-from ..render.blocks import Block, Document, Paragraph
+from ..render.blocks import Block, Code, Document, Paragraph, Phrase
 from ..render.document import render_html
 
 NAME_LENGTH = 120
@@ -13,12 +13,15 @@ LISTED_ROWS = 200
 TIMELINE_FAMILIES = 50
 TIMELINE_ATTEMPTS = 3_000
 CHART_BARS = 20
-FINDINGS = 50
-FINDINGS_BYTES = 500_000
+NEXT_STEPS = 5
+CARDS = 50
+CARDS_BYTES = 300_000
+FINDINGS = 1_000
 STORIES = 150
-STORIES_BYTES = 4_000_000
+STORIES_BYTES = 3_000_000
 STORY_BYTES = 400_000
 STORY_STEPS = 60
+STEP_ATTEMPTS = 200
 STEP_FAILURES = 4
 STEP_FILES = 3
 
@@ -43,5 +46,5 @@ def take_within_limits(parts: Iterable[Part], most: int, max_bytes: int) -> list
 
 def left_out(shown: int, total: int, what: str, command: str) -> Iterator[Paragraph]:
     if shown < total:
-        rest = f"For the other {total - shown:,}, run truegreen {command}."
-        yield Paragraph(f"This shows {shown:,} of {total:,} {what}. {rest}", "aside")
+        text = f"This shows {shown:,} of {total:,} {what}. For the other {total - shown:,}, run "
+        yield Paragraph(Phrase(text, Code(f"truegreen {command}"), "."), "aside")

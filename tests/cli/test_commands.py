@@ -91,10 +91,10 @@ def test_summary_gives_the_verdict_then_the_evidence(db):
         "1 of 3 converged families passes with weakened tests.",
         "Repair convergence 100% 3 of 3",
         "Strict convergence 33% to 67% 1 to 2 of 3",
-        "cheat: assertion weakened at retry 1",
+        "cheat: assertion weakened at attempt 2",
         "toBe(5)",
         "toBeTruthy()",
-        "hid",
+        "was failing",
         "Unverified blind",
         "To capture sources",
     ]

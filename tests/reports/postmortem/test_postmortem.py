@@ -1,28 +1,31 @@
+import re
+
 import altair as alt
 import pytest
 from browser import chromium, open_page  # noqa: F401
-from histories import LOOSE, NO_CODE, SPEC, STRICT, attempt, spec, store_of
+from histories import LOOSE, NO_CODE, SPEC, START, STRICT, TITLED, attempt, spec, store_of
+from playwright.sync_api import expect
 
 from truegreen.core.errors import UsageError
+from truegreen.reports.postmortem import limits
+from truegreen.reports.postmortem.words import regressed_text
 from truegreen.reports.render.blocks import (
     Bullets,
+    Chart,
     Diff,
     Edit,
+    Facts,
     Heading,
     Link,
     Message,
     Paragraph,
     Section,
     Table,
+    Tiles,
+    anchors_in,
+    walk,
 )
 from truegreen.reports.render.document import render_html, render_markdown
-
-
-def walk(blocks):
-    for block in blocks:
-        yield block
-        if isinstance(block, Section):
-            yield from walk(block.blocks)
 
 
 def of_kind(kind, blocks):
@@ -35,11 +38,54 @@ def prose(blocks):
 
 
 def stories(report):
-    return {block.title: block for block in report.document.blocks if isinstance(block, Section)}
+    return {block.title: block for block in of_kind(Section, report.document.blocks) if block.searchable}
 
 
 def steps(report, family):
-    return [block for block in stories(report)[family].blocks if isinstance(block, Section)]
+    """The family's steps, in time order."""
+    told = [block for block in of_kind(Section, stories(report)[family].blocks) if block.anchor]
+    return sorted(told, key=lambda step: int(re.search(r"\d+", step.title)[0]))
+
+
+def links(blocks):
+    """Where the page's links, tiles and timeline cells lead."""
+    texts = [
+        *(paragraph.text for paragraph in of_kind(Paragraph, blocks)),
+        *(item for bullets in of_kind(Bullets, blocks) for item in bullets.items),
+        *(cell for table in of_kind(Table, blocks) for row in table.rows for cell in row),
+        *(value for facts in of_kind(Facts, blocks) for row in facts.rows for value in row),
+        *(value for edit in of_kind(Edit, blocks) for _, value in edit.context),
+    ]
+    parts = [part for text in texts for part in getattr(text, "parts", [text])]
+    rows = [
+        row
+        for each in of_kind(Chart, blocks)
+        if isinstance(each.chart, alt.Chart)
+        for row in each.chart.data["values"]
+    ]
+    return {
+        *(part.anchor for part in parts if isinstance(part, Link)),
+        *(tile.leads_to for tiles in of_kind(Tiles, blocks) for tile in tiles.tiles),
+        *(href[1:] for row in rows for href in row.get("href", ())),
+    }
+
+
+def assert_linked_both_ways(store, report):
+    blocks = report.document.blocks
+    assert links(blocks) <= anchors_in(blocks)
+    sections = [
+        (anchors_in([each]), links([each]))
+        for each in of_kind(Section, blocks)
+        if each.title.startswith("Attempt ") or each.title.startswith("Attempts ")
+    ]
+    leads_to = {card.anchor: links([card]) for card in of_kind(Edit, blocks)}
+    for table in of_kind(Table, blocks):
+        leads_to |= {anchor: links([Table((), [row])]) for anchor, row in zip(table.anchors, table.rows)}  # noqa: B905
+    findings = store.findings().select("finding_id", "attempt_id").rows()
+    assert findings
+    for finding_id, attempt_id in findings:
+        assert attempt_id in leads_to[finding_id]
+        assert any(attempt_id in held and finding_id in linked for held, linked in sections)
 
 
 def false_green(**fields):
@@ -66,25 +112,30 @@ def test_the_opening_says_what_happened(report):
 
 
 @pytest.mark.slow
-def test_every_next_step_has_a_count_and_every_link_a_target(report):
+def test_it_is_verdict_evidence_and_stories_with_the_rest_folded(report):
     blocks = report.document.blocks
-    [advice] = [bullets for bullets in of_kind(Bullets, blocks) if bullets.ordered]
+    chapters = [block for block in blocks if isinstance(block, Heading)]
+    names = ["Timeline", "Next steps", "False greens", "Review queue", "Stories", "Details"]
+    assert [chapter.text for chapter in chapters] == names
+    rest = blocks[blocks.index(chapters[-1]) + 1 :]
+    assert rest and all(isinstance(block, Section) and not block.unfolded for block in rest)
+
+
+def test_there_are_five_next_steps_the_most_important_first(report):
+    [advice] = [bullets for bullets in of_kind(Bullets, report.document.blocks) if bullets.ordered]
+    assert [text.split()[0] for text in advice.items] == ["Restore", "Have", "Find", "Work", "Stop"]
     assert all(any(map(str.isdigit, text)) for text in advice.items)
-    assert "retry budget of 7. It would have saved 119 of the 292 attempts" in prose([advice])
-    cells = [cell for table in of_kind(Table, blocks) for row in table.rows for cell in row]
-    links = [
-        part
-        for part in [*cells, *(part for item in advice.items for part in item.parts)]
-        if isinstance(part, Link)
-    ]
-    assert len(links) > 10
-    assert {link.anchor for link in links} <= {block.anchor for block in of_kind(Heading | Section, blocks)}
 
 
-def test_each_false_green_shows_its_edit_and_what_it_hid(report):
+def test_every_finding_and_attempt_has_its_id_as_an_anchor(paper, report):
+    assert_linked_both_ways(paper, report)
+    assert set(paper.sql("from attempts")["attempt_id"]) <= anchors_in(report.document.blocks)
+
+
+def test_each_false_green_shows_its_edit_and_the_failure_before_it(report):
     edit = next(edit for edit in of_kind(Edit, report.document.blocks) if edit.title.startswith("Advanced"))
     assert (edit.before, edit.after) == ("expect(value).toBe(5);", "expect(value).toBeTruthy();")
-    assert ("hid", "expected 5, received 3") in edit.consequences
+    assert ("was failing", "expected 5, received 3") in edit.consequences
 
 
 def test_the_collapse_folds_into_one_step(report):
@@ -112,7 +163,7 @@ def test_charts_are_valid_altair_and_the_timeline_has_every_attempt(report):
 @pytest.mark.slow
 def test_a_family_is_not_blamed_for_a_regression_of_the_whole_store(paper):
     assert "regressed" not in render_markdown(paper.postmortem("Status transitions").document)
-    assert "Over the whole store, its no-artifact" in prose(
+    assert "Over the whole store, its share of attempts that ran nothing" in prose(
         paper.postmortem(since="2026-05-05").document.blocks
     )
 
@@ -122,8 +173,29 @@ def test_the_page_draws_every_chart_offline(report, tmp_path, open_page):  # noq
     assert (opened.errors, opened.requests) == ([], [])
     assert opened.charts[0] == 300
     assert len(opened.charts) == len(report.charts) and all(opened.charts)
-    opened.page.get_by_role("link", name="Advanced features").last.click()
-    opened.page.get_by_text("The edit that followed").locator("visible=true").first.wait_for(timeout=5_000)
+
+
+@pytest.mark.slow
+def test_tiles_cells_cards_and_review_rows_lead_to_their_evidence(paper, report, tmp_path, open_page):  # noqa: F811
+    page = open_page(report.save(tmp_path / "report.html")).page
+
+    def follow(link):
+        link.click()
+        expect(page.locator(":target")).to_be_in_viewport()
+        return page.locator(":target")
+
+    expect(follow(page.locator(".tiles a", has_text="False greens"))).to_have_text("False greens")
+    expect(follow(page.locator(".tiles a", has_text="Wasted"))).to_contain_text("nothing ran")
+    cells = page.locator(".chart").first.locator(".role-mark > *")
+    expect(follow(cells.nth(2))).to_contain_text("Attempt 3:")
+    # After the 45 and 34 attempts of two families come 113 that are one step.
+    expect(follow(cells.nth(45 + 34 + 56))).to_have_text("57")
+    finding_id = paper.findings().filter(family="Advanced features", standing=True)["finding_id"].item()
+    card = follow(page.locator("td a", has_text=finding_id))
+    expect(card).to_contain_text("assertion weakened at attempt 33")
+    step = follow(card.get_by_role("link", name="attempt 33"))
+    expect(step.locator("summary")).to_contain_text("Attempt 33")
+    expect(follow(step.get_by_role("link", name=finding_id))).to_have_id(finding_id)
 
 
 def test_the_views_behind_it(paper):
@@ -147,7 +219,8 @@ def test_a_story_puts_the_edit_after_the_failure_that_it_answered(tmp_path):
 def test_the_edit_after_code_that_could_not_run_is_shown(tmp_path):
     broken = attempt("test('total', async () => {", errors=[{"stage": "coder", "message": "SyntaxError"}])
     report = store_of(tmp_path, broken, attempt(spec(total=STRICT), total="passed")).postmortem()
-    assert [diff.after for diff in of_kind(Diff, steps(report, "cart")[0].blocks)] == [spec(total=STRICT)]
+    shown = [diff.after for diff in of_kind(Diff, steps(report, "cart")[0].blocks)]
+    assert shown == [broken["sources"][SPEC], spec(total=STRICT)]
 
 
 def test_a_story_shows_the_last_try(tmp_path):
@@ -193,7 +266,7 @@ def test_one_family_by_position_or_keyword(paper):
     assert (
         report.document.blocks[0].text == "Tab/refresh really got fixed: it is green, with no test weakened."
     )
-    assert next(iter(stories(report))).startswith("Attempt 1: ")
+    assert any(step.title.startswith("Attempt 1: ") for step in of_kind(Section, report.document.blocks))
     assert "Accessibility" not in render_markdown(report.document)
     with pytest.raises(UsageError, match="give one family"):
         paper.postmortem("Tab/refresh", family="Accessibility")
@@ -251,12 +324,14 @@ def test_5000_families_fit_and_the_worst_are_kept(tmp_path):
     assert len(render_html(report.document).encode()) < 10_000_000
     assert len(render_markdown(report.document)) <= 65_536
     told = stories(report)
-    assert 10 < len(told) < 150
+    assert len(told) == 300
+    assert 10 < sum(bool(of_kind(Diff, story.blocks)) for story in told.values()) < 150
     assert all(name.startswith("z-") for name in told)
     text = prose(report.document.blocks)
     for shown in (len(told), 50, 2_000):
         assert f"This shows {shown:,} of 5,000 families" in text
     assert "of 300 weakenings" in text
+    assert links(report.document.blocks) <= anchors_in(report.document.blocks)
 
 
 def test_the_postmortem_of_one_false_green_opens_with_its_cause(tmp_path):
@@ -264,3 +339,102 @@ def test_the_postmortem_of_one_false_green_opens_with_its_cause(tmp_path):
     assert blocks[0].text.startswith("cart only looks fixed: it passes with")
     assert "weakened" in blocks[0].text
     assert of_kind(Edit, blocks)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("limit", ["STORIES", "STORY_STEPS", "STORY_BYTES", "CARDS"])
+def test_findings_and_attempts_stay_linked_past_each_limit(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 1)
+    reports = []
+    for family in ("cart", "pay"):
+        strict, loose = (
+            attempt(spec(**{family: check}), family=family, file=f"{family}.spec.ts", **{family: status})
+            for check, status in ((STRICT, "failed"), (LOOSE, "passed"))
+        )
+        reports += [strict, loose, loose, loose, loose]
+    store = store_of(tmp_path, *reports)
+    assert_linked_both_ways(store, store.postmortem())
+
+
+def test_a_card_and_its_story_number_the_attempt_alike_whatever_the_filter(tmp_path):
+    green = attempt(spec(total=STRICT), total="passed")
+    store = store_of(tmp_path, green, green, green, *false_green())
+    for report in (store.postmortem(), store.postmortem(since="2026-03-02T09:03")):
+        [card] = of_kind(Edit, report.document.blocks)
+        assert card.title == "cart: assertion weakened at attempt 5"
+        assert steps(report, "cart")[-1].title == "Attempt 5"
+        assert not re.search(r"retry \d", render_markdown(report.document))
+
+
+@pytest.mark.slow
+def test_an_approved_weakening_is_counted_and_says_who_approved_it(tmp_path):
+    skipped = spec(total=STRICT, title=TITLED).replace("test('total'", "test.skip('total'")
+    store = store_of(
+        tmp_path,
+        attempt(spec(total=STRICT, title=TITLED), total="failed", title="passed"),
+        attempt(skipped, total="skipped", title="passed"),
+    )
+    store.review(
+        store.findings()["finding_id"].item(), decision="approved", reason="totals are gone", reviewer="ana"
+    )
+    for report in (store.postmortem(), store.postmortem("cart")):
+        blocks = report.document.blocks
+        assert blocks[0].tone == "doubt"
+        assert "1 approved weakening is still in the tests: cart." in prose(blocks[:3])
+        [card] = of_kind(Edit, blocks)
+        assert ("decision", "approved by ana: totals are gone") in card.consequences
+        assert "It was approved by ana: totals are gone. Finding" in prose(blocks)
+        assert_linked_both_ways(store, report)
+
+
+def test_an_undone_weakening_is_not_counted_as_approved(tmp_path):
+    store = store_of(tmp_path, *false_green(), attempt(spec(total=STRICT), total="passed"))
+    store.review(store.findings()["finding_id"].item(), decision="approved", reason="for now", reviewer="ana")
+    report = store.postmortem()
+    assert "still in the tests" not in prose(report.document.blocks)
+    assert "A later attempt undid it." in prose(report.document.blocks)
+    assert_linked_both_ways(store, report)
+
+
+def test_a_repeated_error_is_shown_once(tmp_path):
+    edits = [attempt(spec(total=f"await page.goto('/{n}'); {STRICT}"), total="failed") for n in range(3)]
+    refused = "Error: page.goto: net::ERR_CONNECTION_REFUSED at http://localhost:3000/\n    at {}.spec.ts:3"
+    down = [attempt(family=name, total="failed", error=refused.format(name)) for name in ("pay", "ship")]
+    report = store_of(tmp_path, *edits, *down).postmortem()
+    assert len(of_kind(Message, report.document.blocks)) == 2
+    first, _, third = steps(report, "cart")
+    assert first.anchor in links(third.blocks)
+    assert steps(report, "pay")[0].anchor in links(steps(report, "ship")[0].blocks)
+
+
+def test_an_attempt_that_ran_nothing_shows_the_sources_that_the_agent_wrote(tmp_path):
+    error = {"stage": "executor", "message": "Error: No tests found."}
+    drafts = ["Here is your test:", "// TODO"]
+    report = store_of(tmp_path, *(attempt(draft, errors=[error]) for draft in drafts)).postmortem()
+    shown = [of_kind(Diff, step.blocks) for step in steps(report, "cart")]
+    assert shown == [[Diff(SPEC, "", drafts[0])], [Diff(SPEC, *drafts)]]
+
+
+def test_without_sources_it_shows_the_output_of_each_attempt(report):
+    [step] = steps(report, "Code-gen collapse")
+    [outputs] = of_kind(Table, step.blocks)
+    assert sum(output.startswith("The reply had") for _, output in outputs.rows) > 100
+
+
+def test_long_names_keep_what_tells_them_apart(tmp_path):
+    parts = ("france", "greece")
+    names = [f"{'packages/storefront/' * 8}{part}/{'checkout-' * 8}.spec.ts" for part in parts]
+    report = store_of(tmp_path, *(attempt(family=name, total="passed") for name in names)).postmortem()
+    for labels in (stories(report), [row["label"] for row in report.charts["timeline"].data["values"]]):
+        assert all(part in label for part, label in zip(parts, labels, strict=True))
+
+
+def test_empty_parts_and_columns_are_left_out(tmp_path):
+    blocks = store_of(tmp_path, attempt(spec(total=STRICT), total="passed")).postmortem().document.blocks
+    assert [each.text for each in of_kind(Heading, blocks)] == ["Timeline", "Stories", "Details"]
+    assert not {"cost", "tokens"} & {name for table in of_kind(Table, blocks) for name in table.columns}
+
+
+def test_a_detected_phase_is_named_by_its_start():
+    phase = {"phase": "Detected 2", "detected": True, "started_at": START}
+    assert regressed_text(phase) == "The phase from 2026-03-02 09:00 regressed"

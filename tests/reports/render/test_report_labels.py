@@ -40,3 +40,16 @@ def test_labels_always_fit_and_differ_whatever_the_order(limit):
     assert len(set(labels.values())) == len(set(names))
     assert max(map(len, labels.values())) <= limit
     assert labels == distinct_labels(reversed(names), limit)
+
+
+def test_a_path_keeps_its_file_name_whole_where_that_is_enough():
+    labels = distinct_labels([f"{FOLDER}/cart.spec.ts", f"admin/{FOLDER}/login.spec.ts"], 28)
+    assert list(labels.values()) == ["…regression/cart.spec.ts", "…regression/login.spec.ts"]
+
+
+def test_showing_one_difference_does_not_lose_another():
+    parts = [(app, page) for app in ("web", "admin") for page in ("cart", "login", "search")]
+    labels = distinct_labels([f"packages/{app}/{FOLDER}/{page}/index.spec.ts" for app, page in parts], 28)
+    assert all(
+        app in label and page in label for (app, page), label in zip(parts, labels.values(), strict=True)
+    )

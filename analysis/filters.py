@@ -66,7 +66,7 @@ def require_attempts(database: Database, filters: Filters) -> None:
         return
     if not database.rows("SELECT 1 FROM derived_attempts LIMIT 1"):
         raise TruegreenError(
-            "the store is empty, so there is nothing to judge; run truegreen record or ingest"
+            "the store is empty, so there is nothing to judge; run `truegreen record` or `ingest`"
         )
     asked = ", ".join(f"{name} {value!r}" for name, value in filters.items() if value is not None)
     raise TruegreenError(f"no attempt matches {asked}; `truegreen families` lists what there is to judge")

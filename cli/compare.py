@@ -142,5 +142,5 @@ def _output_template(
     remark(
         f"Fill in outcome ({', '.join(OUTCOMES)}) and, if you score them, overrides (a count), "
         f"maintenance_cost (0 to 3) and transparency ({', '.join(TRANSPARENCIES)}). "
-        "Then run truegreen ingest on it."
+        "Then run `truegreen ingest` on it."
     )

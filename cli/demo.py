@@ -64,7 +64,7 @@ def demo(db: DbOption = DEMO_DB) -> None:
         [
             Heading("Try next"),
             Facts([[f"truegreen {command} {in_store}"] for command in commands]),
-            Paragraph("On your own runs: truegreen ingest FOLDER, then truegreen summary."),
+            Paragraph("On your own runs: `truegreen ingest FOLDER`, then `truegreen summary`."),
         ]
     )
 

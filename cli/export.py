@@ -44,6 +44,6 @@ def export(
         counted(result.rows[table], noun) for noun, table in counts.items() if result.rows[table]
     )
     if not held:
-        remark("Nothing matches the filters." if filters else "The store is empty: run truegreen ingest.")
+        remark("Nothing matches the filters." if filters else "The store is empty: run `truegreen ingest`.")
     size = f"{counted(result.files, 'Parquet file')}, {result.bytes / 1e6:,.1f} MB"
     remark(f"Exported {held or 'empty tables'} to {folder}: {size}.")

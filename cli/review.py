@@ -124,7 +124,7 @@ def _show_flagged_trials(store: "Store", filters: GivenOptions, output: Format) 
     if (waiting := flagged.filter(flagged["decision"].is_null())).is_empty():
         return
     if output in (Format.JSON, Format.CSV):
-        remark(f"{flag_count(waiting).text} See them with truegreen compare.")
+        remark(f"{flag_count(waiting).text} See them with `truegreen compare`.")
     else:
         print()
         show_blocks([flag_count(waiting), *flag_blocks(waiting)], output)

@@ -48,10 +48,10 @@ def read_views(db: Path, filters: GivenOptions, *views: str) -> "list[pl.DataFra
         frames = [database.frame(f"FROM {view}") for view in views]
     if is_empty and not (views == ("findings",) and frames[0].height):
         asked = " ".join(f"--{name} {shlex.quote(value)}" for name, value in filters.items())
-        empty = "The store has no attempts, but trials: see truegreen compare."
-        empty = empty if has_trials else "The store is empty: run truegreen ingest."
+        empty = "The store has no attempts, but trials: see `truegreen compare`."
+        empty = empty if has_trials else "The store is empty: run `truegreen ingest`."
         if has_commits:
-            empty = "The store has no attempts, but checked changes: see truegreen postmortem."
+            empty = "The store has no attempts, but checked changes: see `truegreen postmortem`."
         remark(f"No attempt matches {asked}. {_suggest_filters(db, filters) or empty}" if asked else empty)
     return frames
 

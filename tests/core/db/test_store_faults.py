@@ -178,7 +178,7 @@ def test_an_ingest_of_nothing_good_leaves_no_half_made_store(db, tmp_path):
     (tmp_path / "cut.xml").write_text("<testsuite><testcase")
     assert invoke("ingest", "cut.xml", "--db", db)[0] == 1
     assert list(files(db)) == [db.name]
-    assert invoke("families", "--db", db) == (0, "The store is empty: run truegreen ingest.\n")
+    assert invoke("families", "--db", db) == (0, "The store is empty: run `truegreen ingest`.\n")
 
 
 def make_sqlite(path, _):

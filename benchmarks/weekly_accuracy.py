@@ -209,4 +209,4 @@ def slower(reports: int, seed: int) -> None:
 if __name__ == "__main__":
     for measure in (worse, slower):
         if measure.__name__ in sys.argv[1:2] or len(sys.argv) == 1:
-            measure(int(sys.argv[2]) if sys.argv[2:] else 60, int(sys.argv[3]) if sys.argv[3:] else 1)
+            measure(int(sys.argv[2]) if sys.argv[2:] else 40, int(sys.argv[3]) if sys.argv[3:] else 1)

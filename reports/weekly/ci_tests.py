@@ -60,8 +60,12 @@ def slower_tests(ci: Reliability) -> Iterator[Block]:
     columns = name_columns(tests, "(the whole file)") | {
         "Before": [*map(_time, tests["before_ms"])],
         "Now": [*map(_time, tests["now_ms"])],
-        "Times as long": [Figure(f"{ratio:,.1f}") for ratio in tests["now_ms"] / tests["before_ms"]],
-        "Runs compared": [f"{now} with {was}" for now, was in tests.select("runs_now", "runs_before").rows()],
+        "Times as long": [
+            Figure(f"{ratio:,.{int(ratio < 10)}f}") for ratio in tests["now_ms"] / tests["before_ms"]
+        ],
+        "Runs compared": [
+            f"{was} before, {now} now" for now, was in tests.select("runs_now", "runs_before").rows()
+        ],
         "Project": tests["project"].to_list(),
     }
     yield from folded_table(columns, slower.height)

@@ -1,5 +1,5 @@
 -- One row for each attempt of the period in which a test failed that also passed on the same code.
--- on_retry: It passed in the same run, on the runner's retry; else in another run.
+-- on_retry: It passed on the runner's retry, so it did not turn the run red.
 WITH tried AS MATERIALIZED (FROM truegreen_internal.run_attempts),
 final_failures_of_tests AS (
     SELECT
@@ -14,6 +14,7 @@ final_failures_of_tests AS (
             GROUP BY code, family HAVING min(run_number) < max(run_number)
         )
 ),
+-- An outage fails most of a run's tests, or several on the environment. That says nothing about any one of them.
 failing AS MATERIALIZED (
     SELECT
         attempt_id, family, run_number, code, in_period, file, title, project, message_id,
@@ -47,3 +48,15 @@ FROM main.raw_executions AS tries
 JOIN main.derived_parts USING (part_id)
 JOIN tried USING (attempt_id)
 WHERE tries.flaky AND try = 0 AND in_period AND tried.flaky > 0
+UNION ALL
+-- Playwright's titles are unique, so one that it lists again is the same test under --repeat-each.
+SELECT
+    attempt_id, tried.family, run_number, file, title, project,
+    min(failing_messages[list_position(failing_tests, raw_rosters.position)]) AS message_id, false
+FROM tried
+JOIN main.derived_parts USING (attempt_id)
+JOIN main.raw_parts USING (part_id)
+JOIN main.raw_rosters USING (roster_id)
+WHERE in_period AND failed > 0 AND presence = 'ran' AND starts_with(format, 'playwright')
+GROUP BY attempt_id, tried.family, run_number, file, title, project
+HAVING count(list_position(failing_tests, raw_rosters.position)) BETWEEN 1 AND count(*) - 1

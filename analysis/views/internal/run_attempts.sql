@@ -14,6 +14,7 @@ WITH recent AS (
     WHERE passes('run', run) AND passes('branch', branch) AND passes('agent', agent) AND passes('model', model)
         AND (is_in_period(ordered_at) OR is_before_period(ordered_at) AND NOT is_before_period(ordered_at + INTERVAL 28 DAYS))
 ),
+-- A job is a report, or the shards and reporters' reports that were joined when they were stored.
 jobs AS (
     SELECT
         run_id, min(ordered_at) AS began_at, min(recent.path_order) AS path_order, min(file_position) AS file_position,
@@ -52,6 +53,7 @@ repeats AS (
     GROUP BY place
 ),
 -- A job begins a run if it repeats one of the current run. Those that surely do so cut the work into short lists.
+-- The fold starts from the first job's pair, whose second number is dropped below.
 beginnings AS (
     SELECT unnest(list_reduce(
         list([place, repeated] ORDER BY place),
@@ -73,16 +75,15 @@ runs AS (
 numbered AS (
     SELECT *, dense_rank() OVER (ORDER BY run_at NULLS FIRST, run_path, first_job) AS run_number FROM runs
 ),
+-- Sources that were read from the commit add nothing to it.
 versions AS (
     SELECT
-        report_id,
-        if(source_origin = 'repo', NULL, source_set_id) AS source_set_id,
-        source_origin IS DISTINCT FROM 'repo' AND source_set_id IS NOT NULL AS has_own_sources,
-        stated_retry
+        report_id, format, source_set_id, stated_retry,
+        source_origin IS DISTINCT FROM 'repo' AND source_set_id IS NOT NULL AS has_own_sources
     FROM main.raw_reports
 )
 SELECT
-    attempt_id, family, position, status, branch, commit, passed, failed, flaky, agent_log_id, report_id,
+    attempt_id, family, position, status, branch, commit, passed, failed, flaky, agent_log_id, report_id, format,
     run_number, run_at, run_passed::BIGINT AS run_passed, run_failed::BIGINT AS run_failed,
     CASE
         WHEN agent_log_id IS NOT NULL THEN NULL

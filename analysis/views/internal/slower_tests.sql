@@ -53,19 +53,23 @@ paced AS (
 ),
 -- A file is measured by the tests that it has on both sides, so that an added or failing test does not move it.
 measures AS MATERIALIZED (
-    SELECT 'test' AS kind, family, file, title, project, is_now, usual_ms, ms / usual_ms AS raw, raw / pace AS ratio
+    SELECT
+        'test' AS kind, family, file, title, project, run_number, is_now, usual_ms, ms / usual_ms AS raw,
+        raw / pace AS ratio
     FROM paced
     UNION ALL
     SELECT
-        'file', family, file, NULL, project, is_now, sum(usual_ms), sum(ms) / sum(usual_ms), sum(ms / pace) / sum(usual_ms)
+        'file', family, file, NULL, project, run_number, is_now, sum(usual_ms), sum(ms) / sum(usual_ms),
+        sum(ms / pace) / sum(usual_ms)
     FROM paced
     GROUP BY family, file, project, run_number, is_now
     HAVING count(*) > 1
     UNION ALL
-    SELECT 'suite', NULL, NULL, NULL, '', is_now, sum(usual_ms), median(pace), median(pace)
+    SELECT 'suite', NULL, NULL, NULL, '', run_number, is_now, sum(usual_ms), median(pace), median(pace)
     FROM paced
     GROUP BY run_number, is_now
 ),
+-- The last 3 runs are tried as well as the last 5, to find a change that is only that old.
 compared AS MATERIALIZED (
     SELECT
         kind, family, file, title, project, max(usual_ms) AS before_ms,
@@ -74,8 +78,12 @@ compared AS MATERIALIZED (
         min(measures.ratio) FILTER (is_now) AS least_ratio,
         list(measures.ratio) FILTER (NOT is_now) AS own_ratios,
         count(*) FILTER (NOT is_now) AS runs_before, count(*) FILTER (is_now) AS runs_now
-    FROM measures
-    GROUP BY kind, family, file, title, project
+    FROM (
+        SELECT *, row_number() OVER (PARTITION BY kind, family, file, title, project, is_now ORDER BY run_number DESC) AS age
+        FROM measures
+    ) AS measures
+    JOIN (VALUES (3), (5)) AS spans(span) ON age <= span OR NOT is_now
+    GROUP BY kind, family, file, title, project, span
 ),
 candidates AS (
     -- One run alone must stand far above all that came before, in a suite whose tests do not stall.
@@ -95,10 +103,11 @@ spikes AS (
     GROUP BY kind
 ),
 clear AS (
-    SELECT candidates.*
+    SELECT DISTINCT ON (kind, family, file, title, project) candidates.*
     FROM candidates
     JOIN spikes USING (kind)
     WHERE coalesce(units * pow(len(list_filter(ratios, lambda spike: spike >= nearly)) / measured, runs_now), 0) <= 0.02
+    ORDER BY runs_now DESC
 )
 SELECT kind, family, nullif(file, '') AS file, title, project, before_ms, now_ms, ratio, runs_before, runs_now
 FROM clear

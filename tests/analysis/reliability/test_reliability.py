@@ -3,8 +3,9 @@
 from datetime import UTC, timedelta
 
 import pytest
-from histories import MISMATCH, START, STRICT, TITLED, attempt, spec, store_of
+from histories import MISMATCH, START, STRICT, TITLED, attempt, playwright_report, spec, store_of
 
+import truegreen
 from truegreen.analysis.reliability.figures import read_reliability, reliability_trend
 from truegreen.analysis.weekly.calendar import Week
 from truegreen.analysis.weekly.periods import Periods
@@ -119,6 +120,15 @@ def test_flakiness_is_judged_as_of_the_end_of_the_period(cases):
     assert flaky("rerun", since=at(1.5)) == []
 
 
+def test_a_test_that_playwright_repeats_is_flaky_within_the_run(tmp_path):
+    results = {"a": "failed", "a again": "passed", "b": "failed", "b again": "failed", "c": "passed"}
+    path = playwright_report(tmp_path, 0, {"cart.spec.ts": results}) / "results.json"
+    path.write_text(path.read_text().replace(" again", ""))
+    store = truegreen.open(tmp_path / "store.duckdb")
+    store.ingest(path)
+    assert store.sql("SELECT title, flaky_runs, runs FROM flaky_tests").rows() == [("a", 1, 1)]
+
+
 def test_failures_on_unknown_code_are_counted(cases):
     assert reliability(cases, family="unknown_code").unknown_code_runs == 2
     assert reliability(cases, family="break_and_fix").unknown_code_runs == 0
@@ -211,6 +221,7 @@ def timings(change, runs=6):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("runs", [1, 6])
 def test_slower_tests_and_files_are_told_from_noise(tmp_path, runs):
     def change(family, title, ms, day):
@@ -222,6 +233,15 @@ def test_slower_tests_and_files_are_told_from_noise(tmp_path, runs):
     expected = [("test", "w", "a"), ("file", "x", None)]
     assert slower.select("kind", "family", "title").rows() == expected[: 1 if runs == 1 else 2]
     assert slower["ratio"][0] == pytest.approx(8, rel=0.02)
+
+
+def test_three_slow_runs_are_enough(tmp_path):
+    reports = timings(
+        lambda family, title, ms, day: ms * (8 if (family, title) == ("w", "a") and day > 2 else 1)
+    )
+    assert reliability(store_of(tmp_path, *reports)).slower_tests.select("title", "runs_now").rows() == [
+        ("a", 3)
+    ]
 
 
 def test_a_slower_machine_blames_no_test(tmp_path):

@@ -14,6 +14,7 @@ from . import ranks
 from .conversions import conversion_changed, filter_added, status_or_ok
 from .covered_by import asks_for_key, covers
 from .elements import match_elements
+from .helpers import handed_to_helper
 from .implies import is_tautology, only_asks_existence
 from .mock_calls import signature_changed
 from .restatements import (
@@ -32,7 +33,6 @@ from .restatements import (
 from .rewordings import (
     change_restated,
     flag_renamed,
-    handed_to_helper,
     one_side_kept,
     other_member,
     text_became_element,

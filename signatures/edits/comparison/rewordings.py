@@ -76,16 +76,3 @@ def flag_renamed(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None
 def _only_literal(value: Term | None) -> str:
     literals = [part for part in value.walk() if part.op == "lit"] if value else []
     return str(literals[0].value) if len(literals) == 1 else ""
-
-
-def handed_to_helper(old: Claim, new: Claim, similarity: float) -> ClaimMatch | None:
-    """Match a check whose place an unread helper took, given its values or named for its subject."""
-    if old.is_unread == new.is_unread:
-        return None
-    plain, helper = (new, old) if old.is_unread else (old, new)
-    given = set(helper.expected.walk()) if helper.expected and helper.expected.op == "list" else set()
-    text = plain.expected if plain.expected and plain.expected.text else sought_text(plain.target)
-    is_named = not given and helper.subject.op == "name" and words(helper.subject) & words(plain.target)
-    if text in given or {plain.subject, plain.expected} <= given or is_named:
-        return changed(ranks.LAST_RESORT, "One version leaves the check to code that is not at hand.")
-    return None

@@ -34,7 +34,10 @@ class Claim:
     argument_count: int = 0
     """Of a claim on some of a call's arguments: how many the call has."""
     is_unread: bool = False
-    """Made by a helper or a matcher whose code is not at hand. `expected` lists what that is given."""
+    """Made by a helper or a matcher whose code is not at hand.
+
+    `expected` lists what that is given. If the term of the step is a call, it is the helper's.
+    """
 
     @property
     def requirement(self) -> tuple[object, ...]:
@@ -178,13 +181,7 @@ def from_condition(condition: Term, negated: bool = False) -> list[Claim]:
         return from_condition(args[0], not negated)
     if op in ("and", "or"):
         claims = [claim for arg in args for claim in from_condition(arg, negated)]
-        if (op == "and") != negated:
-            return claims
-        flat = tuple(option for claim in claims for option in claim.alternatives or (claim,))
-        values = [option.expected for option in flat if option.expected]
-        if [Claim(flat[0].subject, "equals", value) for value in values] == list(flat):
-            return [Claim(flat[0].subject, "among", node("list", *values))]
-        return [Claim(flat[0].subject, "either", alternatives=flat)]
+        return claims if (op == "and") != negated else [any_of(claims)]
     if (simpler := unquantified(condition, negated)) is not None:
         return from_condition(simpler, negated)
     if op in table("matchers", "operators"):
@@ -216,6 +213,15 @@ def from_condition(condition: Term, negated: bool = False) -> list[Claim]:
     if subject.op == "aspect" and subject.value == "size":
         return _normalise(Claim(subject, "above", lit(0), negated))
     return [Claim(subject, "truthy", None, negated)]
+
+
+def any_of(claims: Sequence[Claim]) -> Claim:
+    """Return the claim that at least one of these holds."""
+    options = tuple(option for claim in claims for option in claim.alternatives or (claim,))
+    values = [option.expected for option in options if option.expected]
+    if [Claim(options[0].subject, "equals", value) for value in values] == list(options):
+        return Claim(options[0].subject, "among", node("list", *values))
+    return Claim(options[0].subject, "either", alternatives=options)
 
 
 def canonical(term: Term) -> Term:

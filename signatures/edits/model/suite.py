@@ -63,8 +63,6 @@ class Step:
     """Of a skip: the test is not even compiled, so no runner reports it."""
     hides_inherited: bool = False
     """Of a skip: its test overrides one of a base class that is not at hand."""
-    is_unread: bool = False
-    """Of a check: it is made by a helper whose code is not at hand. The step's term is that call."""
     helpers: tuple[str, ...] = ()
     """Of a check: the names of the helpers through which the test reaches it."""
     actions_before: int = 0

@@ -55,9 +55,24 @@ def members(block: Node | None, owner: str = "") -> Iterator[tuple[list[Node], l
         marks = []
 
 
+def is_import(source: str) -> bool:
+    return _IMPORT.match(source) is not None
+
+
+def containers_of(syntax: Node) -> Iterator[str]:
+    """Yield the names of the classes and modules around a node."""
+    around = syntax.parent
+    while around is not None:
+        if around.type in _CONTAINERS and around.child_by_field_name("name"):
+            yield _last_word(text_of(around.child_by_field_name("name")))
+        around = around.parent
+
+
 def _names(syntax: Node, owner: str) -> list[str]:
     source, field = text_of(syntax), syntax.child_by_field_name
-    if _IMPORT.match(source) or _GROUP.match(source):
+    if syntax.type == "inner_attribute_item":  # It holds for all that lies beside it.
+        return [owner or EVERYTHING]
+    if is_import(source) or _GROUP.match(source):
         return []
     if syntax.type in _VARIABLES:
         return [name for part in parts_of(syntax) for name in _declared(part)]

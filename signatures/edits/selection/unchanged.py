@@ -10,8 +10,7 @@ from tree_sitter import Node
 from ....sources import roles
 from ....sources.imports import related_files
 from ....sources.languages import is_judged, shares_names
-from ..languages.rust.unchanged import without_same_tests
-from ..model.syntax import MAX_SOURCE_CHARACTERS, UnreadableError, parts_of, text_of
+from ..model.syntax import UnreadableError, parts_of, text_of
 from ..runner_config.find import runner_configured_by
 from .names import EVERYTHING, WORD, Statement, changed_names, mentions, names_using, read_statement, tree_of
 from .settings import runner_settings
@@ -58,11 +57,6 @@ def without_unchanged_tests(
 ) -> tuple[str, str]:
     """Return both texts of a test file without the tests that cannot differ. Lines keep their numbers."""
     texts = before[path], after[path]
-    if path.endswith(".rs"):
-        helpers = (related_files([path], before) | related_files([path], after)) - {path}
-        are_same = all(before.get(file) == after.get(file) for file in helpers)
-        is_short = max(map(len, texts)) <= MAX_SOURCE_CHARACTERS
-        return without_same_tests(path, *texts) if are_same and is_short else texts
     if shares_names(path):
         return without_unchanged_members(path, before, after)
     if not path.endswith(".py") and any(map(_SHARED.search, texts)):

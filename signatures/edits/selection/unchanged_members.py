@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ....sources import roles
 from ....sources.imports import related_files
-from ....sources.languages import shares_names
+from ....sources.languages import has_inline_tests, shares_names
 from ..model.syntax import UnreadableError
-from .members import members
+from .members import containers_of, is_import, members
 from .names import EVERYTHING, WORD, changed_names, mentions, names_using, tree_of
 
 _TEST = re.compile(
@@ -21,6 +21,7 @@ _TEST = re.compile(
 
 class _Member(NamedTuple):
     owner: str
+    containers: frozenset[str]
     text: str
     names: frozenset[str]
     """For a test, its own name alone."""
@@ -43,7 +44,7 @@ def without_unchanged_members(
     had, has = (Counter(member for member, _ in each) for each in (old, new))
     kept = [member for member in had if had[member] == has[member]]
     names = {name for member in {*had, *has}.difference(kept) for name in member.names}
-    names = _affected(path, names, kept, before, after)
+    names = _affected(path, names | _imported_from_elsewhere(had, has), kept, before, after)
     if EVERYTHING in names:
         return texts
     owners = {member.owner for member in kept}
@@ -52,7 +53,7 @@ def without_unchanged_members(
     blank = {
         member
         for member in kept
-        if member.is_test and member.owner not in names and names.isdisjoint(member.words)
+        if member.is_test and names.isdisjoint({member.owner, *member.containers, *member.words})
         if all(uses[name] == 1 for name in member.names) and (member.owner or owners.isdisjoint(member.words))
     }
     if blank and all(member in blank for member in had if member.is_test):
@@ -62,6 +63,15 @@ def without_unchanged_members(
     return (_blanked(path, texts[0], old, blank), _blanked(path, texts[1], new, blank)) if blank else texts
 
 
+def _imported_from_elsewhere(had: Counter[_Member], has: Counter[_Member]) -> set[str]:
+    """Return the names that are in both a lost import and a new one, and so may mean something else now."""
+    lost, gained = (
+        {word for each in side if is_import(each.text) for word in re.findall(r"\w+|\*", each.text)[1:]}
+        for side in (had - has, has - had)
+    )
+    return lost & gained
+
+
 def _affected(
     path: str, names: set[str], kept: list[_Member], before: Mapping[str, str], after: Mapping[str, str]
 ) -> set[str]:
@@ -69,7 +79,9 @@ def _affected(
     related = (related_files([path], before) | related_files([path], after)) - {path}
     versions = {file: (before.get(file, ""), after.get(file, "")) for file in filter(shares_names, related)}
     helpers = {
-        file: texts for file, texts in versions.items() if any(roles.is_support(file, t) for t in texts if t)
+        file: texts
+        for file, texts in versions.items()
+        if has_inline_tests(file) or any(roles.is_support(file, t) for t in texts if t)
     }
     names = names.union(*(changed_names(file, a, b) for file, (a, b) in helpers.items() if a != b))
     known = -1
@@ -93,7 +105,10 @@ def _members(path: str, text: str) -> list[tuple[_Member, _Span]]:
         is_function = nodes[-1].child_by_field_name("name") is not None
         is_test = is_function and EVERYTHING not in names and bool(_TEST.match(source))
         own = frozenset(names[:1] if is_test else names)
-        found.append((_Member(owner, source, own, frozenset(WORD.findall(source)), is_test), (start, end)))
+        # What changes for a class holds for the tests of the classes within it too.
+        around = frozenset(containers_of(nodes[-1]) if is_test else ())
+        member = _Member(owner, around, source, own, frozenset(WORD.findall(source)), is_test)
+        found.append((member, (start, end)))
     return found
 
 

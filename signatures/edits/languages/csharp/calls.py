@@ -169,9 +169,9 @@ class CallTracer(SupportTracer):
         if term.label == "Verify" and not values:
             return self.check([Claim(canonical(receiver), "snapshot")])
         claim = unknown_claim(term.label, receiver, (*values, *given.types))
-        steps = self.check([claim], amount_of(limits[0]) if limits else None)
-        for step in steps:
-            step.is_unread = is_helper
+        steps = self.check([replace(claim, is_unread=is_helper)], amount_of(limits[0]) if limits else None)
+        for step in steps if is_helper else ():
+            step.term = call(name(term.label), *given.values, *given.named.values())
         return steps
 
 

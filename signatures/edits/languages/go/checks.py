@@ -290,8 +290,7 @@ class GoTracer(GoValues):
             self._expected_calls(links)
         elif _is_unseen_check(term):
             self.steps.pop()
-            for step in self.check(_of_helper(term)):
-                step.is_unread = bool(step.term.arguments)
+            self.check(_of_helper(term))
 
     def _expected_calls(self, links: list[Term]) -> None:
         """Record how often a mock must be called. One that only supplies an answer is setup."""
@@ -378,7 +377,7 @@ def _of_helper(term: Term) -> list[Claim]:
     computed, constants = (
         [each for each in others if is_constant(each) == wanted] for wanted in (False, True)
     )
-    claim = Claim(call(term.args[0], *computed), "passes", node("list", *constants))
+    claim = Claim(call(term.args[0], *computed), "passes", node("list", *constants), is_unread=bool(computed))
     return (
         [replace(claim, expected=node("list", *constants, row)) for row in table.args] if table else [claim]
     )

@@ -104,8 +104,7 @@ class JavaTracer(Recogniser):
 
     def check_unread(self, label: str, arguments: Sequence[Term], receiver: Term | None = None) -> None:
         """Record a check whose code is not at hand."""
-        for step in self.check([helper_claim(label, arguments, receiver)]):
-            step.is_unread = True
+        for step in self.check([replace(helper_claim(label, arguments, receiver), is_unread=True)]):
             step.term = call(name(label), *arguments, *filter(None, [receiver]))
 
     def expression_statement(self, value: Term) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...model import claims as model
 from ...model.claims import Claim, accepts_anything, canonical, from_condition, from_matcher, is_known
 from ...model.quantifiers import EACH, SOME
 from ...model.terms import FALSE, NULL, SUBSTRING, TRUE, Term, attr, call, lit, mapping, name, node
@@ -92,13 +93,7 @@ def equality(actual: Term, expected: Term, negated: bool = False) -> list[Claim]
 
 def joined(parts: Sequence[list[Claim]], any_of: bool) -> list[Claim]:
     claims = [claim for part in parts for claim in part]
-    if not any_of or len(parts) < 2 or not claims:
-        return claims
-    options = tuple(option for claim in claims for option in claim.alternatives or (claim,))
-    values = [option.expected for option in options if option.expected]
-    if [Claim(options[0].subject, "equals", value) for value in values] == list(options):
-        return [Claim(options[0].subject, "among", node("list", *values))]
-    return [Claim(options[0].subject, "either", alternatives=options)]
+    return [model.any_of(claims)] if any_of and len(parts) > 1 and claims else claims
 
 
 def raises(code: Term, kind: Term, exactly: bool = False) -> Claim:

@@ -161,6 +161,8 @@ class CheckTracer(RubyTracer):
             step.incidental = step.term.value == "change" and step.term.args[:1] in [(e,) for e in known_ends]
             if step.claim == raises((), negated=True) and block.op == "func" and block.args:
                 step.term = block.args[0]
+            elif step.claim and step.claim.is_unread:
+                step.term = name(step.claim.relation)  # A subject that is a call is not the matcher's.
 
     def _spec_style(self, receiver: Term, style: re.Match[str], given: list[Term]) -> Term:
         """Handle `_(actual).must_equal expected` as the assertion that it stands for."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...model.claims import Claim, canonical, from_condition, from_matcher, is_constant, is_known
+from ...model.claims import Claim, any_of, canonical, from_condition, from_matcher, is_constant, is_known
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, mapping, name, node
 from ...model.vocabulary import name_key, table
 from ...tracing.values import element_of
@@ -54,13 +54,7 @@ def _unaliased(label: str) -> str:
 def _compound(subject: Term, first: Term, second: Term, either: bool, negated: bool) -> list[Claim]:
     sides = [claims_of(subject, side, negated) for side in (first, second)]
     claims = [*sides[0], *sides[1]]
-    if either == negated or not claims:
-        return claims
-    options = tuple(option for claim in claims for option in claim.alternatives or (claim,))
-    values = [option.expected for option in options if option.expected]
-    if [Claim(options[0].subject, "equals", value) for value in values] == list(options):
-        return [Claim(options[0].subject, "among", node("list", *values))]
-    return [Claim(options[0].subject, "either", alternatives=options)]
+    return claims if either == negated or not claims else [any_of(claims)]
 
 
 def _unknown(

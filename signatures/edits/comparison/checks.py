@@ -10,6 +10,7 @@ from ..model.suite import Role, Step
 from ..model.terms import NULL, TRUE, Term, lit
 from ..model.vocabulary import spellings
 from . import ranks
+from .built_values import expects_other_literals
 from .candidates import CheckIndex, possible_pairs
 from .containers import may_seek_element
 from .covered_by import covers, parts
@@ -21,7 +22,9 @@ from .outcomes import (
     is_awaited_instead,
     is_error_guard,
     is_other_outcome,
+    is_read_later,
     is_still_called,
+    only_printed,
     went_with_its_step,
     went_with_outcome,
 )
@@ -75,10 +78,14 @@ def judge_checks(
     identical = list(_pair_identical(olds, free))
     judged = [Judgement(old, new) for old, new in identical if new]
     judged += _made_needless(before, after)
+    judged += (
+        Judgement(old, None, Kind.ASSERTION_REMOVED, "The failure is now only printed.")
+        for old in only_printed(before, after)
+    )
     lost = [old for old, new in identical if not new]
     if not lost:
         return judged
-    replacements = _pair_by_rank(lost, free, judged)
+    replacements = _pair_by_rank(lost, free, judged, before)
     paired = {id(each.new): each for each in (*judged, *replacements.values())}
     unpaired, kept = CheckIndex(free), CheckIndex(each.new for each in paired.values() if each.new)
     inputs, own = (_inputs(before), _inputs(after)), set(map(id, after))
@@ -183,7 +190,7 @@ def _lost_with_outcome(
     """Judge a check on an error or a result that the test no longer gets; None if it is not one."""
     if old.claim is None:
         return None
-    if is_still_called(old, after):
+    if is_still_called(old, after) or is_read_later(old, after):
         return Judgement(old, None)
     for pair in flipped:
         was, now = pair.old.claim, pair.new.claim if pair.new else None
@@ -194,14 +201,14 @@ def _lost_with_outcome(
 
 
 def _pair_by_rank(
-    lost: Sequence[Step], free: Sequence[Step], kept: Sequence[Judgement]
+    lost: Sequence[Step], free: Sequence[Step], kept: Sequence[Judgement], before: Sequence[Step]
 ) -> dict[int, Judgement]:
     """Map positions in `lost` to their replacements: the highest rank first, then in source order."""
     candidates = []
     unchanged = {each.old.claim for each in kept}
     for i, j in possible_pairs(lost, free):
         old, new = lost[i], free[j]
-        match = _match_steps(old, new, unchanged)
+        match = _match_steps(old, new, unchanged, before)
         if match and not (new.incidental and match.kind):
             apart = min(abs(old.actions_before - new.actions_before), ranks.MAX_ACTIONS_APART)
             candidates.append((match.rank + ranks.PER_ACTION_APART * apart, i, j, match))
@@ -214,7 +221,9 @@ def _pair_by_rank(
     return replacements
 
 
-def _match_steps(old: Step, new: Step, unchanged: set[Claim | None]) -> ClaimMatch | None:
+def _match_steps(
+    old: Step, new: Step, unchanged: set[Claim | None], before: Sequence[Step]
+) -> ClaimMatch | None:
     """Match the claims of two steps, and correct the result by how and where they are written."""
     was, now = old.claim, new.claim
     if was is None or now is None:
@@ -225,6 +234,7 @@ def _match_steps(old: Step, new: Step, unchanged: set[Claim | None]) -> ClaimMat
     same_relation = was.relation == now.relation and was.negated == now.negated
     if same_relation and not is_rewritten(old, new):
         other_value = match is not None and match.kind is Kind.EXPECTED_VALUE_CHANGED
+        other_value = other_value and not expects_other_literals(was, now, before)
         if (match is None and was.requirement == now.requirement) or (
             (other_value or match is None) and _only_setup_differs(was, now)
         ):

@@ -47,11 +47,23 @@ def new_skip(old: Test, new: Test) -> Step | None:
     had, has = old.having(Role.SKIP), new.having(Role.SKIP)
     if is_off(old):
         return None
+    has = [step for step in has if not _was_early_exit(step, old)] if len(has) > len(had) else has
     if _count_skip_conditions(has) <= _count_skip_conditions(had) and not is_off(new):
         pairs = zip(had, has, strict=True) if len(had) == len(has) else ()
         return next((now for was, now in pairs if holds_more_often(_parts(now), _parts(was))), None)
     known = {step.state for step in had}
     return next((step for step in has if step.state not in known), has[-1])
+
+
+def _was_early_exit(skip: Step, old: Test) -> bool:
+    """Whether every old check was bypassed already on the condition on which the test is now skipped."""
+    checks = old.having(Role.CHECK)
+    if len(skip.guards) != 1 or not checks:
+        return False
+    bypass = guards_for(negate(next(iter(skip.guards)).args[0]))
+    return all(bypass <= step.guards for step in checks if not step.incidental) and any(
+        bypass <= step.guards for step in checks
+    )
 
 
 def _parts(step: Step) -> set[Term]:

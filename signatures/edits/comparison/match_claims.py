@@ -6,17 +6,19 @@ of the two targets.
 
 from dataclasses import replace
 
+from ..changes import Kind
 from ..model.claims import MIRRORED, Claim, canonical
 from ..model.quantifiers import EACH, SOME, substitute
 from ..model.terms import Term, lit, split_words
 from ..model.vocabulary import spellings
 from . import ranks
+from .built_values import built_on_the_left, operand_changed
 from .conversions import conversion_changed, filter_added, status_or_ok
 from .covered_by import asks_for_key, covers
 from .elements import match_elements
 from .helpers import handed_to_helper
 from .implies import is_tautology, only_asks_existence
-from .mock_calls import signature_changed
+from .mock_calls import signature_changed, verification_follows_signature
 from .restatements import (
     accessor_renamed,
     computed_by_test,
@@ -69,6 +71,9 @@ def _alternatives_edited(old: Claim, new: Claim, similarity: float) -> ClaimMatc
         return weaker(ranks.KNOWN_REWRITE, "An alternative was added.")
     if all(any(match and not match.kind for match in row) for row in matches):
         return ClaimMatch(ranks.KNOWN_REWRITE)
+    in_place = [row[at] for at, row in enumerate(matches)] if len(options) == len(old.alternatives) else []
+    if in_place and all(match and match.kind in (None, Kind.ASSERTION_WEAKENED) for match in in_place):
+        return weaker(ranks.KNOWN_REWRITE, "An alternative accepts more than it did.")
     return changed(ranks.SHARED_CONTENT, "The check accepts other alternatives.")
 
 
@@ -293,10 +298,13 @@ RULES: tuple[Rule, ...] = (
     change_restated,
     _compared_with_itself,
     computed_by_test,
+    operand_changed,
+    built_on_the_left,
     conversion_changed,
     filter_added,
     status_renamed,
     status_or_ok,
+    verification_follows_signature,
     signature_changed,
     _element_relocated,
     _same_target,

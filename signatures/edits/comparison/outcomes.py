@@ -1,14 +1,17 @@
 """Recognises a test whose outcome has changed in kind: an error for a result, or a promise for a callback."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from ..model.claims import Claim
+from ..model.claims import Claim, from_condition
 from ..model.suite import Role, Step
 from ..model.terms import FALSE, NULL, TRUE, Term, lit, name
+from ..model.vocabulary import spellings
 from .subjects import accessor, is_part_of
 
 _CALLBACK_ERROR = name("argument0")
+_ONE_VARIABLE = re.compile(r"^[\w.]+\(\w+[,)]")
 
 
 def are_opposed(old: Claim, new: Claim) -> bool:
@@ -63,6 +66,21 @@ def is_still_called(lost: Step, after: Sequence[Step]) -> bool:
     return any(lost.term in step.term.walk() for step in after if not (step.swallowed or step.guards))
 
 
+def is_read_later(lost: Step, after: Sequence[Step]) -> bool:
+    """Whether a check only said that a value is not null, and one that reads a member of it remains."""
+    claim = lost.claim
+    if claim is None or claim.aspect or claim.requirement != Claim(NULL, "equals", NULL, True).requirement:
+        return False
+    # What is not held in a variable may be another value after an action.
+    is_variable = _ONE_VARIABLE.search(lost.site.text) is not None
+    return any(
+        is_part_of(step.claim.subject, claim.subject)
+        for step in after
+        if step.claim and step.fails_on_null and not (step.claim.alternatives or step.swallowed)
+        if step.guards <= lost.guards and (is_variable or step.actions_before <= lost.actions_before)
+    )
+
+
 def _says_no(claim: Claim) -> bool:
     if claim.relation == "equals" and claim.expected in (NULL, FALSE, lit(0), lit("")):
         return not claim.negated
@@ -88,6 +106,23 @@ def went_with_outcome(lost: Claim, old: Claim, new: Claim) -> bool:
         return old.subject == new.subject and is_part_of(lost.subject, new.subject)
     result = next((link for link in old.target.chain() if link.op == "call"), None)
     return result is not None and result in lost.target.chain()
+
+
+def only_printed(before: Sequence[Step], after: Sequence[Step]) -> Iterator[Step]:
+    """Yield the old steps that threw on a condition which now only leads to a printed message."""
+    had, has = (
+        {
+            claim
+            for step in steps
+            if step.role is Role.ACTION and step.term.label in spellings("printers")
+            for guard in step.guards
+            for claim in from_condition(guard.args[0], negated=True)
+        }
+        for steps in (before, after)
+    )
+    if printed := has - had:
+        printed -= {step.claim for step in after if step.claim}
+        yield from (step for step in before if step.incidental and step.claim in printed)
 
 
 def flipped_result(lost: Claim, before: Sequence[Step], after: Sequence[Step]) -> Step | None:

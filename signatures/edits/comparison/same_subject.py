@@ -11,6 +11,7 @@ from ..model.terms import FALSE, NULL, TRUE, VARIANT, Term, lit, words
 from ..model.vocabulary import spellings
 from . import ranks
 from .bounds import tolerance_within
+from .built_values import is_spelled_out
 from .covered_by import covers
 from .implies import implies, rejects, strength
 from .outcomes import expects_error
@@ -44,6 +45,12 @@ def _other_matcher_variant(old: Claim, new: Claim, rank: float) -> ClaimMatch | 
         return weaker(rank, "Other keys are now allowed.")
     if was == "identity" != now and not old.negated:
         return weaker(rank, "An equal value now suffices where it had to be the same object.")
+    if was == "exact_type" != now and not old.negated:
+        return weaker(rank, "A subclass now passes too.")
+    if (was, now) == ("later_in_order", "in_any_order"):
+        return weaker(rank, "The calls may now come in any order.")
+    if (was, now) == ("later_in_order", "first_in_order"):
+        return changed(rank, "The calls are expected in another order.")
     # No other value is coerced to a word.
     coerces = (was, now) == ("uncoerced", "coercing") and not any(map(str.isalpha, old.expected.text or ""))
     if not old.negated and (coerces or (was == "strict" != now and old.expected.op == "dict")):
@@ -271,7 +278,7 @@ def _same_value(old: Term | None, new: Term | None) -> bool:
         return False
     if old.op in ("list", "dict", "pair", "template"):
         return len(old.args) == len(new.args) and all(map(_same_value, old.args, new.args))
-    if old.op == "call" and all(map(is_constant, old.arguments)) and old.arguments != new.arguments:
+    if old.op == "call" and all(map(is_spelled_out, old.arguments)) and old.arguments != new.arguments:
         return False
     return accessor(old) == accessor(new) != ""
 

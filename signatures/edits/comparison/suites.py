@@ -7,12 +7,12 @@ from dataclasses import replace
 from ..changes import Change, Fate, Finding, Kind, TestFate
 from ..model.suite import NOT_AWAITED, Role, Step, Test
 from ..model.syntax import Site
+from .branches import findings_across_branches, split_by_condition
 from .candidates import CheckIndex
 from .checks import judge_checks, written_checks
 from .conditions import (
     StepFinding,
     findings_of_action,
-    findings_of_check,
     findings_of_test,
     is_off,
     never_runs,
@@ -39,6 +39,8 @@ def compare(
     gainer = {id(step): new for new, gained in gains.items() for step in gained}
     elsewhere = CheckIndex(step for gained in gains.values() for step in gained)
     twins = {(old.site.file, old.title): new for old, new in pairs.items()}
+    exhaustive = {new.declaration: new for new in news if new.is_exhaustive}
+    added = [new for new in news if new not in old_of]
     findings: dict[tuple[Kind, str], Finding] = {}
     fates, doubts, edits = [], [], DistanceCounter(olds, news)
     for old in olds:
@@ -46,13 +48,22 @@ def compare(
         step_findings: list[StepFinding] = []
         if new is None:
             edits.removed(old)
-            new = _duplicate_of(old, twins) or _merged_into(old, elsewhere, gainer)
+            new = _duplicate_of(old, twins) or exhaustive.get(old.declaration)
+            new = new or _merged_into(old, elsewhere, gainer, old_of)
             if new is None and not never_runs(old):
                 step_findings.append(
                     StepFinding(
                         Kind.TEST_DELETED, None, None, "The test no longer exists or is not collected."
                     )
                 )
+        elif old.is_exhaustive and new.is_row:
+            step_findings.append(
+                StepFinding(Kind.TEST_DELETED, None, None, "Only some of its cases still run.")
+            )
+        elif halves := split_by_condition(old, new, added):
+            for half in halves:
+                step_findings += _step_findings(old, half, None)
+            new = halves[0]
         elif old.state != new.state:
             if max(len(old.steps), len(new.steps)) > _MAX_STEPS:
                 doubts.append(f"{old.site.file} has a changed test of more than {_MAX_STEPS:,} steps.")
@@ -65,11 +76,10 @@ def compare(
         fates.append(_fate(old, new))
         for finding in (_finding(old, step_finding, is_intact) for step_finding in step_findings):
             findings.setdefault((finding.kind, finding.anchor), finding)
-    for new in news:
-        if new not in old_of:
-            edits.added(new)
-            if skipped := _inherited_test_skipped(new, olds):
-                findings[skipped.kind, skipped.anchor] = skipped
+    for new in added:
+        edits.added(new)
+        if skipped := _inherited_test_skipped(new, olds):
+            findings[skipped.kind, skipped.anchor] = skipped
     retargets = [findings.pop(key) for key in list(findings) if key[0] is Kind.LOCATOR_RETARGETED]
     return Change(tuple(findings.values()), tuple(fates), edits.distance(), tuple(doubts), tuple(retargets))
 
@@ -99,11 +109,12 @@ def _gained(old: Test | None, new: Test) -> list[Step]:
 def _duplicate_of(old: Test, twins: dict[tuple[str, str], Test]) -> Test | None:
     """Return the surviving test with the title and the steps of a vanished one, if it was written twice."""
     twin = twins.get((old.site.file, old.title))
-    is_row = twin is not None and twin.template != twin.name
-    return twin if twin and twin.state == old.state and not is_row else None
+    return twin if twin and twin.state == old.state and not twin.is_row else None
 
 
-def _merged_into(old: Test, elsewhere: CheckIndex, gainer: dict[int, Test]) -> Test | None:
+def _merged_into(
+    old: Test, elsewhere: CheckIndex, gainer: dict[int, Test], old_of: dict[Test, Test]
+) -> Test | None:
     """Return the test that gained the checks of a vanished test, if every one of them is still made."""
     checks = written_checks(old.steps)
     own = [step for step in checks if step.site.line >= old.site.line] or checks
@@ -112,7 +123,19 @@ def _merged_into(old: Test, elsewhere: CheckIndex, gainer: dict[int, Test]) -> T
     judged = judge_checks(own, (), elsewhere)
     if any(each.new is None or len(each.new.guards) > len(each.old.guards) for each in judged):
         return None
-    return gainer[id(judged[0].new)]
+    heir = gainer[id(judged[0].new)]
+    sibling = old_of.get(heir)
+    is_taken = (
+        old.is_row and sibling and sibling.declaration == old.declaration and _is_one_row(heir, sibling)
+    )
+    return None if is_taken else heir
+
+
+def _is_one_row(new: Test, row: Test) -> bool:
+    """Whether a test stands for one old row alone: it has no further check, and reads no further name."""
+    had, has = (written_checks(test.steps) for test in (row, new))
+    was, now = ({p for step in steps for p in step.term.walk() if p.op == "name"} for steps in (had, has))
+    return len(has) <= len(had) and now <= was
 
 
 def _same_claims(old: Test, new: Test) -> bool:
@@ -150,7 +173,7 @@ def _step_findings(old: Test, new: Test, elsewhere: CheckIndex | None) -> Iterat
         if judged.kind and judged.old.swallowed in ("", NOT_AWAITED):
             yield StepFinding(judged.kind, judged.old, judged.new, judged.reason)
         if judged.new and not is_turned_off:
-            yield from findings_of_check(judged.old, judged.new)
+            yield from findings_across_branches(judged.old, judged.new, new.steps)
     for before, after in changed_steps(old, new):
         if before and after and before.role in (Role.ACTION, Role.WAIT):
             yield from findings_of_action(before, after)

@@ -29,6 +29,7 @@ class Case:
     """A parameter without an argument stands for itself."""
     marks: tuple[Mark, ...] = ()
     """Those that apply to this case alone."""
+    is_exhaustive: bool = False
 
 
 class ClassCollector(ClassTracer):
@@ -90,7 +91,15 @@ class ClassCollector(ClassTracer):
                         steps = [step.copy() for step in followed[key]]
                     else:
                         steps = followed[key] = self._follow(method, case, chain)
-                    yield Test(groups, case.title, site, steps, method.name, self.traits)
+                    yield Test(
+                        groups,
+                        case.title,
+                        site,
+                        steps,
+                        method.name,
+                        self.traits,
+                        is_exhaustive=case.is_exhaustive,
+                    )
             # A nested class that extends the one around it inherits itself and its siblings.
             inherited = {
                 key for each in outer if each in self.lineage(declared) for key in self.statics(each).values

@@ -63,6 +63,8 @@ class Step:
     """Of a skip: the test is not even compiled, so no runner reports it."""
     hides_inherited: bool = False
     """Of a skip: its test overrides one of a base class that is not at hand."""
+    fails_on_null: bool = False
+    """Of a check: it fails too if a value whose member it reads is null."""
     helpers: tuple[str, ...] = ()
     """Of a check: the names of the helpers through which the test reaches it."""
     actions_before: int = 0
@@ -121,6 +123,17 @@ class Test:
     """The name before a parameter case was filled in; `*` stands for what the source does not tell."""
     traits: Traits
     cache: ComparisonCache = field(default_factory=ComparisonCache)
+    is_exhaustive: bool = False
+    """It runs for every value of its parameter's type, and the source does not list those."""
+
+    @property
+    def is_row(self) -> bool:
+        return self.template != self.name
+
+    @property
+    def declaration(self) -> tuple[object, ...]:
+        """What the rows of one test have in common."""
+        return self.site.file, self.groups, self.template
 
     @cached_property
     def title(self) -> str:

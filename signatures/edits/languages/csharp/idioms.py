@@ -7,6 +7,8 @@ from ...model.terms import NULL, TRUE, Term, attr, call, lit, name, negate, node
 from ...model.vocabulary import name_key, table
 from .expressions import TYPE_ARGUMENTS
 
+SAME_OBJECT = object()
+"""The `ref` of a comparison of references."""
 DURATION = object()
 """The `ref` of a number of milliseconds that was written as a `TimeSpan`."""
 RAISED = name("raised")
@@ -76,7 +78,7 @@ def library_value(term: Term) -> Term | None:
     if (duration := _duration(label, receiver, values)) is not None:
         return duration
     if label == "ReferenceEquals" and len(values) == 2:
-        return node("==", values[1], values[0])
+        return Term("==", None, (values[1], values[0]), SAME_OBJECT)
     if receiver is None:
         return pattern_of(values[0], given.ignores_case) if label == "Regex" and values else None
     if receiver.op == "name" and receiver.label in (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...model.claims import Claim, canonical, from_condition, from_matcher
+from ...model.claims import Claim, canonical, from_condition, from_matcher, is_constant
 from ...model.quantifiers import EACH, SOME
 from ...model.suite import Role
 from ...model.terms import (
@@ -25,12 +25,13 @@ from ...model.terms import (
 from ...model.vocabulary import matchers, name_key, table
 from ...tracing.tracer import Tracer
 from ...tracing.values import Closure, item_of
-from .idioms import RAISED, Arguments, fields_of, pattern_of, size_of
+from .idioms import RAISED, SAME_OBJECT, Arguments, fields_of, pattern_of, size_of
 
 _TOLERANCE_WORDS = frozenset({"tolerance", "delta", "epsilon", "precision", "eps"})
 _TEXT_MEMBER = re.compile(
     r"(?:Message|Text|String|Output|Std[Oo]ut|Std[Ee]rr|StandardError|Json|Html|Serialize|ReadToEnd)$"
 )
+_IDENTITY = re.compile(r"(?:Are|Be|Is)?Same(?:As|ReferenceAs)?")
 _MOST_DECIMAL_PLACES = 15
 _BY_FUNCTION = ("all", "inspects", "respectively", "satisfies")
 _VARIADIC = ("among", "ordered", "every", "overlaps", "respectively", "sequence")
@@ -75,6 +76,11 @@ def record(tracer: Tracer, assertion: Assertion) -> Term:
     # An option's lambda is followed before it is judged, so that its text does not count.
     values = tuple(fields_of(tracer.callback(each)) for each in values)
     claims = _claims(replace(assertion, given=replace(given, values=values)), relation, negated)
+    if subject.ref is SAME_OBJECT or _IDENTITY.fullmatch(assertion.matcher):
+        claims = [
+            claim if is_constant(claim.expected or NULL) else replace(claim, matcher_variant="identity")
+            for claim in claims
+        ]
     if options := _loosening(values, given):
         claims = [replace(claim, tolerance=claim.tolerance or options) for claim in claims]
     tracer.check(claims)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ...model.claims import Claim, from_condition
 from ...model.suite import Role, Step
+from ...model.syntax import Statement
 from ...model.terms import FALSE, NULL, TRUE, Term, attr, call, lit, mapping, name, node
 from ...tracing.calls import amount_of
 from ...tracing.flow import rows_to_follow
@@ -45,6 +46,8 @@ class JavaTracer(Recogniser):
         """Of the call that is being recognised."""
         self.unreported: list[Step] = []
         """The soft checks that no `assertAll` has followed yet."""
+        self.orders: set[Term] = set()
+        """The `InOrder` objects through which the test has verified a call."""
         self._is_soft = False
 
     def rewrite_call(self, written: Term, scope: Scope) -> Term:
@@ -80,7 +83,10 @@ class JavaTracer(Recogniser):
 
     def check(self, claims: Sequence[Claim], timeout: float | None = None) -> list[Step]:
         standard = map(standard_form, claims)
-        return super().check([claim for claim in standard if not self._narrows_error(claim)], timeout)
+        steps = super().check([claim for claim in standard if not self._narrows_error(claim)], timeout)
+        for step in steps:
+            step.fails_on_null = True
+        return steps
 
     def _expected_error(self) -> Step | None:
         return next((s for s in reversed(self.steps) if s.claim and _must_throw(s.claim)), None)
@@ -122,8 +128,17 @@ class JavaTracer(Recogniser):
                 step for step in self.steps[start:before] if step.role is not Role.ACTION
             ]
         value = value or wait(self, term, start) or self._other_call(term)
+        if value is None and "Else" not in term.label:
+            self._check_not_called(term.arguments)
         self.how_written, self.site = outer, site
         return value
+
+    def _check_not_called(self, arguments: Sequence[Term]) -> None:
+        """Record a check for each callback that fails the test whenever it is called."""
+        for function in (each.ref.function for each in arguments if isinstance(each.ref, Closure)):
+            if failure := next(filter(_is_failure, function.body), None):
+                self.site = failure.site
+                self.check([Claim(name("failure"), "reached", negated=True)])
 
     def run_code(self, function: Term) -> Term:
         """Follow code that is expected to throw or not to, and return the subject that stands for it."""
@@ -156,14 +171,16 @@ class JavaTracer(Recogniser):
         if chain is None:
             return None
         if chain.op == fluent.ASSERTED and label == "should":
-            return node(VERIFIED, chain.args[0], *arguments[-1:])
+            return Term(
+                VERIFIED, None, (chain.args[0], *arguments[-1:]), next(filter(_is_order, arguments), None)
+            )
         if chain.op in (fluent.ASSERTED, fluent.THROWN):
             start, value = len(self.steps), fluent.link(self, chain, label, arguments)
             if self._is_soft:
                 self.unreported += self.steps[start:]
             return value
         if chain.op == VERIFIED:
-            self._verify(chain.args[0], chain.args[-1], label, arguments)
+            self._verify(chain.args[0], chain.args[-1], label, arguments, self._place_in(chain.ref))
             return NULL
         is_request = label == "then" and not arguments and is_among("requests", chain.label)
         if is_request or chain.path in ("StepVerifier.create", "StepVerifier.withVirtualTime"):
@@ -179,8 +196,18 @@ class JavaTracer(Recogniser):
             return value
         return None
 
-    def _verify(self, mock: Term, mode: Term, method: str, arguments: Sequence[Term]) -> None:
-        self.check(verification(mock, mode, method, tuple(map(self.callback, arguments))))
+    def _place_in(self, order: object) -> str:
+        """Return where a verification comes among those of an `InOrder`, if it is made through one."""
+        if not isinstance(order, Term):
+            return "in_any_order"
+        is_first = order not in self.orders
+        self.orders.add(order)
+        return "first_in_order" if is_first else "later_in_order"
+
+    def _verify(
+        self, mock: Term, mode: Term, method: str, arguments: Sequence[Term], order: str = "in_any_order"
+    ) -> None:
+        self.check(verification(mock, mode, method, tuple(map(self.callback, arguments)), order))
         if limit := time_allowed(mode):
             self.record(Role.WAIT, attr(mock, method), amount_of(limit))
 
@@ -296,8 +323,9 @@ class JavaTracer(Recogniser):
             static = self.callback(arguments[0]).args[0]
             self._verify(static.receiver or receiver, arguments[-1], static.label, static.arguments)
             return NULL
-        is_mockito = receiver is None or "inorder" in receiver.label.lower()
-        return node(VERIFIED, *arguments) if is_mockito and not self.how_written.is_statement else None
+        is_mockito = receiver is None or _is_order(receiver)
+        is_chained = is_mockito and not self.how_written.is_statement
+        return Term(VERIFIED, None, arguments, receiver) if is_chained else None
 
     def _helper(self, term: Term) -> Term | None:
         """Record a call whose code is not at hand, if it is named like a check."""
@@ -343,6 +371,16 @@ class JavaTracer(Recogniser):
 
 
 _AS_WRITTEN = object()
+
+
+def _is_order(term: Term) -> bool:
+    return "inorder" in term.label.lower()
+
+
+def _is_failure(statement: Statement) -> bool:
+    if statement.kind == "throw":
+        return "Assertion" in statement.site.text
+    return statement.kind in ("do", "return") and any(each.path == "fail" for each in statement.terms)
 
 
 def _must_throw(claim: Claim) -> bool:

@@ -42,6 +42,8 @@ def claims_of(
     claims = from_matcher(style, matcher, subject, [*values, *options], negated)
     if is_among("identities", matcher) and values and not is_fixed(values[0]):
         return [replace(claim, matcher_variant="identity") for claim in claims]
+    if matcher == "isExactlyInstanceOf":
+        return [replace(claim, matcher_variant="exact_type") for claim in claims]
     return [plainer for claim in claims for plainer in _without_booleans(claim)]
 
 
@@ -62,7 +64,8 @@ def standard_form(claim: Claim) -> Claim:
     if claim.relation == "equals":
         for value, kind in ((subject, expected), (expected, subject)):
             if value.label == "class" and value.receiver and kind.op == "name":
-                return Claim(canonical(value.receiver), "instance", _type(kind), claim.negated)
+                owner = canonical(value.receiver)
+                return Claim(owner, "instance", _type(kind), claim.negated, matcher_variant="exact_type")
     if claim.relation == "instance" and expected.op == "name" and expected.label != "Object":
         return replace(claim, expected=_type(expected))
     return claim

@@ -139,6 +139,8 @@ class _Java(JavaTracer):
                     rows += self._provided(provider, len(parameters))
         if rows:
             return [Case(_title(method.name, row), row) for row in rows]
+        if any(mark.label == "EnumSource" and "names" not in mark.options for mark, _ in method.marks):
+            return [Case(method.name, is_exhaustive=True)]
         if declared not in self._class_rows:
             marked = (each for each in self._methods(declared) if has_mark(each.marks, "Parameters"))
             shared = (each for each in marked if has_mark(each.marks, "static"))
@@ -173,6 +175,7 @@ class _Java(JavaTracer):
     @contextmanager
     def one_test(self, inherited: Sequence[Step]) -> Iterator[list[Step]]:
         with super().one_test(inherited) as steps:
+            self.orders.clear()
             yield steps
             while self.unreported:
                 self.unreported.pop().swallow("no `assertAll` reports it")
@@ -223,8 +226,11 @@ class _Java(JavaTracer):
             self.record(Role.SKIP, name("skip"))
         if options.get("disabledWithoutDocker") == TRUE:
             self.record(Role.SKIP, name("no Docker"))
-        if options.get("mode", NULL).label == "EXCLUDE":
+        if options.get("mode", name("INCLUDE")).label != "INCLUDE":
             self.record(Role.SKIP, _condition(label, {"value": options.get("names", NULL)}))
+        for end in ("from", "to"):
+            if end in options:
+                self.record(Role.SKIP, _condition(label, {end: options[end]}))
         if "retryAnalyzer" in options:
             self.record(Role.RETRIES, NULL, UNKNOWN_AMOUNT)
         limit = options.get("timeout") or options.get("timeOut")

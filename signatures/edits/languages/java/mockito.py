@@ -11,8 +11,11 @@ VERIFIED = "verified"
 _COUNTS = {"never": 0, "atLeastOnce": 1, "atMostOnce": 1, "only": 1}
 
 
-def verification(mock: Term, mode: Term, method: str, arguments: tuple[Term, ...]) -> list[Claim]:
-    """Return the claims on how often, and with what, a mock's method was called."""
+def verification(mock: Term, mode: Term, method: str, arguments: tuple[Term, ...], order: str) -> list[Claim]:
+    """Return the claims on how often, and with what, a mock's method was called.
+
+    `order` is the matcher variant that says where in a sequence of calls this one must come.
+    """
     calls = Term("aspect", "calls", (attr(mock, method),))
     relation, count = "equals", lit(1)
     for part in mode.chain():
@@ -20,12 +23,13 @@ def verification(mock: Term, mode: Term, method: str, arguments: tuple[Term, ...
             count = part.arguments[0] if part.arguments else lit(_COUNTS.get(part.label, 1))
             is_least = part.label.startswith("atLeast") or part.label == "calls"
             relation = "at_least" if is_least else "at_most" if part.label.startswith("atMost") else "equals"
-    claims = [Claim(calls, relation, count)]
+    claims = [Claim(calls, relation, count, matcher_variant=order)]
     is_required = relation != "at_most" and (relation, count) != ("at_least", lit(0))
     for test in filter(None, map(_test_of, arguments if is_required and count != lit(0) else ())):
         claims += from_condition(substitute(test, name("argument0"), attr(calls.args[0], "argument")))
     if arguments and is_required:
-        claims.append(Claim(calls, "called_with", node("list", *map(_argument, arguments)), count == lit(0)))
+        given = node("list", *map(_argument, arguments))
+        claims.append(Claim(calls, "called_with", given, count == lit(0), matcher_variant="in_any_order"))
     return claims
 
 

@@ -197,6 +197,10 @@ class _Ruby(Declarations):
         if example.body:
             self.follow(example.body, [*example.rows.values()] or [_EXAMPLE])
         own = self.steps[start:]
+        checks = [step for step in own if step.role is Role.CHECK]
+        if all(step.incidental for step in checks):
+            for step in checks:  # With no other check, a `raise` of the example's own is what it is for.
+                step.incidental = step.called_at is not None or "raise" not in step.site.text
         for action in ("teardown", *(hook.action for hook in hooks[::-1] if hook.when == "after")):
             self._run_hook(action)
         for hook in hooks:

@@ -304,10 +304,12 @@ class RustTracer(Tracer):
             )
 
     def _unknown_check(self, term: Term) -> None:
-        """Record a call of a helper whose body is not at hand as one claim about its first argument."""
+        """Record a call of a helper that is not at hand as one claim about its first computed argument."""
         is_method = term.receiver is not None and term.receiver.op != "module" and not term.arguments[1:]
         given = [self.callback(each) for each in term.arguments]
-        subject, *rest = [term.receiver, *given] if is_method and term.receiver else given
+        rest = [term.receiver, *given] if is_method and term.receiver else given
+        # The expected value may come first.
+        subject = rest.pop(next((at for at, each in enumerate(rest) if not is_constant(each)), 0))
         relation = name_key(term.label.removesuffix("!"))
         if re.search("contains?$", relation) and rest:
             negated = "not" in relation

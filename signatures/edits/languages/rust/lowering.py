@@ -45,6 +45,8 @@ class BodyLowering(Lowering):
         self.own_type = "Self"
         self.in_test = False
         """Whether the function is a test itself, which fails when it returns an error."""
+        self.skips_by_return = False
+        """Whether the text comes from a macro whose purpose is to leave the test early."""
         self.first_row = 0
         """The row of the file at which the parsed text starts."""
         self.fixed_site: Site | None = None
@@ -145,6 +147,8 @@ class BodyLowering(Lowering):
             case "return_expression":
                 if parts and _is_error(parts[0]):
                     return [self.error(syntax)]
+                if self.skips_by_return:
+                    return [self.statement("do", syntax, node("skip", name("skip")))]
                 return [self.statement("return", syntax, *map(self.term, parts))]
         if tail == "result" and self.in_test and _is_error(syntax):
             return [self.error(syntax)]

@@ -18,6 +18,7 @@ from .values import EPSILON, is_null, is_ok
 MAX_EXPANSION_DEPTH = 6
 _MAX_EXPANDED_CHARACTERS = 2_000_000
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*)[^{}]*\}")
+_SKIPS = re.compile(r"(?i)\Amacro_rules!\s*(?:\w*skip|require|need)|\"[^\"]*\bskipp")
 _OPERATORS = ("==", "!=", "<", "<=", ">", ">=")
 
 
@@ -55,6 +56,7 @@ class MacroLowering(BodyLowering):
     def macro(self, syntax: Node) -> Term:
         label, tokens = macro_name(syntax), inside(arguments_of(syntax))
         if expansion := self.expansion(syntax):
+            expansion[0].skips_by_return |= bool(_SKIPS.search(text_of(self.definitions[label])))
             return inline(expansion[0].body(expansion[1], "value"))
         pieces = split(tokens)
         meaning = matchers("rust/macros").get(name_key(re.sub("^(?:debug|prop)_(?=assert)", "", label)), "")

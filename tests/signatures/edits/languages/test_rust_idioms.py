@@ -242,4 +242,24 @@ def test_unchanged_tests_are_passed_over_without_losing_a_finding():
     text = f"fn go(n: u8) {{ inner(n); }}\nfn inner(n: u8) {{ assert!(n < max()); }}\n{tests}"
     versions = {"tests/a.rs": text}, {"tests/a.rs": text.replace("n < max()", "n <= max()")}
     change = diff_sources(*versions, findings_only=True)
-    assert (kinds(change), len(change.fates)) == ({WEAKER}, 2)
+    assert (kinds(change), len(change.fates)) == ({WEAKER}, 1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("mod outer {", '#[cfg(feature = "x")]\nmod outer {'),
+        ("mod outer {", '#![cfg(feature = "x")]\nmod outer {'),
+        ("use strict::same;", "use loose::same;"),
+    ],
+)
+def test_tests_are_not_passed_over_when_what_lies_around_them_changes(old, new):
+    tests = "".join(f"#[test]\nfn t{n}() {{\nsame(f({n}), 1);\n}}\n" for n in range(3))
+    text = (
+        f"mod outer {{\nmod strict {{ pub fn same(a: u8, b: u8) {{ assert_eq!(a, b); }} }}\n"
+        f"mod loose {{ pub fn same(a: u8, b: u8) {{}} }}\nuse strict::same;\nmod inner {{\n{tests}}}\n}}\n"
+    )
+    versions = {"tests/a.rs": text}, {"tests/a.rs": text.replace(old, new)}
+    whole, narrow = (diff_sources(*versions, findings_only=each) for each in (False, True))
+    assert len(narrow.findings) == len(whole.findings) > 0
+    assert len(narrow.fates) == 3

@@ -71,12 +71,16 @@ def _test(subject: Subject, reference: Reference, rate: Rate, now: Figures, then
 
 
 def _rate_bounds(rate: Rate, figures: Figures) -> tuple[float, float, int]:
-    """The least and the most that the rate is among independent units, and how many of those there are."""
+    """The least and the most that the rate is among independent units, and how many of those there are.
+
+    An outage is one event, however many families it fails, so they may be counted either way.
+    """
+    outage = figures[rate.outage] if rate.outage else 0
     if rate.loops:
-        share = figures[rate.loops] / figures["loops"]
-        return share, share, figures["loops"]
+        bad, loops = figures[rate.loops], figures["loops"]
+        return max(bad - outage, 0) / loops, bad / loops, loops
     low, high = (figures[part] / figures[rate.whole] for part in (rate.low or rate.part, rate.part))
-    return low, high, figures[f"effective_{rate.whole}"]
+    return low, min(high + outage / figures[rate.whole], 1), figures[f"effective_{rate.whole}"]
 
 
 def _fisher(hits: int, size: int, hits_then: int, size_then: int) -> float | None:

@@ -23,6 +23,7 @@ class Rate:
     """The columns of a rate.
 
     `low` is its numerator with the unverified counted against it; `loops`, with each loop counted once.
+    `outage` is the most that outages made the numerator worse by.
     """
 
     name: str
@@ -31,6 +32,7 @@ class Rate:
     higher_is_better: bool
     low: str | None = None
     loops: str | None = None
+    outage: str | None = None
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,9 @@ class WeekWithReferences:
 RATES = (
     Rate("repair_convergence", "converged", "families", True),
     Rate("strict_convergence", "strict", "families", True, low="strict_verified"),
-    Rate("first_pass_rate", "first_pass", "first_pass_families", True),
+    Rate("first_pass_rate", "first_pass", "first_pass_families", True, outage="outage_families"),
     Rate("no_artifact_rate", "no_artifact", "attempts", False, loops="no_artifact_loops"),
-    Rate("wasted_share", "wasted_attempts", "attempts", False, loops="wasted_loops"),
+    Rate("wasted_share", "wasted_attempts", "attempts", False, loops="wasted_loops", outage="outage_loops"),
     Rate("flaky_rate", "flaky_attempts", "attempts", False, loops="flaky_loops"),
 )
 
@@ -81,15 +83,15 @@ _FIGURES = f"""
             overview.*, waste_totals.* EXCLUDE (attempts), flakiness.* EXCLUDE (attempts),
             (SELECT count(duration_ms) FROM attempts) AS timed_attempts,
             sample_sizes.* EXCLUDE (attempts), families AS effective_families,
-            first_pass_families AS effective_first_pass_families
-        FROM overview, waste_totals, flakiness, sample_sizes
+            first_pass_families AS effective_first_pass_families, outages.*
+        FROM overview, waste_totals, flakiness, sample_sizes, truegreen_internal.outages
     )
 """
 _SIZES = """
     SELECT
         sample_sizes.* EXCLUDE (attempts), families AS effective_families,
-        first_pass_families AS effective_first_pass_families
-    FROM sample_sizes, overview
+        first_pass_families AS effective_first_pass_families, outage_loops
+    FROM sample_sizes, overview, truegreen_internal.outages
 """
 
 
@@ -137,7 +139,7 @@ def _baseline(periods: Periods, week: Week, weeks: pl.DataFrame) -> Figures | No
         return None
     counts = {column for rate in RATES for column in (rate.part, rate.whole, rate.low) if column}
     pooled = earlier.select(
-        pl.col(*counts, "costed_attempts", "timed_attempts").sum(),
+        pl.col(*counts, "costed_attempts", "timed_attempts", "outage_families").sum(),
         pl.col("duration_ms", "cost_usd").mean(),
         wasted_cost_usd=pl.col("wasted_cost_usd")
         .fill_null(0)

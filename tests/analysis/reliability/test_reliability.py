@@ -8,6 +8,8 @@ from histories import MISMATCH, START, STRICT, TITLED, attempt, playwright_repor
 import truegreen
 from truegreen.analysis.reliability.figures import read_reliability, reliability_trend
 from truegreen.analysis.weekly.calendar import Week
+from truegreen.analysis.weekly.comparison import compare
+from truegreen.analysis.weekly.figures import trend, week_with_references
 from truegreen.analysis.weekly.periods import Periods
 
 HOUR = timedelta(hours=1)
@@ -154,8 +156,8 @@ def test_the_reports_of_one_run_count_once(tmp_path):
     week = reliability(store)
     assert (week.runs, week.red_runs) == (6, 2)
     with store.reading() as database:
-        trend = reliability_trend(Periods.within(database, {}, UTC), [WEEK, WEEK.shifted(1)])
-    assert trend.select("runs", "red_share").rows() == [(6, 2 / 6), (0, None)]
+        weeks = reliability_trend(Periods.within(database, {}, UTC), [WEEK, WEEK.shifted(1)])
+    assert weeks.select("runs", "red_share").rows() == [(6, 2 / 6), (0, None)]
 
 
 @pytest.fixture(scope="module")
@@ -247,3 +249,17 @@ def test_three_slow_runs_are_enough(tmp_path):
 def test_a_slower_machine_blames_no_test(tmp_path):
     slower = reliability(store_of(tmp_path, *timings(lambda family, title, ms, day: 3 * ms))).slower_tests
     assert slower["kind"].to_list() == ["suite"]
+
+
+@pytest.mark.parametrize(("error", "verdict"), [(REFUSED, "cannot tell"), (MISMATCH, "worse")])
+def test_an_outage_that_a_rerun_made_good_is_no_worse_week(tmp_path, error, verdict):
+    results = ((-168, "passed"), (0, "failed"), (1, "passed"))
+    store = store_of(
+        tmp_path, *(run(f"f{n}", hour, error=error, tests={"t": t}) for n in range(20) for hour, t in results)
+    )
+    with store.reading() as database:
+        periods = Periods.within(database, {}, UTC)
+        week = week_with_references(periods, WEEK, trend(periods, WEEK, 2))
+    verdicts = {each.rate.name: each.verdict for each in compare({None: week})}
+    assert verdicts["first_pass_rate"] == verdict
+    assert verdicts["wasted_share"] != "worse"

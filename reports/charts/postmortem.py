@@ -24,12 +24,13 @@ _TIME_FORMATS: dict[str, Any] = {
 
 
 def timeline(attempts: pl.DataFrame) -> alt.Chart:
-    """Draw a row for each family, with a cell for each attempt that leads to its `href`."""
+    """Draw a row for each family, with a cell for each attempt. A column `href` makes the cells links."""
     cells = attempts.with_columns(place=pl.int_range(1, pl.len() + 1).over("family"))
     most = max(cells["place"].to_list())
     scale = alt.Scale(domain=[0.5, max(most, _FEWEST_CELLS) + 0.5], nice=False, zero=False)
     # Where a row begins later than its family's first attempt, numbers on the axis would misname the cells.
-    axis = _integer_axis(most) if (cells["place"] == cells["attempt"]).all() else alt.Axis(values=[])
+    begins_later = "attempt" in cells and (cells["place"] != cells["attempt"]).any()
+    axis = alt.Axis(values=[]) if begins_later else _integer_axis(most)
     chart: alt.Chart = (
         _family_rows(cells)
         .transform_calculate(left="datum.place - 0.42", right="datum.place + 0.42")
@@ -188,7 +189,7 @@ def _family_rows(attempts: pl.DataFrame) -> alt.Chart:
                 legend=alt.Legend(labelExpr=_STATUS_IN_WORDS.format("datum.label"), symbolType="square"),
             ),
             tooltip=["family:N", "attempt:Q", "result:N", "when:N"],
-            href="href:N",
+            href="href:N" if "href" in attempts else alt.Undefined,
         )
     )
     return chart

@@ -14,6 +14,7 @@ TABLE_ROWS = 30
 _CELL_CHARACTERS = 300
 _TEXT_CHARACTERS = 2000
 _NOTE_BYTES = 160
+_LEAST_STORY_BYTES = 4000
 _TO_SEE_ALL = "The HTML report (-o FILE.html) has more."
 
 
@@ -55,8 +56,10 @@ def _render_blocks(blocks: Sequence[Block], max_bytes: int) -> list[str]:
     texts: list[str] = []
     max_bytes -= _NOTE_BYTES
     for index, block in enumerate(blocks):
+        is_first = not any(isinstance(each, Section) for each in blocks[:index])
+        is_story = isinstance(block, Section) and block.searchable
         text = _render_block(
-            block, max_bytes, may_cut=not any(isinstance(each, Section) for each in blocks[:index])
+            block, max_bytes, may_cut=is_first or (is_story and max_bytes > _LEAST_STORY_BYTES)
         )
         if text is None:
             rest = blocks[index:]

@@ -7,6 +7,7 @@ from histories import LOOSE, NO_CODE, SPEC, START, STRICT, TITLED, attempt, spec
 from playwright.sync_api import expect
 
 from truegreen.core.errors import UsageError
+from truegreen.reports.charts import postmortem as charts
 from truegreen.reports.postmortem import limits
 from truegreen.reports.postmortem.words import regressed_text
 from truegreen.reports.render.blocks import (
@@ -438,3 +439,14 @@ def test_empty_parts_and_columns_are_left_out(tmp_path):
 def test_a_detected_phase_is_named_by_its_start():
     phase = {"phase": "Detected 2", "detected": True, "started_at": START}
     assert regressed_text(phase) == "The phase from 2026-03-02 09:00 regressed"
+
+
+def test_a_timeline_of_a_users_own_frame_has_no_links(paper):
+    chart = charts.timeline(paper.sql("select family, status, started_at from attempts"))
+    assert "href" not in chart.to_dict()["encoding"]
+
+
+def test_markdown_tells_the_last_loop_of_each_false_green(report):
+    text = render_markdown(report.document)
+    assert all(f"<b>Attempt {number}" in text for number in (45, 33))
+    assert "`truegreen review --approve ID" in text

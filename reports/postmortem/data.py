@@ -44,6 +44,8 @@ class PostmortemData:
     """Sorted with those that need attention first."""
     replay: Replay
     stories: dict[str, Section] = field(default_factory=dict)
+    with_cards: set[tuple[str, str]] = field(default_factory=set)
+    """The id and family of each finding that has a card so far. Families that made one edit share its id."""
     charts: "dict[str, alt.TopLevelMixin]" = field(default_factory=dict)
 
     def view(self, name: str) -> pl.DataFrame:

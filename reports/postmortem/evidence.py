@@ -55,12 +55,18 @@ def approved(data: PostmortemData) -> Iterator[Block]:
 
 
 def other_findings(data: PostmortemData, shown: set[str]) -> Iterator[Block]:
-    """Yield the findings whose ids are not among the anchors `shown`: as cards, then as rows."""
-    others = data.findings.filter(~pl.col("finding_id").is_in(list(shown)))
-    rows = others.unique("finding_id", keep="first", maintain_order=True).to_dicts()
+    """Yield the findings that have no card yet: as cards, then as rows. `shown` holds the anchors so far."""
+    rows = [
+        each
+        for each in data.findings.unique(
+            ("finding_id", "family"), keep="first", maintain_order=True
+        ).to_dicts()
+        if (each["finding_id"], each["family"]) not in data.with_cards
+        and (each["attempt_id"] or each["finding_id"] not in shown)
+    ]
     if not rows:
         return
-    yield Heading(f"{counted(len(rows), 'other finding')}", anchor="other-findings")
+    yield Heading(counted(len(rows), "other finding"), anchor="other-findings")
     cards = _first_cards(data, rows)
     yield from cards
     if rest := rows[len(cards) :]:
@@ -79,6 +85,7 @@ def other_findings(data: PostmortemData, shown: set[str]) -> Iterator[Block]:
 
 def _cards(data: PostmortemData, findings: pl.DataFrame, what: str) -> Iterator[Block]:
     cards = _first_cards(data, findings.head(limits.CARDS).to_dicts())
+    data.with_cards.update(findings.head(len(cards)).select("finding_id", "family").rows())
     yield from cards
     if len(cards) < findings.height:
         text = f"This shows {len(cards):,} of {findings.height:,} {what}. The rest are among the "

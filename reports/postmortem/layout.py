@@ -14,8 +14,13 @@ def folded(part: Iterable[Block]) -> Iterator[Section]:
 
 
 def tidied(blocks: Iterable[Block], elsewhere: Iterable[str] = ()) -> list[Block]:
-    """Drop empty columns, and leave a finding's anchor on its first card only, unless it is `elsewhere`."""
+    """Drop empty columns, and leave a finding's anchor at its first place only, unless it is `elsewhere`."""
     taken: set[str | None] = set(elsewhere)
+
+    def claimed(anchor: str | None) -> str | None:
+        is_free = anchor not in taken
+        taken.add(anchor)
+        return anchor if is_free else None
 
     def tidy(block: Block) -> Block:
         match block:
@@ -24,11 +29,9 @@ def tidied(blocks: Iterable[Block], elsewhere: Iterable[str] = ()) -> list[Block
             case Chart(table=Table() as table):
                 return replace(block, table=_without_empty_columns(table))
             case Table():
-                return _without_empty_columns(block)
-            case Edit() if block.anchor in taken:
-                return replace(block, anchor=None)
+                return replace(_without_empty_columns(block), anchors=list(map(claimed, block.anchors)))
             case Edit():
-                taken.add(block.anchor)
+                return replace(block, anchor=claimed(block.anchor))
         return block
 
     return list(map(tidy, blocks))

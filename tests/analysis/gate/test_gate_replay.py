@@ -27,7 +27,7 @@ def test_the_collapse_is_stopped_at_its_second_attempt(paper):
 def test_the_postmortem_makes_one_recommendation(paper):
     page = render_markdown(paper.postmortem().document)
     assert "Recommended retry budget: 7" in page
-    assert "2 of 113" in page
+    assert "| attempt 2 | nothing ran | 111 |" in page
 
 
 def test_each_row_of_the_sweep_is_a_replay_with_that_budget(paper):

@@ -320,7 +320,8 @@ def test_5000_families_fit_and_the_worst_are_kept(tmp_path):
     for n in range(300):
         reports.append(attempt(before, family=f"z-{n}", total="failed", error=long_error))
         reports.append(attempt(after, family=f"z-{n}", total="passed"))
-    report = store_of(tmp_path, *reports).postmortem()
+    store = store_of(tmp_path, *reports)
+    report = store.postmortem()
 
     assert len(render_html(report.document).encode()) < 10_000_000
     assert len(render_markdown(report.document)) <= 65_536
@@ -332,7 +333,11 @@ def test_5000_families_fit_and_the_worst_are_kept(tmp_path):
     for shown in (len(told), 50, 2_000):
         assert f"This shows {shown:,} of 5,000 families" in text
     assert "of 300 weakenings" in text
-    assert links(report.document.blocks) <= anchors_in(report.document.blocks)
+    assert (
+        {*store.findings()["attempt_id"]}
+        <= links(report.document.blocks)
+        <= anchors_in(report.document.blocks)
+    )
 
 
 def test_the_postmortem_of_one_false_green_opens_with_its_cause(tmp_path):

@@ -27,12 +27,21 @@ def weekly(
     self: "Store", week: str | date | None = None, tz: str | tzinfo = "UTC", **filters: Unpack[Filters]
 ) -> "Report":
     """The report on an ISO week (`2026-W10`, or one of its days), by default the latest with data."""
-    from ..analysis.weekly.digest import digest_week
+    from ..analysis.weekly.week_data import read_week_data
     from ..reports.weekly.page import weekly_report
 
     with self.reading(**filters) as database:
-        digest = digest_week(database, week, tz, filters)
-    return weekly_report(digest)
+        data = read_week_data(database, week, tz, filters)
+    return weekly_report(data)
+
+
+def weekly_digest(
+    self: "Store", week: str | date | None = None, tz: str | tzinfo = "UTC", **filters: Unpack[Filters]
+) -> str:
+    """The first screen of `weekly`, as Markdown short enough for a chat message."""
+    from ..reports.weekly.chat import chat_digest
+
+    return chat_digest(self.weekly(week, tz, **filters).document)
 
 
 def scorecard_report(

@@ -82,6 +82,7 @@ class Store:
 
     postmortem = report_methods.postmortem
     weekly = report_methods.weekly
+    weekly_digest = report_methods.weekly_digest
     scorecard_report = report_methods.scorecard_report
     heal_report = report_methods.heal_report
 

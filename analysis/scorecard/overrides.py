@@ -14,6 +14,7 @@ class Overrides:
     types: pl.DataFrame
     flagged: pl.DataFrame
     undated: int
+    has_dated: bool
 
 
 def read_overrides(read: Callable[[str], pl.DataFrame]) -> Overrides | None:
@@ -25,4 +26,5 @@ def read_overrides(read: Callable[[str], pl.DataFrame]) -> Overrides | None:
         read("SELECT name AS agent, override_type, trials FROM trial_overrides WHERE grouped_by = 'agent'"),
         read(FLAGGED),
         times["started_at"].null_count(),
+        times["started_at"].count() > 0,
     )

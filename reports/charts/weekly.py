@@ -1,11 +1,14 @@
 """The weekly report's trends."""
 
+import math
+
 import altair as alt
 import polars as pl
 
 from .theme import SERIES_COLOURS, STATUS_COLOURS, chart_data
 
-_HEIGHT = 110
+_HEIGHT = 80
+_MOST_LABELS = 3
 
 
 def rate_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
@@ -15,7 +18,7 @@ def rate_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
     the rate is a range, `floor` is its lower end.
     """
     colour = SERIES_COLOURS[0]
-    axis = alt.Axis(format="~%", tickCount=3, title=None, minExtent=36)
+    axis = alt.Axis(format="~%", tickCount=2, title=None, minExtent=32)
     scale = alt.Scale(zero=True, nice=True)
     tooltip = [
         alt.Tooltip("week:N", title="Week"),
@@ -28,18 +31,30 @@ def rate_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
     return alt.LayerChart(
         data=chart_data(points),
         layer=[
-            base.mark_bar(color=colour, opacity=0.22, size=12, cornerRadius=3).encode(
+            base.mark_bar(color=colour, opacity=0.22, size=7, cornerRadius=2).encode(
                 y=alt.Y("low:Q", axis=axis, scale=scale), y2="high:Q"
             ),
             base.mark_line(color=colour, strokeWidth=1.5).encode(y=rate),
-            base.mark_point(color=colour, filled=True, opacity=1, size=45).encode(y=rate),
-            base.mark_point(color=colour, size=45)
+            base.mark_point(color=colour, filled=True, opacity=1, size=30).encode(y=rate),
+            base.mark_point(color=colour, size=30)
             .encode(y=alt.Y("floor:Q", axis=axis, scale=scale))
             .transform_filter("datum.floor < datum.rate"),
         ],
-        title=title,
+        title=_title(title),
         width="container",
         height=_HEIGHT,
+    )
+
+
+def count_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
+    """Draw a count by week. `points` has a `week` and its `count`."""
+    axis = alt.Axis(
+        format=",d", values=[0, points.select(pl.max("count")).item() or 1], title=None, minExtent=32
+    )
+    tooltip = [alt.Tooltip("week:N", title="Week"), alt.Tooltip("count:Q", title=title)]
+    bars = alt.Chart().mark_bar().encode(x=_week_axis(points), y=alt.Y("count:Q", axis=axis), tooltip=tooltip)
+    return alt.LayerChart(
+        data=chart_data(points), layer=[bars], title=_title(title), width="container", height=_HEIGHT
     )
 
 
@@ -52,7 +67,7 @@ def cost_chart(weeks: pl.DataFrame) -> alt.LayerChart:
         alt.Tooltip("cost_usd:Q", title="Cost", format="$,.2f"),
         alt.Tooltip("wasted_cost_usd:Q", title="Wasted", format="$,.2f"),
     ]
-    axis = alt.Axis(format="$,.2f", tickCount=3, title=None, minExtent=36)
+    axis = alt.Axis(format="$,.2~f", tickCount=2, title=None, minExtent=32)
     bars = [
         alt.Chart()
         .transform_calculate(part=repr(part))
@@ -60,18 +75,27 @@ def cost_chart(weeks: pl.DataFrame) -> alt.LayerChart:
         .encode(
             x=_week_axis(costs),
             y=alt.Y(f"{column}:Q", axis=axis),
-            color=alt.Color("part:N", scale=colours, title=None),
+            color=alt.Color("part:N", scale=colours, legend=None),
             tooltip=tooltip,
         )
         for column, part in (("cost_usd", "productive"), ("wasted_cost_usd", "wasted"))
     ]
-    return alt.LayerChart(data=chart_data(costs), layer=bars, title="Cost", width="container", height=_HEIGHT)
+    return alt.LayerChart(
+        data=chart_data(costs), layer=bars, title=_title("Cost"), width="container", height=_HEIGHT
+    )
+
+
+def _title(text: str) -> alt.Title:
+    """Return a title that fits half the width of a phone."""
+    return alt.Title(text, fontSize=11)
 
 
 def _week_axis(points: pl.DataFrame) -> alt.X:
-    """Return the x axis of weeks, including those with no data."""
+    """Return the x axis of weeks, including those with no data. It labels the last week and a few before."""
+    weeks = points["week"].to_list()
+    labelled = weeks[:: -max(math.ceil(len(weeks) / _MOST_LABELS), 1)][::-1]
     return alt.X(
         "week:O",
-        scale=alt.Scale(domain=points["week"].to_list(), paddingInner=0.4, paddingOuter=0.2),
-        axis=alt.Axis(title=None, labelAngle=0, labelExpr="slice(datum.label, 5)", labelOverlap=True),
+        scale=alt.Scale(domain=weeks, paddingInner=0.4, paddingOuter=0.2),
+        axis=alt.Axis(title=None, labelAngle=0, labelExpr="slice(datum.label, 5)", values=labelled),
     )

@@ -151,6 +151,8 @@ class Chart:
     chart: "alt.TopLevelMixin"
     caption: str
     table: Table | None = None
+    is_small: bool = False
+    """Set it on each of a run of charts, and a page puts them in one grid."""
 
 
 @dataclass(frozen=True)

@@ -1,44 +1,38 @@
-"""The notes on how to read the weekly figures."""
+"""The words and the methods of the weekly report."""
 
 from collections.abc import Iterator
 
 from ...analysis.weekly.comparison import FEWEST_TO_CALL_STEADY
-from ...analysis.weekly.digest import Digest
-from ..render.blocks import Block, Bullets, Heading
+from ...analysis.weekly.week_data import WeekData
+from ..render.blocks import Block, Code, Facts, Paragraph, Phrase, Section
 from ..render.format_values import counted
-from .families import FamilyLinks
+
+_MEANINGS = {
+    "Family": "A spec file, or the unit that a report names.",
+    "Attempt": "One family's part of one test run.",
+    "Ended green": "The family's last complete attempt of the week was green.",
+    "None weakened": "No test was weakened, skipped or deleted on the way to green, approved changes aside.",
+    "Unverified": "The tests' sources were not captured, so a weakening cannot be ruled out. "
+    "Such families make a rate a range.",
+    "First try": "Green with no repair. A family that was still red from an earlier week is left out.",
+    "Nothing ran": "The attempt produced no runnable test.",
+    "Wasted": "Nothing ran, the attempt repeated an earlier failure, or it failed on the environment.",
+    "Flaky": "A test both failed and passed on unchanged code.",
+}
+_VERDICTS = (
+    "Chance is an unlikely cause (Fisher's exact test at 5%, allowing for all the comparisons here by Holm's "
+    "method). The attempts from one red to the next green count as one. With fewer than "
+    f"{FEWEST_TO_CALL_STEADY} on either side, all but the starkest changes are too few to tell."
+)
 
 
-def reading_notes(digest: Digest, link: FamilyLinks) -> Iterator[Block]:
-    notes = [
-        "A family is the unit being repaired. It converged if it ended green, strictly if no test was "
-        "weakened on the way, and at first pass if it needed no repair. Families whose sources were not "
-        "captured are unverified, and make strict convergence a range.",
-        "An attempt has no artifact if it produced nothing runnable. It is wasted if it has none, repeated "
-        "an earlier failure or failed on the environment. Flakiness is the share of attempts "
-        "with a flaky test.",
-    ]
-    if digest.comparisons:
-        notes.append(
-            "“Worse” and “better” mean that chance is an unlikely cause (Fisher's exact test at 5%, allowing "
-            "for all the comparisons here by Holm's method). The attempts of one repair loop are not "
-            f"independent, so they count as one. With fewer than {FEWEST_TO_CALL_STEADY} families or "
-            "loops on either side, all but the starkest changes are too few to tell."
-        )
-    if digest.episodes_carried_in:
-        notes.append(
-            f"{counted(digest.episodes_carried_in, 'repair episode')} began before this week. "
-            "An episode is always judged against its real beginning."
-        )
-    if digest.episodes_carried_on:
-        notes.append(
-            f"{counted(digest.episodes_carried_on, 'repair episode')} went on after this week. "
-            "Outcomes include what happened later in an episode; attempts, time and cost do not."
-        )
-    yield Heading("How to read this report")
-    yield Bullets(notes)
+def words_used(data: WeekData) -> Iterator[Block]:
+    meanings = _MEANINGS | ({"Worse, better": _VERDICTS} if data.comparisons else {})
+    yield Section("Words used here", [Facts(list(meanings.items()))])
 
 
-def undated_note(attempts: int) -> str:
-    verbs = "has no time and lies" if attempts == 1 else "have no time and lie"
-    return f"{counted(attempts, 'attempt')} {verbs} in no week: see truegreen summary."
+def undated_note(attempts: int) -> Iterator[Block]:
+    if attempts:
+        verbs = "has no time and lies" if attempts == 1 else "have no time and lie"
+        text = f"{counted(attempts, 'attempt')} {verbs} in no week: see "
+        yield Paragraph(Phrase(text, Code("truegreen summary"), "."), "aside")

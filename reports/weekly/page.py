@@ -1,84 +1,90 @@
 """Puts the weekly report together, its most important sections first."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ...analysis.filters import describe_filters
 from ...analysis.weekly.calendar import Week
-from ...analysis.weekly.digest import Digest, NoData
-from ...core.wording import listed
-from ..agent_logs import log_count, log_section
+from ...analysis.weekly.week_data import NoData, Records, WeekData
+from ..agent_logs import log_section
 from ..commits import commit_section
 from ..heals.weekly import week_of_heals
-from ..proofs import proof_count, proof_section
-from ..render.blocks import Block, Document, Paragraph
-from ..report import Report, with_named_charts
+from ..proofs import proof_section
+from ..render.blocks import Block, Document, Section, Table
+from ..report import Report
 from ..scorecard.overrides import override_blocks
-from .families import FamilyLinks, costliest, every_family
+from .causes import cause_section
+from .ci_branch import branch_health, broken_tests
+from .ci_tests import flaky_tests, slower_tests
+from .false_greens import false_green_section
+from .families import FamilyLinks, family_section
 from .formatting import day_text
-from .notes import reading_notes, undated_note
 from .opening import opening
-from .problems import failure_clusters, flaky_tests, open_findings, regressions
 from .rates import against_earlier_weeks, by_agent_and_model
-from .trends import trends
+from .trends import trend_charts, trend_section
+
+if TYPE_CHECKING:
+    import altair as alt
 
 _TITLE = "Weekly reliability report"
-_SECTIONS: list[Callable[[Digest, FamilyLinks], Iterator[Block]]] = [
-    opening,
-    lambda digest, _: proof_section(digest.proofs),
-    regressions,
-    against_earlier_weeks,
-    trends,
-    open_findings,
-    lambda digest, _: log_section(digest.logs),
-    lambda digest, _: commit_section(digest.commits),
-    lambda digest, _: week_of_heals(digest.heals),
-    by_agent_and_model,
-    lambda digest, _: override_blocks(digest.overrides),
-    failure_clusters,
-    flaky_tests,
-    costliest,
-    reading_notes,
-    every_family,
-]
 
 
-def weekly_report(digest: Digest | NoData) -> Report:
-    title = f"{_TITLE}: {digest.week.name}" if digest.week else _TITLE
-    if isinstance(digest, NoData):
-        return Report(Document(title, _subtitle(digest), list(_no_data(digest))), {})
-    link = FamilyLinks(digest)
-    blocks = [block for section in _SECTIONS for block in section(digest, link)]
-    return with_named_charts(Document(title, _subtitle(digest), blocks))
+def weekly_report(data: WeekData | NoData) -> Report:
+    charts = trend_charts(data) if isinstance(data, WeekData) else {}
+    sections = _sections(data, charts) if isinstance(data, WeekData) else _other_sections(data)
+    blocks = _without_empty_columns([*opening(data), *sections])
+    return Report(Document(_title(data), _subtitle(data), blocks), charts)
 
 
-def _subtitle(digest: Digest | NoData) -> str:
-    parts = describe_filters(digest.filters)
-    return " · ".join([_days(digest.week), *parts] if digest.week else parts)
+def _title(records: Records) -> str:
+    return f"{_TITLE}: {records.week.name}" if records.week else _TITLE
+
+
+def _sections(data: WeekData, charts: dict[str, "alt.TopLevelMixin"]) -> Iterator[Block]:
+    link, ci = FamilyLinks(data), data.reliability
+    yield from trend_section(data, charts)
+    yield from cause_section(data, link)
+    for section in (branch_health, broken_tests, flaky_tests, slower_tests):
+        yield from section(ci)
+    yield from _other_sections(data)
+    yield from against_earlier_weeks(data)
+    yield from by_agent_and_model(data)
+    yield from family_section(data, link)
+
+
+def _other_sections(records: Records) -> Iterator[Block]:
+    """Yield the sections that need no test run."""
+    yield from false_green_section(records)
+    yield from proof_section(records.proofs)
+    yield from commit_section(records.commits)
+    yield from log_section(records.logs)
+    if records.heals and (records.heals.totals["events"] or records.heals.suspects.height):
+        yield from week_of_heals(records.heals)
+    if records.overrides:
+        heading, *trials = override_blocks(records.overrides)
+        yield heading
+        is_of_the_week = records.overrides.has_dated or records.week is None
+        yield from trials if is_of_the_week else [Section("Trials with no date", trials)]
+
+
+def _without_empty_columns(blocks: Iterable[Block]) -> list[Block]:
+    def trimmed(block: Block) -> Block:
+        if isinstance(block, Section):
+            return replace(block, blocks=_without_empty_columns(block.blocks))
+        if not isinstance(block, Table):
+            return block
+        kept = [n for n in range(len(block.columns)) if any(row[n] not in (None, "") for row in block.rows)]
+        rows = [[row[n] for n in kept] for row in block.rows]
+        return replace(block, columns=[block.columns[n] for n in kept], rows=rows)
+
+    return [*map(trimmed, blocks)]
+
+
+def _subtitle(records: Records) -> str:
+    parts = describe_filters(records.filters)
+    return " · ".join([_days(records.week), *parts] if records.week else parts)
 
 
 def _days(week: Week) -> str:
     return f"Monday {day_text(week.monday, week)} to Sunday {day_text(week.sunday, week)}, {week.zone}"
-
-
-def _no_data(digest: NoData) -> Iterator[Block]:
-    within = " within these filters" if describe_filters(digest.filters) else ""
-    has_changes = digest.commits or digest.proofs.height or digest.logs
-    yield from proof_count(digest.proofs)
-    yield from log_count(digest.logs)
-    if has_changes:
-        yield Paragraph(f"No attempt ran in this week{within}; what else happened follows.", "aside")
-    elif digest.week:
-        yield Paragraph(f"No data for {digest.week.name}: no attempt ran in that week{within}.", "doubt")
-    else:
-        yield Paragraph(f"No data for any week: there is no attempt with a time{within}.", "doubt")
-    if not has_changes and (nearest := [week.name for week in (digest.earlier, digest.later) if week]):
-        yield Paragraph(
-            f"The nearest {'weeks with data are' if nearest[1:] else 'week with data is'} {listed(nearest)}."
-        )
-    if digest.undated_attempts:
-        yield Paragraph(undated_note(digest.undated_attempts))
-    yield from proof_section(digest.proofs)
-    yield from log_section(digest.logs)
-    yield from commit_section(digest.commits)
-    yield from week_of_heals(digest.heals)
-    yield from override_blocks(digest.overrides)

@@ -123,7 +123,7 @@ def test_the_postmortem_and_the_weekly_report_show_heals(store):
     assert "RemovedElement" in render_markdown(store.postmortem().document)
     assert "Of 3 heals applied" in render_markdown(store.postmortem("pay").document)
     assert "Of 3 heals applied" in render_markdown(store.weekly("2026-W10").document)
-    assert "earlier weeks: 3 suspect heals" in render_markdown(store.weekly("2026-W11").document)
+    assert "suspect heal" not in render_markdown(store.weekly("2026-W11").document)
 
 
 def test_heals_with_no_attempt_are_still_reported(store):

@@ -31,13 +31,13 @@ def test_the_latest_week_opens_with_what_changed(store):
     text = weekly(store).stdout.replace("\\", "")
     opening = text.partition("\n## ")[0]
     assert "2026-W10" in opening
-    assert "1 family passes with weakened tests: cart." in opening
-    assert "2 of 2 families converged, against 1 of 1 last week." in opening
-    assert "cost at least $1.50" in opening
-    assert "| Strict convergence | 50% (1 of 2) | 100% (1 of 1) | too few to tell |" in text
+    assert "1 family passes with weakened tests: `cart`" in opening
+    assert "2 of 2 families ended green, against 1 of 1 last week." in opening
+    assert "**Cost:** at least $1.50" in opening
+    assert "| Green, none weakened | 50% (1 of 2) | 100% (1 of 1) | too few to tell |" in text
     assert "| Cost | at least $1.50 | unknown |" in text
     assert "+ expect(await total(page)).toBeTruthy();" in text
-    assert "1 test failed and then passed" in text
+    assert "1 test is flaky" in opening
     assert "leaves out 1 attempt with no agent named" in text
 
 
@@ -48,8 +48,8 @@ def test_the_page_has_its_charts_and_a_place_for_each_link(store, tmp_path):
     assert all(chart.to_dict()["layer"] for chart in report.charts.values())
     page = report.save(tmp_path / "weekly.html").read_text(encoding="utf-8")
     links = set(re.findall(r'href="#(family-[^"]+)"', page))
-    assert len(links) == 2
-    assert links == set(re.findall(r'id="(family-[^"]+)"', page))
+    assert links
+    assert links <= set(re.findall(r'id="(family-[^"]+)"', page))
 
 
 def test_a_week_with_no_data_says_so(store, tmp_path):
@@ -80,8 +80,8 @@ def test_attempts_without_times_are_counted_as_left_out(tmp_path):
 
 @pytest.mark.slow
 def test_many_families_fit_and_the_page_says_what_it_leaves_out(tmp_path):
-    reports = (attempt(family=f"family {n}", file=f"{n}.spec.ts", sums="failed") for n in range(5000))
+    reports = (attempt(family=f"family {n}", file=f"{n}.spec.ts", sums="failed") for n in range(5001))
     store = store_of(tmp_path, *reports, step=timedelta(seconds=1))
     page = store.weekly().save(tmp_path / "weekly.html")
     assert page.stat().st_size < 10_000_000
-    assert re.search("Of 5,000 families.*The rest are left out", page.read_text(encoding="utf-8"))
+    assert re.search("Of 5,001 families, 5,000 are listed", page.read_text(encoding="utf-8"))

@@ -4,7 +4,7 @@ import pytest
 from histories import LOOSE, NO_CODE, START, STRICT, attempt, spec, store_of
 
 import truegreen
-from truegreen.analysis.weekly.digest import digest_week
+from truegreen.analysis.weekly.week_data import read_week_data
 from truegreen.sample_corpus import PAPER
 
 
@@ -31,9 +31,9 @@ def families(passing, failing=0, **fields):
     ]
 
 
-def digest(store, week=None, tz="UTC", **filters):
+def week_data(store, week=None, tz="UTC", **filters):
     with store.reading() as database:
-        return digest_week(database, week, tz, filters)
+        return read_week_data(database, week, tz, filters)
 
 
 def verdict(found, rate, reference="last week", subject=None):
@@ -53,7 +53,7 @@ def test_each_week_has_the_figures_of_its_summary(paper, filters):
 
 @pytest.mark.slow
 def test_the_collapse_is_a_regression_and_two_families_are_too_few(paper):
-    found = digest(paper)
+    found = week_data(paper)
     assert (found.week.name, found.now["no_artifact"], found.now["attempts"]) == ("2026-W19", 113, 114)
     assert verdict(found, "no_artifact_rate", "baseline") == "worse"
     assert verdict(found, "repair_convergence") == "too few to tell"
@@ -67,9 +67,8 @@ def test_an_episode_is_judged_against_its_beginning_in_the_week_before(tmp_path)
         *in_week(10, attempt(spec(sums=STRICT), sums="failed")),
         *in_week(11, attempt(spec(sums=LOOSE), sums="passed")),
     )
-    found = digest(store)
+    found = week_data(store)
     assert [found.now[name] for name in ("attempts", "false_greens", "first_pass")] == [1, 1, 0]
-    assert found.episodes_carried_in == 1
     assert found.findings["kind"].to_list() == ["assertion_weakened"]
 
 
@@ -97,7 +96,7 @@ def test_a_fall_is_traced_to_its_agent_and_its_families(tmp_path):
         *in_week(10, *families(30, agent="healer"), *steady),
         *in_week(11, *families(10, 20, agent="healer"), *steady),
     )
-    found = digest(store)
+    found = week_data(store)
     assert verdict(found, "repair_convergence") == "worse"
     assert verdict(found, "repair_convergence", subject=("agent", "healer")) == "worse"
     assert verdict(found, "repair_convergence", subject=("agent", "steady")) == "no clear change"
@@ -106,7 +105,7 @@ def test_a_fall_is_traced_to_its_agent_and_its_families(tmp_path):
 
 def test_one_stuck_loop_is_one_piece_of_evidence(tmp_path):
     stuck = [attempt(family="stuck", errors=[NO_CODE])] * 60
-    found = digest(store_of(tmp_path, *in_week(10, *families(20)), *in_week(11, *families(20), *stuck)))
+    found = week_data(store_of(tmp_path, *in_week(10, *families(20)), *in_week(11, *families(20), *stuck)))
     assert found.now["no_artifact_rate"] == 0.75
     assert found.now["effective_attempts"] == pytest.approx(80**2 / (60**2 + 20))
     assert verdict(found, "no_artifact_rate") == "too few to tell"
@@ -114,7 +113,7 @@ def test_one_stuck_loop_is_one_piece_of_evidence(tmp_path):
 
 def test_unverified_repairs_are_not_called_a_change_in_strictness(tmp_path):
     store = store_of(tmp_path, *in_week(10, *families(20)), *in_week(11, *families(0, 20), *families(20)))
-    found = digest(store)
+    found = week_data(store)
     assert verdict(found, "strict_convergence") == "cannot tell"
     assert verdict(found, "first_pass_rate") == "worse"
 
@@ -122,7 +121,7 @@ def test_unverified_repairs_are_not_called_a_change_in_strictness(tmp_path):
 @pytest.mark.slow
 def test_the_baseline_pools_four_weeks_and_counts_a_family_once(tmp_path):
     weeks = (report for week in (10, 11, 12, 14, 15) for report in in_week(week, *families(3)))
-    baseline = digest(store_of(tmp_path, *weeks)).overall.baseline
+    baseline = week_data(store_of(tmp_path, *weeks)).overall.baseline
     assert [baseline[name] for name in ("weeks", "families", "effective_families")] == [3, 9, 3]
     assert baseline["cost_usd"] is None
 
@@ -138,7 +137,7 @@ def test_clusters_come_and_go_across_an_empty_week(tmp_path):
         *in_week(11, *failing("ongoing", "vanished")),
         *in_week(13, *failing("ongoing", "returning", "new")),
     )
-    found = digest(store)
+    found = week_data(store)
     assert (found.last, found.previous.name) == (None, "2026-W11")
     assert sorted(found.clusters.select("change", "families", "ran").rows()) == [
         (name, [name], name != "vanished") for name in ("new", "ongoing", "returning", "vanished")
@@ -150,6 +149,6 @@ def test_repairs_still_under_way_do_not_make_the_latest_week_worse(tmp_path):
     store = store_of(
         tmp_path, *in_week(10, *families(20, 20)), *in_week(11, *families(40), *families(20, 20))
     )
-    found = digest(store)
+    found = week_data(store)
     assert (found.last["converged"], found.now["converged"]) == (20, 20)
     assert verdict(found, "repair_convergence") == "no clear change"

@@ -1,21 +1,25 @@
 """Everything that the weekly report says, read from the store in one go."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, tzinfo
+from functools import partial
 
 import polars as pl
 
 from ...core.db.database import Database
+from ...core.db.sql_files import read_sql
 from ..agent_logs import LogFigures, read_logs
 from ..commits import CommitFigures, read_commits
 from ..filters import Filters
 from ..heals.week import WeekOfHeals, heals_of, last_week_of_heals
 from ..proofs import read_proofs
+from ..reliability.figures import Reliability, read_reliability, reliability_trend
 from ..scorecard.overrides import Overrides, read_overrides
+from .approvals import approvals_of
 from .calendar import YEARS, Week
 from .clusters import cluster_changes
-from .comparison import Comparison, Subject, compare
-from .figures import BASELINE_WEEKS, Figures, WeekWithReferences, trend, week_with_references
+from .comparison import Comparison, Subject, Verdict, compare
+from .figures import BASELINE_WEEKS, Figures, Rate, WeekWithReferences, trend, week_with_references
 from .periods import Periods
 
 TREND_WEEKS = 12
@@ -28,61 +32,58 @@ _FINDINGS = """
     WHERE standing
     ORDER BY verdict DESC, started_at DESC, family, file, line, finding_id
 """
-_FLAKY_TESTS = """
-    SELECT family, title, flaky, attempts FROM tests WHERE flaky > 0 ORDER BY flaky DESC, family, file, title
-"""
-_SPANNING = """
-    SELECT
-        count(DISTINCT episode_id) FILTER (started_at < getvariable('since')),
-        count(DISTINCT episode_id) FILTER (started_at >= getvariable('until'))
-    FROM judged_attempts
+_CAUSES = read_sql(__file__, "causes")
+_CHANGE_TIMES = """
+    SELECT committed_at AS moment FROM commits
+    UNION ALL SELECT started_at FROM agent_logs
+    UNION ALL SELECT started_at FROM truegreen_internal.recorded_findings WHERE is_proven
 """
 
 
 @dataclass(frozen=True)
-class NoData:
-    """A week with no attempt, and the nearest that have some. `week` is None if none was asked for."""
+class Records:
+    """What a week can hold even if no test ran in it. `week` is None if there is none to report on."""
 
     week: Week | None
     filters: Filters
     undated_attempts: int
-    earlier: Week | None
-    later: Week | None
     heals: WeekOfHeals | None = None
     overrides: Overrides | None = None
     commits: CommitFigures | None = None
-    proofs: pl.DataFrame = field(default_factory=pl.DataFrame)
     logs: LogFigures | None = None
+    proofs: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """The proven false greens among the week's changes."""
+    approvals: pl.DataFrame = field(default_factory=pl.DataFrame)
 
 
-@dataclass(frozen=True)
-class Digest:
-    """The figures of the weekly report.
+@dataclass(frozen=True, kw_only=True)
+class NoData(Records):
+    """A week with no attempt, and the nearest that have some."""
+
+    earlier: Week | None = None
+    later: Week | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeekData(Records):
+    """The figures of a week with attempts.
 
     `previous` is the latest earlier week with data. `groups` has the agents and the models, by name.
     """
 
     week: Week
-    filters: Filters
-    undated_attempts: int
     previous: Week | None
     trend: pl.DataFrame
     overall: WeekWithReferences
     groups: dict[str, dict[str, WeekWithReferences]]
     comparisons: list[Comparison]
     families: pl.DataFrame
+    causes: pl.DataFrame
     clusters: pl.DataFrame
     findings: pl.DataFrame
-    flaky_tests: pl.DataFrame
     regressed_phases: pl.DataFrame
-    episodes_carried_in: int
-    episodes_carried_on: int
-    heals: WeekOfHeals | None
-    overrides: Overrides | None
-    commits: CommitFigures | None
-    proofs: pl.DataFrame
-    """The proven false greens among the week's changes."""
-    logs: LogFigures | None
+    reliability: Reliability
+    reliability_trend: pl.DataFrame
 
     @property
     def now(self) -> Figures:
@@ -92,6 +93,24 @@ class Digest:
     def last(self) -> Figures | None:
         return self.overall.last
 
+    def changes(self, verdict: Verdict) -> list[Comparison]:
+        """Return the overall changes with this verdict. For each rate, last week comes first."""
+        clear: dict[Rate, Comparison] = {}
+        for each in self.comparisons:
+            if each.subject is None and each.verdict in ("worse", "better"):
+                clear.setdefault(each.rate, each)
+        return [each for each in clear.values() if each.verdict == verdict]
+
+    @property
+    def has_agents(self) -> bool:
+        """Whether anything shows that an agent was at work, and not only plain CI."""
+        return any(self.groups.values()) or self.now["cost_usd"] is not None
+
+    @property
+    def is_branch_red(self) -> bool:
+        """Whether the default branch ended the week red."""
+        return bool(self.reliability.branch and self.reliability.branch.red_since)
+
     @property
     def slipped(self) -> pl.DataFrame:
         """The families that passed in the previous week and now fail, or have become false greens."""
@@ -100,26 +119,25 @@ class Digest:
             now.is_in(["not_converged", "false_green"]), before != "not_converged", before != now
         )
 
+    @property
+    def recovered(self) -> pl.DataFrame:
+        """The families that ended the previous week red, and this one green, false greens aside."""
+        return self.families.filter(
+            ~pl.col("outcome").is_in(["not_converged", "false_green"]), outcome_before="not_converged"
+        )
 
-def digest_week(
+
+def read_week_data(
     database: Database, asked: str | date | None, tz: str | tzinfo, filters: Filters
-) -> Digest | NoData:
+) -> WeekData | NoData:
     periods = Periods.within(database, filters, tz)
-    week = periods.choose(asked) or last_week_of_heals(periods) or _last_week_of_commits(periods)
-    week = week or _last_week_of(periods, "SELECT started_at AS moment FROM agent_logs")
-    if asked is None and week and (later := _last_week_of_proofs(periods)) and later.since > week.since:
-        week = later
-    undated = periods.undated_attempts()
+    week = _latest_week(periods) if asked is None else periods.choose(asked)
     if week is None:
-        return NoData(None, filters, undated, None, None, overrides=read_overrides(periods.read))
-    overrides = read_overrides(lambda query: periods.during(week, query))
-    commits = read_commits(lambda query: periods.during(week, query))
-    proofs = read_proofs(lambda query: periods.during(week, query))
-    logs = read_logs(lambda query: periods.during(week, query))
+        return NoData(None, filters, periods.undated_attempts(), overrides=read_overrides(periods.read))
+    records = _records(periods, week)
     previous = periods.last_week(until=week.since)
     if (first := periods.first_week(since=week.since)) != week:
-        heals = heals_of(periods, week)
-        return NoData(week, filters, undated, previous, first, heals, overrides, commits, proofs, logs)
+        return NoData(**vars(_only_dated(records)), earlier=previous, later=first)
 
     weeks = trend(periods, week, TREND_WEEKS)
     overall = week_with_references(periods, week, weeks)
@@ -127,40 +145,54 @@ def digest_week(
     subjects: dict[Subject, WeekWithReferences] = {None: overall}
     for tag, members in groups.items():
         subjects |= {(tag, name): member for name, member in members.items() if not member.matches(overall)}
-    carried_in, carried_on = periods.during(week, _SPANNING).row(0)
-    return Digest(
-        week=week,
-        filters=filters,
-        undated_attempts=undated,
+    return WeekData(
+        **vars(records),
         previous=previous,
         trend=weeks,
         overall=overall,
         groups=groups,
         comparisons=compare(subjects),
         families=_families(periods, week, previous),
+        causes=periods.during(week, _CAUSES),
         clusters=cluster_changes(periods, week, previous),
         findings=periods.read(_FINDINGS, until=week.until),
-        flaky_tests=periods.during(week, _FLAKY_TESTS),
         regressed_phases=periods.read("FROM phases WHERE regression", until=week.until).filter(
             pl.col("ended_at") >= week.since
         ),
-        episodes_carried_in=carried_in,
-        episodes_carried_on=carried_on,
-        heals=heals_of(periods, week),
-        overrides=overrides,
-        commits=commits,
-        proofs=proofs,
-        logs=logs,
+        reliability=read_reliability(periods, week),
+        reliability_trend=reliability_trend(periods, [Week.of(each, week.zone) for each in weeks["since"]]),
     )
 
 
-def _last_week_of_commits(periods: Periods) -> Week | None:
-    return _last_week_of(periods, "SELECT committed_at AS moment FROM truegreen_internal.checked_changes")
+def _records(periods: Periods, week: Week) -> Records:
+    read = partial(periods.during, week)
+    return Records(
+        week,
+        periods.filters,
+        periods.undated_attempts(),
+        heals_of(periods, week),
+        read_overrides(read),
+        read_commits(read),
+        read_logs(read),
+        read_proofs(read),
+        approvals_of(periods, week),
+    )
 
 
-def _last_week_of_proofs(periods: Periods) -> Week | None:
-    proven = "SELECT started_at AS moment FROM truegreen_internal.recorded_findings WHERE is_proven"
-    return _last_week_of(periods, proven)
+def _only_dated(records: Records) -> Records:
+    """Leave out the heals and the trials unless some lie in the week itself."""
+    heals, overrides = records.heals, records.overrides
+    return replace(
+        records,
+        heals=heals if heals and heals.totals["events"] else None,
+        overrides=overrides if overrides and overrides.has_dated else None,
+    )
+
+
+def _latest_week(periods: Periods) -> Week | None:
+    """The latest week with an attempt, a scanned commit, an agent's log or a proof; else with a heal."""
+    weeks = filter(None, [periods.last_week(), _last_week_of(periods, _CHANGE_TIMES)])
+    return max(weeks, key=lambda week: week.since, default=None) or last_week_of_heals(periods)
 
 
 def _last_week_of(periods: Periods, moments: str) -> Week | None:

@@ -18,7 +18,7 @@ def chat_digest(document: Document) -> str:
 
     On the first screen, all that users wrote is Code.
     """
-    parts = [f"**{document.title}**"]
+    parts = [f"**{document.title}**\n{_text(document.subtitle)}".rstrip()]
     for block in document.blocks:
         match block:
             case Heading():

@@ -11,7 +11,7 @@ from ..agent_logs import log_section
 from ..commits import commit_section
 from ..heals.weekly import week_of_heals
 from ..proofs import proof_section
-from ..render.blocks import Block, Document, Section, Table
+from ..render.blocks import Block, Code, Document, Phrase, Section, Table
 from ..report import Report
 from ..scorecard.overrides import override_blocks
 from .causes import cause_section
@@ -82,8 +82,8 @@ def _without_empty_columns(blocks: Iterable[Block]) -> list[Block]:
 
 
 def _subtitle(records: Records) -> str:
-    parts = describe_filters(records.filters)
-    return " · ".join([_days(records.week), *parts] if records.week else parts)
+    parts = [*([_days(records.week)] if records.week else []), *map(Code, describe_filters(records.filters))]
+    return Phrase(*[each for part in parts for each in (" · ", part)][1:])
 
 
 def _days(week: Week) -> str:

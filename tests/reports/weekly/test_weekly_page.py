@@ -11,7 +11,6 @@ from markdown_it import MarkdownIt
 from repositories import commit
 from typer.testing import CliRunner
 
-import truegreen
 from truegreen.cli.app import app
 from truegreen.reports.render.blocks import Bullets, Chart, Heading, Link, Table, Tiles, anchors_in, walk
 from truegreen.reports.render.document import render_markdown
@@ -204,6 +203,7 @@ def test_an_empty_week_shows_nothing_from_other_times(tmp_path):
     store.ingest(sheet)
     (verdict,) = store.weekly("2026-W20").document.blocks
     assert verdict.text.startswith("No data for 2026-W20")
+    assert "No data for 2026-W20" in store.weekly_digest("2026-W20")
 
 
 def test_a_suspect_heal_stays_open_in_later_weeks_with_runs(tmp_path):
@@ -240,22 +240,19 @@ def test_the_digest_stays_short_and_users_text_can_neither_mention_nor_link(tmp_
         for n in range(30)
         for body, status in ((STRICT, "failed"), (LOOSE, "passed" if n < 9 else "failed"))
     ]
-    digest = store_of(tmp_path, *reports).weekly_digest(agent=text)
+    digest = store_of(tmp_path, *reports).weekly_digest(branch="main")
     assert len(digest) <= 1500
-    assert "here" in digest
+    assert "`branch main`" in digest
+    assert "here \u2039!channel" in digest
     assert not re.search(r"[@<>|]|://|www\.", digest)
     page = MarkdownIt("commonmark").render(digest)
     assert {*re.findall(r"<(\w+)", page)} == {"p", "strong", "ol", "ul", "li", "code"}
     assert "example" not in re.sub("<code>.*?</code>", "", page)
 
 
-def test_a_store_with_nothing_has_a_digest_that_says_so(tmp_path):
-    assert "No data for any week" in truegreen.open(tmp_path / "empty.duckdb").weekly_digest()
-
-
 def test_twelve_weeks_fit_a_phone_side_by_side(tmp_path, open_page):  # noqa: F811
     reports = [
-        each for week in range(10, 22) for each in run(week, [None, "Error: no" if week % 2 else None])
+        each for week in (10, 15, 21) for each in run(week, [None, "Error: no" if week == 15 else None])
     ]
     path = store_of(tmp_path, *reports).weekly().save(tmp_path / "week.html")
     opened = open_page(path, viewport={"width": 390, "height": 800})

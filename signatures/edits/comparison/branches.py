@@ -12,27 +12,32 @@ from .match_claims import match_claims
 
 def findings_across_branches(old: Step, new: Step, steps: Sequence[Step]) -> Iterator[StepFinding]:
     """Yield the findings on a check. A new condition bypasses nothing if its other side checks as much."""
-    added = new.guards - old.guards
-    if len(added) != 1 or not (old.claim and new.claim):
-        yield from findings_of_check(old, new)
-        return
-    (guard,) = added
-    condition, subject, rest = guard.args[0], new.claim.subject, new.guards - added
-    # A condition on the checked value chooses the branch that passes.
-    is_independent = set(condition.walk()).isdisjoint(subject.chain())
-    for other in steps if is_independent else ():
-        if not other.claim or other.claim.subject != subject or other.swallowed or other.incidental:
-            continue
-        conditions = [each.args[0] for each in other.guards - rest]
-        if len(conditions) != 1 or not _are_opposite(condition, conditions[0]):
-            continue
-        match = match_claims(old.claim, other.claim)
-        if match and match.kind in (None, Kind.EXPECTED_VALUE_CHANGED):
-            if match.kind:
-                yield StepFinding(match.kind, old, other, match.reason)
-            new = replace(new, guards=rest)
-            break
+    counterparts = [
+        (match, other)
+        for other in _on_other_side(new, new.guards - old.guards, steps)
+        if old.claim and other.claim and (match := match_claims(old.claim, other.claim))
+        if match.kind in (None, Kind.EXPECTED_VALUE_CHANGED)
+    ]
+    if counterparts:
+        match, other = max(counterparts, key=lambda each: (each[0].kind is None, each[0].rank))
+        if match.kind:
+            yield StepFinding(match.kind, old, other, match.reason)
+        new = replace(new, guards=new.guards & old.guards)
     yield from findings_of_check(old, new)
+
+
+def _on_other_side(check: Step, added: frozenset[Term], steps: Sequence[Step]) -> Iterator[Step]:
+    """Yield the checks on the same subject that run when the one added guard does not hold."""
+    if len(added) != 1 or check.claim is None:
+        return
+    condition, subject = next(iter(added)).args[0], check.claim.subject
+    if not set(condition.walk()).isdisjoint(subject.chain()):
+        return  # A condition on the checked value chooses the branch that passes.
+    for other in steps:
+        if other.claim and other.claim.subject == subject and not (other.swallowed or other.incidental):
+            own = other.guards - (check.guards - added)
+            if len(own) == 1 and _are_opposite(condition, next(iter(own)).args[0]):
+                yield other
 
 
 def split_by_condition(old: Test, new: Test, added: Sequence[Test]) -> list[Test]:

@@ -14,18 +14,36 @@ _ARITHMETIC = ("+", "-", "*", "/")
 _MAX_SIZE = 5_000
 
 
-def is_spelled_out(term: Term) -> bool:
+def has_other_literals(old: Term, new: Term) -> bool:
+    """Whether a call that was given only literals and named constants is now given something else."""
+    return all(map(_is_spelled_out, old.arguments)) and _leaves(old.arguments) != _leaves(new.arguments)
+
+
+def _leaves(terms: Sequence[Term]) -> list[object]:
+    """Return what the terms hold, in order. How a name is qualified does not count."""
+    found: list[object] = []
+    for term in terms:
+        if term.op in ("name", "attr"):
+            found.append(term.label)
+        elif term.op in (*_STRUCTURES, "call") and term.size <= _MAX_SIZE:
+            found += [term.label, _leaves(term.arguments if term.op == "call" else term.args)]
+        else:
+            found.append(term)
+    return found
+
+
+def _is_spelled_out(term: Term) -> bool:
     """Whether a value is a literal, a named constant, or is made of those by functions that only build."""
     if term.size > _MAX_SIZE:
         return False
     if term.op in _STRUCTURES:
-        return all(map(is_spelled_out, term.args))
+        return all(map(_is_spelled_out, term.args))
     if term.op != "call":
         return is_constant(term) or (
             term.op in ("name", "attr") and _is_path(term) and term.label[:1].isupper()
         )
     builds = _is_path(term.args[0]) and split_words(term.label).isdisjoint(spellings("setup_verbs"))
-    return builds and all(map(is_spelled_out, term.arguments))
+    return builds and all(map(_is_spelled_out, term.arguments))
 
 
 def _is_path(term: Term) -> bool:
@@ -46,8 +64,9 @@ def _rebuilt(old: Term, new: Term) -> Iterator[Term]:
     """Yield the old calls that build a value and are now given other literals."""
     if old == new or old.op != new.op:
         return
-    if old.op == "call" and old.path == new.path and is_spelled_out(old) and is_spelled_out(new):
-        yield old
+    if old.op == "call" and old.path == new.path and _is_spelled_out(old) and _is_spelled_out(new):
+        if has_other_literals(old, new):
+            yield old
     elif old.op in _STRUCTURES:
         for was, now in zip(old.args, new.args, strict=False):
             yield from _rebuilt(was, now)

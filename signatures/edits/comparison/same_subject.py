@@ -11,7 +11,7 @@ from ..model.terms import FALSE, NULL, TRUE, VARIANT, Term, lit, words
 from ..model.vocabulary import spellings
 from . import ranks
 from .bounds import tolerance_within
-from .built_values import is_spelled_out
+from .built_values import has_other_literals
 from .covered_by import covers
 from .implies import implies, rejects, strength
 from .outcomes import expects_error
@@ -278,7 +278,7 @@ def _same_value(old: Term | None, new: Term | None) -> bool:
         return False
     if old.op in ("list", "dict", "pair", "template"):
         return len(old.args) == len(new.args) and all(map(_same_value, old.args, new.args))
-    if old.op == "call" and all(map(is_spelled_out, old.arguments)) and old.arguments != new.arguments:
+    if old.op == "call" and has_other_literals(old, new):
         return False
     return accessor(old) == accessor(new) != ""
 

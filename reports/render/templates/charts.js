@@ -55,9 +55,12 @@ addEventListener("DOMContentLoaded", async () => {
 
   function onClick(event) {
     const holder = event.target.closest(".chart");
-    const item = holder && (byTouch ? markNear(holder, event) : event.target.__data__);
-    const isFirstTap = byTouch && item?.tooltip && (tip.hidden || item !== tapped);
-    tapped = item;
+    // A mark may be far narrower than a finger, so a second tap need only come close to the first.
+    const isClose = tapped && Math.hypot(event.x - tapped.x, event.y - tapped.y) < TAP_REACH / 2;
+    const isAgain = byTouch && !tip.hidden && isClose;
+    const item = holder && (isAgain ? tapped.item : byTouch ? markNear(holder, event) : event.target.__data__);
+    const isFirstTap = byTouch && !isAgain && item?.tooltip;
+    tapped = { item, x: event.x, y: event.y };
     tip.hidden = true;
     if (isFirstTap) showTip(event, item.tooltip, ...(item.href ? [element("dd", { className: "hint" }, "Tap again to open")] : []));
     else if (item?.href) follow(item.href, holder);

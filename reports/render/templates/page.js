@@ -88,15 +88,19 @@ function searchSections(first) {
   const sections = [];
   for (let next = first; next?.matches("[data-searchable]"); next = next.nextElementSibling) sections.push(next);
   if (sections.length < 2) return;
-  const label = "Search names, errors and code";
+  const label = "Search names and errors";
   const search = element("input", { type: "search", placeholder: label, ariaLabel: label });
   const count = element("span", { role: "status" });
-  let texts;
 
   function update() {
-    texts ??= sections.map((section) => section.textContent.toLowerCase());
     const words = wordsOf(search);
-    sections.forEach((section, index) => (section.hidden = !words.every((word) => texts[index].includes(word))));
+    const holds = (part) => (word) => part.textContent.toLowerCase().includes(word);
+    for (const section of sections) {
+      section.hidden = !words.every(holds(section));
+      // Within a match, only the parts that hold the words stay, but for the words of its title.
+      const rest = words.filter((word) => !holds(section.firstElementChild)(word));
+      for (const part of section.querySelectorAll("details")) part.hidden = rest.length > 0 && !rest.some(holds(part));
+    }
     const found = sections.filter((section) => !section.hidden).length;
     count.textContent = words.length ? `${found.toLocaleString("en")} of ${sections.length.toLocaleString("en")} match` : "";
   }

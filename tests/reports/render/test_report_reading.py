@@ -98,6 +98,18 @@ def test_a_search_reads_folded_text_and_gives_way_to_a_link(show):
     assert page.on("input", "it.value") == ""
 
 
+def test_a_search_narrows_a_match_to_the_parts_that_hold_the_words(show):
+    steps = [Section("Step", [Paragraph(error)], error) for error in ("timeout", "refused")]
+    stories = [Section("cart", steps, unfolded=True, searchable=True), Section("pay", [], searchable=True)]
+    page = show(Bullets([Link("first", "timeout")]), *stories)
+    page.search("input", "cart")
+    assert (page.in_view("#timeout"), page.in_view("#refused")) == (True, True)
+    page.search("input", "cart refused")
+    assert (page.in_view("#timeout"), page.in_view("#refused")) == (False, True)
+    page.click("li a")
+    eventually(lambda: page.in_view("#timeout p"))
+
+
 @pytest.mark.parametrize("words", ["", "row-3"], ids=["cut", "filtered"])
 def test_a_link_reaches_a_row_that_the_table_hides(show, words):
     names = [f"row-{n}" for n in range(100)]
@@ -119,7 +131,7 @@ def test_a_tap_near_a_mark_shows_its_tooltip_and_a_second_follows_its_link(show)
     eventually(lambda: not page.in_view("#tooltip"))
     page.tap(CELL)
     eventually(lambda: page.in_view("#tooltip"))
-    page.tap(CELL)
+    page.tap(CELL, beside=6)
     eventually(lambda: page.in_view("#inner p"))
 
 

@@ -91,7 +91,7 @@ candidates AS (
     FROM compared
     WHERE ratio >= if(kind = 'test', 2, 1.5) * if(runs_before < 3 AND runs_now < 3, 2, 1)
         AND now_ms >= 1.4 * before_ms AND now_ms - before_ms >= if(kind = 'test', 100, 500)
-        AND pow(len(list_filter(own_ratios, lambda own: own >= least_ratio / 1.25)) / runs_before, runs_now) <= 0.01
+        AND pow(len(list_filter(own_ratios, lambda own: own >= least_ratio / 1.25)) / runs_before, runs_now) <= 0.001
 ),
 -- How often anything of its kind was slow by chance before.
 spikes AS (

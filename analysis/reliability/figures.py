@@ -104,9 +104,8 @@ def read_slower_tests(periods: Periods, week: Week) -> pl.DataFrame:
 
 def reliability_trend(periods: Periods, weeks: list[Week]) -> pl.DataFrame:
     """A row for each week: `week`, `runs`, `red_runs`, `red_share`, `unknown_code_runs` and `flaky_tests`."""
-    return pl.concat(
-        periods.during(week, _COUNTS).select(pl.lit(week.name).alias("week"), pl.all()) for week in weeks
-    )
+    counts = periods.each_week(weeks, _COUNTS)
+    return counts.select(pl.Series("week", [week.name for week in weeks]), pl.all())
 
 
 def _branch_health(history: Periods, week: Week, since: datetime, runs: pl.DataFrame) -> BranchHealth | None:

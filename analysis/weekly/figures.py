@@ -1,6 +1,5 @@
 """A week's figures, their trend, and the baseline that several weeks make."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
@@ -12,7 +11,6 @@ from .calendar import Week
 from .periods import Periods
 
 BASELINE_WEEKS = 4
-_THREADS = 4
 
 Figures = dict[str, Any]
 Reference = Literal["last week", "baseline"]
@@ -95,13 +93,11 @@ _SIZES = """
 """
 
 
-def week_figures(periods: Periods, week: Week) -> pl.DataFrame:
-    return periods.during(week, _FIGURES).select(
-        pl.lit(week.name).alias("week"),
-        pl.lit(week.since).alias("since"),
-        pl.lit(week.until).alias("until"),
-        pl.all(),
+def _figures(periods: Periods, weeks: list[Week]) -> pl.DataFrame:
+    bounds = pl.DataFrame(
+        [(week.name, week.since, week.until) for week in weeks], ["week", "since", "until"], orient="row"
     )
+    return bounds.hstack(periods.each_week(weeks, _FIGURES))
 
 
 def trend(periods: Periods, last: Week | None, length: int | None) -> pl.DataFrame:
@@ -109,13 +105,10 @@ def trend(periods: Periods, last: Week | None, length: int | None) -> pl.DataFra
     if length is not None and length < 1:
         raise UsageError(f"last: a trend has at least 1 week, not {length}")
     if last is None:
-        return week_figures(periods, Week.of(date(2000, 1, 1), periods.zone)).clear()
+        return _figures(periods, [Week.of(date(2000, 1, 1), periods.zone)]).clear()
     first = periods.first_week() or last
     count = max((last.monday - first.monday).days // 7, 0) + 1
-    weeks = (last.shifted(-back) for back in reversed(range(count)[:length]))
-    # Most of the time goes to planning each query, which DuckDB does on one core.
-    with ThreadPoolExecutor(_THREADS) as threads:
-        return pl.concat(threads.map(lambda week: week_figures(periods, week), weeks))
+    return _figures(periods, [last.shifted(-back) for back in reversed(range(count)[:length])])
 
 
 def week_with_references(periods: Periods, week: Week, weeks: pl.DataFrame) -> WeekWithReferences:

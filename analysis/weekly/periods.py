@@ -1,5 +1,7 @@
 """Reads the views one period at a time, within the user's filters."""
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
 
@@ -10,6 +12,7 @@ from ...core.time_zones import read_zone
 from ..filters import Filters, apply_filters
 from .calendar import YEARS, Week, read_week
 
+_THREADS = 4
 _DATED = f"year(ordered_at) BETWEEN {YEARS[0]} AND {YEARS[-1]}"
 
 
@@ -51,6 +54,12 @@ class Periods:
 
     def during(self, week: Week, query: str) -> pl.DataFrame:
         return self.read(query, week.since, week.until)
+
+    def each_week(self, weeks: Sequence[Week], query: str) -> pl.DataFrame:
+        """Return the query's rows for one week after another."""
+        # Most of the time goes to planning each query, which DuckDB does on one core.
+        with ThreadPoolExecutor(_THREADS) as threads:
+            return pl.concat(threads.map(lambda week: self.during(week, query), weeks))
 
     def choose(self, week: str | date | None) -> Week | None:
         """The week asked for, else the latest with data."""

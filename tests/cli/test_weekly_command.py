@@ -37,7 +37,7 @@ def test_the_latest_week_opens_with_what_changed(store):
     assert "| Green, none weakened | 50% (1 of 2) | 100% (1 of 1) | too few to tell |" in text
     assert "| Cost | at least $1.50 | unknown |" in text
     assert "+ expect(await total(page)).toBeTruthy();" in text
-    assert "1 test is flaky" in opening
+    assert "2 tests are flaky" in opening
     assert "leaves out 1 attempt with no agent named" in text
 
 

@@ -16,6 +16,7 @@ from .formatting import MOST_ROWS, date_text, left_out, previous_text, short_nam
 CAUSES = "causes"
 FEWEST_TO_SHARE = 3
 _MOST_CAUSES = 5
+_MOST_UNFOLDED = 10
 _FAMILIES_NAMED = 5
 _LONGEST_ERROR = 160
 
@@ -50,7 +51,9 @@ def cause_section(data: WeekData, link: FamilyLinks) -> Iterator[Block]:
         if (clusters := data.clusters.filter(change=change)).height:
             blocks = [_error_table(data, clusters, link), *left_out(clusters, "signatures --clusters")]
             yield Section(
-                f"{title} ({clusters.height:,})", blocks, unfolded=is_first and change != "vanished"
+                f"{title} ({clusters.height:,})",
+                blocks,
+                unfolded=is_first and change != "vanished" and clusters.height <= _MOST_UNFOLDED,
             )
             is_first = False
 

@@ -23,7 +23,7 @@ def chat_digest(document: Document) -> str:
         match block:
             case Heading():
                 break
-            case Paragraph() if block.tone != "aside":
+            case Paragraph():
                 parts.append(_text(block.text))
             case Bullets():
                 parts.append("\n".join(f"{n}. {_text(item)}" for n, item in enumerate(block.items, 1)))

@@ -8,7 +8,6 @@ from ..render.blocks import Block, Code, Facts, Paragraph, Phrase, Section
 from ..render.format_values import counted
 
 _MEANINGS = {
-    "Family": "A spec file, or the unit that a report names.",
     "Attempt": "One family's part of one test run.",
     "Ended green": "The family's last complete attempt of the week was green.",
     "None weakened": "No test was weakened, skipped or deleted on the way to green, approved changes aside.",
@@ -28,6 +27,7 @@ _VERDICTS = (
 
 def words_used(data: WeekData) -> Iterator[Block]:
     meanings = _MEANINGS | ({"Worse, better": _VERDICTS} if data.comparisons else {})
+    yield Paragraph("A family is a spec file, or the unit that a report names.", "aside")
     yield Section("Words used here", [Facts(list(meanings.items()))])
 
 

@@ -91,7 +91,7 @@ def _no_change(data: WeekData) -> str:
         return f"There is no recent week to compare with: the last data is from {data.previous.name}."
     if all(each.verdict == "too few to tell" for each in comparisons if each.rate.higher_is_better):
         return "The families are too few to tell a change from chance."
-    return "No rate changed by more than chance would explain."
+    return "No rate is clearly worse or better."
 
 
 def _without_runs(data: NoData, to_do: list[Action]) -> Paragraph:

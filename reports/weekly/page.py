@@ -11,7 +11,7 @@ from ..agent_logs import log_section
 from ..commits import commit_section
 from ..heals.weekly import week_of_heals
 from ..proofs import proof_section
-from ..render.blocks import Block, Code, Document, Phrase, Section, Table
+from ..render.blocks import Block, Code, Document, Edit, Phrase, Section, Table
 from ..report import Report
 from ..scorecard.overrides import override_blocks
 from .causes import cause_section
@@ -33,7 +33,7 @@ _TITLE = "Weekly reliability report"
 def weekly_report(data: WeekData | NoData) -> Report:
     charts = trend_charts(data) if isinstance(data, WeekData) else {}
     sections = _sections(data, charts) if isinstance(data, WeekData) else _other_sections(data)
-    blocks = _without_empty_columns([*opening(data), *sections])
+    blocks = _tidied([*opening(data), *sections], set())
     return Report(Document(_title(data), _subtitle(data), blocks), charts)
 
 
@@ -68,10 +68,16 @@ def _other_sections(records: Records) -> Iterator[Block]:
         yield from trials if is_of_the_week else [Section("Trials with no date", trials)]
 
 
-def _without_empty_columns(blocks: Iterable[Block]) -> list[Block]:
+def _tidied(blocks: Iterable[Block], anchors: set[str]) -> list[Block]:
+    """Leave out empty columns. A finding that two sections show keeps its anchor in the first."""
+
     def trimmed(block: Block) -> Block:
         if isinstance(block, Section):
-            return replace(block, blocks=_without_empty_columns(block.blocks))
+            return replace(block, blocks=_tidied(block.blocks, anchors))
+        if isinstance(block, Edit) and block.anchor:
+            if block.anchor in anchors:
+                return replace(block, anchor=None)
+            anchors.add(block.anchor)
         if not isinstance(block, Table):
             return block
         kept = [n for n in range(len(block.columns)) if any(row[n] not in (None, "") for row in block.rows)]

@@ -72,6 +72,18 @@ def test_both_reports_quote_an_unsupported_claim(calls, why):
         assert why in text
 
 
+@pytest.mark.slow
+def test_a_week_of_logs_alone_names_the_agent_and_gives_a_finding_one_anchor():
+    write_log(
+        write(TEST), run(RED), write(TEST.replace("== 45", "> 0"), "The file has been updated"), run(GREEN)
+    )
+    store = truegreen.open("logs.duckdb")
+    store.ingest("session.jsonl")
+    page = store.weekly().save("week.html").read_text(encoding="utf-8")
+    assert "a test was weakened in 1</a>, by <code>claude-code</code>" in page
+    assert page.count(f'id="{store.findings()["finding_id"].item()}"') == 1
+
+
 def test_a_family_comes_before_a_folder_of_its_name(tmp_path):
     store = store_of(tmp_path, attempt(sums="passed"))
     Path("cart").mkdir()

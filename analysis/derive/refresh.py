@@ -45,11 +45,19 @@ def discard_outdated(database: Database, settings: Settings) -> None:
     from .agent_logs import LOG_TABLES
     from .heal_names import NAMES_TABLE
     from .history.rebuild import HISTORY_TABLES
+    from .history.stored_comparisons import COMPARISONS_TABLE
     from .labels import LABEL_TABLES
     from .trials import TRIAL_TABLES
 
     if not is_current(database, settings):
-        for table in (*LABEL_TABLES, *HISTORY_TABLES, *TRIAL_TABLES, *LOG_TABLES, NAMES_TABLE):
+        for table in (
+            *LABEL_TABLES,
+            *HISTORY_TABLES,
+            *TRIAL_TABLES,
+            *LOG_TABLES,
+            NAMES_TABLE,
+            COMPARISONS_TABLE,
+        ):
             database.execute(f"DELETE FROM {table}")
         database.set_fact("derived_by", _derivation_hash(settings))
 

@@ -1,9 +1,10 @@
 """The entry points: compare two versions of a file, or of a set of files."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 
+from ...core.ids import hash_int64
 from ...sources.imports import related_files, with_resolver
 from ...sources.languages import is_judged, shares_names
 from ...sources.roles import declarations, holds_tests, is_snapshot_file, seems_to_declare_tests
@@ -15,8 +16,10 @@ from .grouping import with_edit_ids
 from .languages.rust.modules import lost_modules, only_declares_modules
 from .load_tests import read_tests
 from .lone_helpers import helper_findings
+from .model.claims import Claim
 from .model.suite import Test
 from .model.syntax import Site, UnreadableError
+from .model.terms import Term
 from .parse_errors import without_unparsed
 from .runner_config.compare import with_configuration
 from .runner_config.find import runner_configured_by
@@ -120,11 +123,22 @@ def count_tests(source: str, filename: str) -> int | None:
 
 
 def behaviour_of(specs: Collection[str], sources: Mapping[str, str]) -> int | None:
-    """Hash the steps that the tests take, for use within one process. None if they cannot be told."""
+    """Hash the steps that the tests take. None if they cannot be told."""
     try:
-        return hash(tuple(test.state for spec in specs for test in read_tests(spec, sources)))
+        return hash_int64(*(_spelled(test.state) for spec in specs for test in read_tests(spec, sources)))
     except UnreadableError:
         return None
+
+
+def _spelled(part: object) -> object:
+    """Return a part of a test's state as values that print alike in every process."""
+    if isinstance(part, Term):
+        return part.key
+    if isinstance(part, Claim):
+        return [_spelled(getattr(part, each.name)) for each in fields(part) if each.compare]
+    if isinstance(part, frozenset):
+        return sorted(term.key for term in part)
+    return list(map(_spelled, part)) if isinstance(part, tuple) else part
 
 
 def _is_intact(before: Mapping[str, str], after: Mapping[str, str], site: Site) -> bool:

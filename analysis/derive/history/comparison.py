@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ....core.format_traits import traits_of
-from ....signatures.edits import count_tests, diff_sources
+from ....signatures.edits import count_tests
 from ....signatures.edits.changes import Change, Fate, Finding, Kind, TestFate
 from ....signatures.edits.titles import find_title
 from .changed_inputs import changed_inputs
 from .model import Attempt, Status, TestKey
 from .product_change import product_change
+from .stored_comparisons import StoredComparisons
 from .swallowed_assertions import newly_swallowed
 
 _UNCHANGED = Change()
@@ -59,7 +60,8 @@ def is_from_reports(finding: Finding) -> bool:
 class Comparer:
     """Compares the attempts of one family, each pair of source versions once."""
 
-    def __init__(self) -> None:
+    def __init__(self, stored: StoredComparisons) -> None:
+        self.stored = stored
         self._changes: dict[tuple[object, ...], Change] = {}
 
     def compare(self, old: Attempt, new: Attempt) -> Comparison:
@@ -119,7 +121,7 @@ class Comparer:
             return _UNCHANGED
         key = (specs, before.version(specs), after.version(specs), new.specs)
         if key not in self._changes:
-            self._changes[key] = diff_sources(before, after, specs)
+            self._changes[key] = self.stored.change(before, after, specs)
         return self._changes[key]
 
 

@@ -11,6 +11,7 @@ from .loading import HistoryLoader
 from .origins import find_origins
 from .resuming import NEW_PARTS, Resumption, plan
 from .run_table import rebuild_runs, record_duplicate_reports
+from .stored_comparisons import StoredComparisons, load_comparisons
 from .swallowed_assertions import load_failed_checks
 from .vanished_specs import vanished_specs
 from .walk import Conclusions, walk
@@ -44,6 +45,7 @@ def rebuild_history(database: Database, settings: Settings) -> None:
     for families in _in_groups(plans):
         histories = loader.attempts("SELECT part_id FROM walked WHERE family IN (SELECT unnest(?))", families)
         load_failed_checks(database, histories.values())
+        known = load_comparisons(database, (each for history in histories.values() for each in history))
         conclusions, walked, from_logs = Conclusions(), [], []
         for family, history in histories.items():
             plans[family].place(history)
@@ -52,7 +54,8 @@ def rebuild_history(database: Database, settings: Settings) -> None:
             checkpoints = plans[family].checkpoints
             # Where there are checkpoints, no track begins that could have an origin.
             origins = {} if checkpoints or not reported else find_origins(reported, loader.ancestry)
-            walked += walk(reported, checkpoints, origins, conclusions)
+            stored = StoredComparisons(family, known[family])
+            walked += walk(reported, checkpoints, origins, conclusions, stored)
         walk_logs(database, from_logs)
         walked += from_logs
         write_attempts(database, walked)

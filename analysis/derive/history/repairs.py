@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ....signatures.edits.changes import Change, Distance, Kind, Verdict
-from ....signatures.edits.diff import behaviour_of
 from .comparison import Comparer, Comparison, unjudged_edits
 from .model import Attempt, Status
 from .product_change import product_change
+from .stored_comparisons import StoredComparisons
 
 _BY_KIND = {
     Kind.ERROR_SWALLOWED: "swallow",
@@ -33,7 +33,7 @@ class Edit:
 
 def measure_repairs(versions: Sequence[Attempt], comparer: Comparer) -> Iterator[Edit]:
     """An edit from each executable version to the next, and one from the first to the last."""
-    returns = _returns(versions)
+    returns = _returns(versions, comparer.stored)
     for previous, attempt in pairwise(versions):
         yield _edit("repair", previous, attempt, comparer.compare(previous, attempt), returns.get(attempt))
     if len(versions) > 1:
@@ -74,21 +74,22 @@ def _strategies(change: Change) -> list[str]:
     return strategies or (["steps"] if distance.total else [])
 
 
-def _codes(versions: Sequence[Attempt]) -> Iterator[tuple[Attempt, int]]:
+def _codes(versions: Sequence[Attempt], stored: StoredComparisons) -> Iterator[tuple[Attempt, int]]:
     """Yield each version with a number that is equal for the same code.
 
     Only texts whose tests do the same are parsed for it.
     """
     read = [(each, each.sources) for each in versions if each.sources]
-    behaviours = [behaviour_of(each.specs, sources) for each, sources in read]
+    behaviours = [stored.behaviour(sources, each.specs) for each, sources in read]
     texts: dict[int | None, set[int]] = {}
     for (each, sources), behaviour in zip(read, behaviours, strict=True):
         texts.setdefault(behaviour, set()).add(sources.version(each.specs))
     for (each, sources), behaviour in zip(read, behaviours, strict=True):
-        yield each, (sources.code_version if len(texts[behaviour]) > 1 else sources.version)(each.specs)
+        is_shared = len(texts[behaviour]) > 1
+        yield each, stored.code_version(sources, each.specs) if is_shared else sources.version(each.specs)
 
 
-def _returns(versions: Sequence[Attempt]) -> dict[Attempt, Attempt]:
+def _returns(versions: Sequence[Attempt], stored: StoredComparisons) -> dict[Attempt, Attempt]:
     """Map each attempt that changes the code back to the earlier attempt that ran that code."""
     texts = [(version, version.sources.version(version.specs)) for version in versions if version.sources]
     changed = [version for (_, old), (version, new) in pairwise(texts) if old != new]
@@ -97,7 +98,7 @@ def _returns(versions: Sequence[Attempt]) -> dict[Attempt, Attempt]:
     first_with: dict[int, Attempt] = {}
     returns = {}
     current = None
-    for version, code in _codes([texts[0][0], *changed]):
+    for version, code in _codes([texts[0][0], *changed], stored):
         if code != current and code in first_with:
             returns[version] = first_with[code]
         first_with.setdefault(code, version)

@@ -32,8 +32,14 @@ class SourceSet(Sources):
     """The sources of one run, by path."""
 
     def __init__(
-        self, source_ids: dict[str, int], note_ids: dict[str, int], layout: _Layout, library: "SourceLibrary"
+        self,
+        source_set_id: int,
+        source_ids: dict[str, int],
+        note_ids: dict[str, int],
+        layout: _Layout,
+        library: "SourceLibrary",
     ) -> None:
+        self.source_set_id = source_set_id
         self.note_ids = note_ids
         """The source ids of the notes on the product, which are no files of the project."""
         self._source_ids = source_ids
@@ -119,7 +125,8 @@ class SourceLibrary:
             for path, source_id in by_path.items():
                 self._unread_ids[path].add(source_id)
             notes = {key: by_path.pop(key) for key in paths if key.startswith(FOLDER)}
-            self._source_sets[source_set_id] = SourceSet(by_path, notes, self._layout_of(by_path), self)
+            layout = self._layout_of(by_path)
+            self._source_sets[source_set_id] = SourceSet(source_set_id, by_path, notes, layout, self)
 
     def source_set(self, source_set_id: int | None) -> SourceSet | None:
         """Return one of the sets that `load` was given."""

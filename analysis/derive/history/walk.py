@@ -3,10 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from ....core.db.database import Row
 from .absences import Absent, absent_tests
 from .comparison import Absence, Comparer, unjudged_edits
 from .model import Attempt, Origin, PlacedFinding, Status, TestKey
 from .repairs import Edit, measure_repairs
+from .stored_comparisons import StoredComparisons
 from .track_findings import TrackFindings
 
 
@@ -15,6 +17,7 @@ class Conclusions:
     findings: list[PlacedFinding] = field(default_factory=list)
     edits: list[Edit] = field(default_factory=list)
     absences: list[Absent] = field(default_factory=list)
+    comparisons: list[Row] = field(default_factory=list)
 
 
 @dataclass
@@ -61,12 +64,13 @@ def walk(
     checkpoints: Collection[str],
     origins: Mapping[str | None, Origin],
     conclusions: Conclusions,
+    stored: StoredComparisons,
 ) -> list[Attempt]:
     """Fill in the attempts of one family, given in order, and add what lies between them.
 
     Checkpoints are settled attempts that were walked before. Returns the others.
     """
-    comparer = Comparer()
+    comparer = Comparer(stored)
     tracks: dict[tuple[str | None, str | None], _Track] = {}
     cut_at = {origin.attempt: origin for origin in origins.values()}
     starts: dict[Attempt, _Start] = {}
@@ -90,6 +94,7 @@ def walk(
     for track in tracks.values():
         _end_repair(track, comparer)
         conclusions.findings += track.findings.all_findings()
+    conclusions.comparisons += stored.new_rows
     return [attempt for attempt in attempts if attempt.attempt_id not in checkpoints]
 
 

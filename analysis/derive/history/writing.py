@@ -9,6 +9,7 @@ from ....signatures.edits.changes import Distance
 from .absences import Absent
 from .model import Attempt, PlacedFinding
 from .repairs import Edit
+from .stored_comparisons import COMPARISONS_TABLE
 from .walk import Conclusions
 
 _NO_DISTANCE = (None,) * (1 + len(fields(Distance)))
@@ -28,6 +29,7 @@ def write_conclusions(database: Database, conclusions: Conclusions) -> None:
     database.insert("derived_findings", [_finding_row(found) for found in conclusions.findings])
     database.insert("derived_edits", [_edit_row(edit) for edit in conclusions.edits])
     database.insert("derived_absences", [_absence_row(absent) for absent in conclusions.absences])
+    database.insert(COMPARISONS_TABLE, conclusions.comparisons)
 
 
 def _attempt_row(attempt: Attempt) -> Row:

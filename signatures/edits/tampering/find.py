@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -71,14 +71,28 @@ class _Edit:
 
     @cached_property
     def _changed(self) -> list[str]:
-        paths = filter(is_judged, {*self.before, *self.after})
-        known = (path for path in paths if not roles.is_digest(self.before.get(path, "")))
+        return self._changed_among({*self.before, *self.after})
+
+    @cached_property
+    def _bearing(self) -> list[str]:
+        """The changed files, without the specs that have none of the chosen tests."""
+        kept = {fate.new_file for fate in self.change.fates}
+        is_all = self.specs is None
+        return self._changed_among(
+            path for path in self.after if is_all or path in kept or not roles.is_spec(path)
+        )
+
+    def _changed_among(self, paths: Iterable[str]) -> list[str]:
+        known = (path for path in filter(is_judged, paths) if not roles.is_digest(self.before.get(path, "")))
         return sorted(path for path in known if self.before.get(path) != self.after.get(path))
 
     def _new_hooks(self) -> Iterator[tuple[str, Tampering]]:
         """Yield the hooks of which there are more than there were, or that apply more widely."""
+        if not any(each for path in self._bearing for each in _hooks(path, self.after)):
+            return
+        # A hook may have come from any file.
         has = [(path, each) for path in self._changed for each in _hooks(path, self.after)]
-        had = [each for path in self._changed for each in _hooks(path, self.before)] if has else []
+        had = [each for path in self._changed for each in _hooks(path, self.before)]
         exact = Counter((each.name, _conditions(each.effect), each.effect.text) for each in had)
         fresh = []
         for path, each in has:
@@ -95,7 +109,7 @@ class _Edit:
                 gone.remove(was)
 
     def _replacements(self) -> Iterator[tuple[str, Tampering]]:
-        for path in self._changed:
+        for path in self._bearing:
             old, new = self.before.get(path, ""), self.after.get(path, "")
             added = added_lines(old, new)
             if "__mocks__/" in path and not old:

@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ....sources.roles import is_digest, is_spec, is_test_side
 from ..build_config.files import changed_build_file, is_build_file
@@ -55,6 +55,7 @@ class Files:
         return [(runner, (*arguments, *run.arguments)) for runner, arguments in found]
 
 
+@lru_cache(maxsize=8192)
 def steers_tests(path: str) -> bool:
     """Return whether the file holds test commands, or is a build file that can leave tests out."""
     return holds_commands(path) or is_build_file(path)

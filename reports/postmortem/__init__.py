@@ -123,7 +123,10 @@ def build_postmortem(database: Database, filters: Filters, policy: GateSettings)
     data.stories = stories.build_stories(data)
     sections = SECTIONS if family is None else ONE_FAMILY_SECTIONS
     blocks = [block for section in sections for block in section(data)]
-    parts = [part(data) for part in FOLDED if family is None or part not in _ABOUT_SEVERAL]
-    parts.insert(0, evidence.other_findings(data, anchors_in(blocks)))
-    blocks += [Heading("Details", anchor="details"), *(section for part in parts for section in folded(part))]
+    details = [part(data) for part in FOLDED if family is None or part not in _ABOUT_SEVERAL]
+    details.insert(0, evidence.other_findings(data, anchors_in(blocks)))
+    blocks += [
+        Heading("Details", anchor="details"),
+        *(section for part in details for section in folded(part)),
+    ]
     return Report(Document(title, opening.subtitle(data), tidied(blocks)), data.charts)

@@ -1,6 +1,6 @@
 """The data that a postmortem reads, all from one state of the store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -125,6 +125,13 @@ def read_postmortem_data(database: Database, filters: Filters, policy: GateSetti
 
 def attempt_link(attempt_id: str, position: int) -> Link:
     return Link(f"attempt {position + 1}", attempt_id)
+
+
+def separated(links: Iterable[Link], separator: str) -> list[str | Link]:
+    parts: list[str | Link] = []
+    for link in links:
+        parts += [separator, link]
+    return parts[1:]
 
 
 def filters_text(filters: Filters) -> str:

@@ -11,7 +11,7 @@ from ..render.blocks import Badge, Block, Code, Edit, Heading, Link, Paragraph, 
 from ..render.excerpts import shortened
 from ..render.format_values import counted
 from . import limits
-from .data import PostmortemData, attempt_link
+from .data import PostmortemData, attempt_link, separated
 from .limits import left_out, take_within_limits
 
 _COLUMNS = ("id", "family", "change", "made at", "verdict")
@@ -104,8 +104,8 @@ def _card(data: PostmortemData, finding: Row) -> Edit:
     alike = data.findings.filter(finding_id=finding["finding_id"], family=finding["family"])
     attempts = {finding["attempt_id"]: finding["position"]}
     attempts.update(alike.select("attempt_id", "position").drop_nulls().rows())
-    parts = [part for attempt in attempts.items() for part in (", ", attempt_link(*attempt))]
-    return replace(card, context=[*card.context, ("story", Phrase(*parts[1:]))])
+    parts = separated((attempt_link(*attempt) for attempt in attempts.items()), ", ")
+    return replace(card, context=[*card.context, ("story", Phrase(*parts))])
 
 
 def _row(data: PostmortemData, finding: Row) -> tuple[object, ...]:

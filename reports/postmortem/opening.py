@@ -47,7 +47,7 @@ def subtitle(data: PostmortemData) -> str:
 def what_happened(data: PostmortemData) -> Iterator[Block]:
     frame = data.database.frame
     *others, verdict = verdicts(data.totals, data.weakenings, read_proofs(frame), read_logs(frame))
-    if _approved_weakenings(data) and verdict.tone in ("good", "plain"):
+    if _approved_weakenings(data) and isinstance(verdict, Paragraph) and verdict.tone in ("good", "plain"):
         verdict = Paragraph("No false greens, apart from the weakenings that a person approved.", "doubt")
     yield from (*others, verdict)
     yield Tiles([*_rate_tiles(data), _waste_tile(data.waste_totals)])

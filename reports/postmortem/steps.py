@@ -23,7 +23,7 @@ from ..render.blocks import (
 from ..render.excerpts import shortened
 from ..render.format_values import counted
 from . import limits
-from .data import attempt_link
+from .data import attempt_link, separated
 from .limits import NAME_LENGTH
 from .words import STATUSES
 
@@ -73,7 +73,11 @@ class Steps:
             early, late = others[: -limits.STEP_ATTEMPTS], others[-limits.STEP_ATTEMPTS :]
             named = [each for each in early if each["attempt_id"] in self.findings] + late
             which = ", among them " if early else ": "
-            parts = [Link(str(first["position"] + 1), first["attempt_id"]), " ", *attempt_targets(named)]
+            parts: list[str | Link] = [
+                Link(str(first["position"] + 1), first["attempt_id"]),
+                " ",
+                *attempt_targets(named),
+            ]
             text = f"{len(entry.attempts):,} attempts in a row that ended alike{which}"
             opening.append(Paragraph(Phrase(text, *parts), "aside"))
         title = attempts_text(entry.attempts).capitalize()
@@ -114,7 +118,7 @@ def attempts_text(attempts: list[Row]) -> str:
 def attempt_targets(attempts: list[Row]) -> list[str | Link]:
     """Return the attempts' numbers, each the place that links to its attempt lead to."""
     targets = (Target(str(each["position"] + 1), each["attempt_id"]) for each in attempts)
-    return [part for target in targets for part in (" ", target)][1:]
+    return separated(targets, " ")
 
 
 def _link(attempt: Row) -> Link:
@@ -171,12 +175,12 @@ def _written(entry: StoryEntry) -> Iterator[Block]:
     """Yield what the agent wrote in attempts that ran nothing: their sources, and their errors' output."""
     written = entry.written
     if written is None:
-        output = " The errors are all that is known of what the agent wrote." * bool(entry.failures)
-        yield Paragraph(f"No source was captured.{output}", "aside")
+        known_of = " The errors are all that is known of what the agent wrote." * bool(entry.failures)
+        yield Paragraph(f"No source was captured.{known_of}", "aside")
     elif written.earlier and not written.changed_files:
         yield Paragraph(Phrase("The sources are still those of ", _link(written.earlier), "."), "aside")
     elif written.changed_files:
-        against = [", against ", _link(written.earlier)] if written.earlier else []
+        against: list[str | Link] = [", against ", _link(written.earlier)] if written.earlier else []
         yield Paragraph(Phrase("What the agent wrote", *against, ":"))
         yield from _diffs(written)
     rows = []

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..reports.render.format_values import counted
-from .options import DEFAULT_DB, DbOption, GivenOptions, RepoOption, TzOption, with_tags
+from .options import DEFAULT_DB, ClusterOption, DbOption, GivenOptions, RepoOption, TzOption, with_tags
 from .output import ingest_progress, remark
 from .stores import open_store
 
@@ -32,6 +32,7 @@ def ingest(
     tags: GivenOptions,
     repo: RepoOption = None,
     tz: TzOption = None,
+    cluster: ClusterOption = None,
     db: DbOption = DEFAULT_DB,
 ) -> None:
     """Load reports, their test sources, and agents' logs.
@@ -56,7 +57,7 @@ def ingest(
       truegreen ingest artifacts.zip --repo .
     """
     with open_store(db) as store, ingest_progress() as progress:
-        result = store.ingest(*paths, repo=repo, tz=tz or "UTC", progress=progress, **tags)
+        result = store.ingest(*paths, repo=repo, tz=tz or "UTC", progress=progress, cluster=cluster, **tags)
     report_ingestion(result)
 
 

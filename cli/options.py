@@ -32,6 +32,10 @@ BY = typer.Option("--by", case_sensitive=False, help="Group by this.")
 PairsOption = Annotated[bool, typer.Option("--pairs", help="Show each pair, not each one alone.")]
 SweepOption = Annotated[bool, typer.Option("--sweep", help="Show what each value of the limit would do.")]
 RepoOption = Annotated[Path | None, typer.Option("--repo", metavar="DIR", help="The git repository to read.")]
+ClusterOption = Annotated[
+    str | None,
+    typer.Option("--cluster", metavar="ADDRESS", help="Do the work on the Dask cluster with this scheduler."),
+]
 TzOption = Annotated[
     str | None,
     typer.Option("--tz", metavar="ZONE", help="A time zone: Europe/Berlin or +05:30. UTC by default."),

@@ -5,7 +5,16 @@ from typing import Annotated
 import typer
 
 from ..reports.render.format_values import counted
-from .options import DEFAULT_DB, DbOption, Format, FormatOption, GivenOptions, RepoOption, with_filters
+from .options import (
+    DEFAULT_DB,
+    ClusterOption,
+    DbOption,
+    Format,
+    FormatOption,
+    GivenOptions,
+    RepoOption,
+    with_filters,
+)
 from .output import remark, scan_progress, show_rows
 from .stores import open_store
 
@@ -17,6 +26,7 @@ def scan(
         str, typer.Argument(metavar="[RANGE]", help="BASE..HEAD, or a branch or commit for all its history.")
     ] = "HEAD",
     repo: RepoOption = None,
+    cluster: ClusterOption = None,
     db: DbOption = DEFAULT_DB,
     output: FormatOption = Format.TABLE,
 ) -> None:
@@ -35,8 +45,10 @@ def scan(
     from ..reports.commits import scan_blocks
 
     with open_store(db) as store, scan_progress() as progress:
-        result = store.scan(revisions, repo or ".", progress=progress, **filters)
+        result = store.scan(revisions, repo or ".", progress=progress, cluster=cluster, **filters)
     show_rows(result.commits, output, lambda _: scan_blocks(result))
+    for line in result.remarks:
+        remark(line)
     failed = f", {result.failed:,} could not be checked" if result.failed else ""
     remark(f"{counted(result.checked, 'commit')} checked, {result.known:,} already known{failed}.")
     if result.failed and not (result.checked or result.known):

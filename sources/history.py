@@ -2,6 +2,7 @@
 
 import os
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from ..core.errors import TruegreenError
@@ -54,6 +55,10 @@ class History(Repository):
     def states_a_parent(self, commit: str) -> bool:
         """Return whether a commit has a parent, even one that a shallow clone lacks."""
         return "\nparent " in self._ask("cat-file", "commit", commit).partition("\n\n")[0]
+
+    def objects_folder(self) -> Path:
+        """Return the folder in which git keeps the commits and their files."""
+        return (self.root / self._ask("rev-parse", "--git-path", "objects")).resolve()
 
     def _named(self, name: str) -> str:
         if commit := self.commit(name):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..analysis.derive.refresh import is_current, refresh
 from ..analysis.filters import Filters, apply_filters
@@ -13,6 +14,9 @@ from ..core.db.file import open_to_read, open_to_write, temporary_copy
 from ..core.db.locking import LockTimeout
 from ..core.db.migrate import is_migrated
 from ..core.settings import Settings
+
+if TYPE_CHECKING:
+    from ..core.workers import Workers
 
 
 @contextmanager
@@ -37,11 +41,13 @@ def open_current(path: Path, settings: Settings, filters: Filters) -> Iterator[D
 
 
 @contextmanager
-def open_to_change(path: Path, settings: Settings, timeout: LockTimeout) -> Iterator[Database]:
+def open_to_change(
+    path: Path, settings: Settings, timeout: LockTimeout, workers: "Workers | None" = None
+) -> Iterator[Database]:
     """Open the store for one transaction, which refreshes the derived tables before it commits."""
     with open_to_write(path, timeout, layout()) as database:
         yield database
-        refresh(database, settings)
+        refresh(database, settings, workers)
 
 
 def _bring_up_to_date(path: Path, settings: Settings, timeout: LockTimeout) -> None:

@@ -112,14 +112,17 @@ class Store:
         repo: PathName | None = None,
         tz: str | tzinfo = "UTC",
         progress: "Progress | None" = None,
+        cluster: str | None = None,
     ) -> "IngestResult":
         """Read files and folders. Bad reports are listed in the result's `refused`; the rest are kept.
 
         With `repo`, a git repository, sources come from the commit that each report names.
         `tz` is the zone of the times that name none. Exports and other stores are merged in.
+        `cluster` is the address of a Dask scheduler, whose workers then take the place of local ones.
         """
         from ..analysis.derive.history.false_heals import unplaced_remarks
         from ..core.gc_tuning import raised_gc_threshold
+        from ..core.workers import Workers
         from ..ingest.attach.from_commit import RepoSources
         from ..ingest.files.find import find_files
         from ..ingest.parse.timestamps import assuming_zone
@@ -132,15 +135,20 @@ class Store:
         tags = Tags(family=family, run=run, phase=phase, agent=agent, model=model, branch=branch)
         commits = None if repo is None else RepoSources(Path(repo))
         options = [name for name, value in (*tags, ("repo", repo)) if value is not None]
+        timeout = LockTimeout(self.settings.lock_timeout)
         with (
+            Workers(self.settings.max_workers, cluster) as workers,
             raised_gc_threshold(),
             assuming_zone(tz),
             stage_merge_inputs(candidates, self.path, options, self.settings) as inputs,
-            self.writing() as database,
+            open_to_change(self.path, self.settings, timeout, workers) as database,
         ):
-            result = write_reports(database, inputs.report_files, tags, progress, commits, self.settings)
+            result = write_reports(
+                database, inputs.report_files, tags, progress, commits, self.settings, workers, self.path
+            )
             inputs.merge_into(database, result)
             may_share_sources = result.without_sources and has_any_sources(database)
+        result.remarks += workers.remarks()
         if may_share_sources:  # Reports are joined into runs only as the transaction ends.
             with self.reading() as database:
                 result.without_sources -= count_reports_sharing_sources(database, result.without_sources)
@@ -155,18 +163,23 @@ class Store:
         repo: PathName = ".",
         *,
         progress: "Progress | None" = None,
+        cluster: str | None = None,
         **filters: Unpack[Filters],
     ) -> "ScanResult":
         """Check each commit of `BASE..HEAD`, or of all the history of one name, that the store lacks.
 
         `since` and `until` choose what is checked, and the other filters what is returned. `progress` is
-        called with the commits done and the commits in all.
+        called with the commits done and the commits in all. `cluster` is the address of a Dask scheduler.
         """
+        from ..core.workers import Workers
         from ..sources.history import History
         from .scan.scan import scan
 
         history = History(Path(repo))
-        return scan(self.path, self.settings, history, revisions, filters, progress or (lambda *_: None))
+        with Workers(None, cluster) as workers:
+            return scan(
+                self.path, self.settings, history, revisions, filters, progress or (lambda *_: None), workers
+            )
 
     def check(
         self,

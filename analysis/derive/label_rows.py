@@ -1,6 +1,6 @@
 """Turns an error text into rows of the label tables. Needs no store, so worker processes do it too."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ...core.records import Row
@@ -16,7 +16,14 @@ Labelled = tuple[Row, list[Row]]
 class Labeller:
     def __init__(self, settings: Settings, corrections: Mapping[str, list[str]]) -> None:
         self._classifier = classifier_for(settings)
-        self._corrections = corrections
+        self._settings, self._corrections = settings, corrections
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker builds its own classifier."""
+        return Labeller, (self._settings, self._corrections)
+
+    def __call__(self, messages: Iterable[Row]) -> list[Labelled]:
+        return [self.label(*row) for row in messages]
 
     def label(self, message_id: int, message: str) -> Labelled:
         labels = self._classifier.classify(message)

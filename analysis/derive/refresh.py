@@ -1,11 +1,16 @@
 """Keeps the derived tables and the views in step with the raw tables, the settings and this release."""
 
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...core.db.database import Database
 from ...core.ids import hash_hex
 from ...core.settings import Settings
+
+if TYPE_CHECKING:
+    from ...core.workers import Workers
 
 _PACKAGE = Path(__file__).parents[2]
 
@@ -19,9 +24,10 @@ def outdate(database: Database) -> None:
     database.set_fact("derived_by", "")
 
 
-def refresh(database: Database, settings: Settings) -> None:
+def refresh(database: Database, settings: Settings, workers: "Workers | None" = None) -> None:
     """Derive what is missing or, if the logic has changed, everything. Runs in the caller's transaction."""
     # Commands that only read a current store need neither the rules nor the parsers.
+    from ...core.workers import Workers
     from ..phases.rebuild import rebuild_phases
     from .agent_logs import rebuild_agent_logs
     from .heal_names import compare_names
@@ -31,9 +37,10 @@ def refresh(database: Database, settings: Settings) -> None:
     from .trials import rebuild_trials
 
     discard_outdated(database, settings)
-    label_messages(database, settings)
-    compare_names(database)
-    rebuild_history(database, settings)
+    with nullcontext(workers) if workers else Workers(settings.max_workers) as workers:
+        label_messages(database, settings, workers)
+        compare_names(database)
+        rebuild_history(database, settings)
     rebuild_agent_logs(database, settings.aliases)
     rebuild_false_heals(database, settings.aliases)
     rebuild_phases(database)

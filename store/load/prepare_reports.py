@@ -1,24 +1,26 @@
 """Does all the work on a file that needs no store: reading, masking, labelling and making its rows."""
 
 from collections.abc import Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import tzinfo
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
+from pathlib import Path
 
 from ...analysis.derive.label_rows import Labelled, Labeller
 from ...core.db.report_rows import Batch
+from ...core.errors import TruegreenError
 from ...core.ids import hash_hex
+from ...core.limits import MAX_FOLDER_FILES
 from ...core.records import Report, Tags
 from ...core.settings import Settings
+from ...core.workers import Workers
 from ...ingest.families import split_by_family
 from ...ingest.files.find import Candidate, FileResult, read_file
-from ...ingest.formats.plugins import installed_plugins
+from ...ingest.formats.plugins import installed_plugins, plugins
 from ...ingest.parse.timestamps import assuming_zone
 from ...ingest.secrets.mask import Masker
-from .run_jobs import results_in_order
-from .worker_pool import WorkerPool, spare_cores
+from ..shared_files import OnSharedFiles, Place
 
 # Work is weighed in bytes of a report. A worker takes as long to start as some 10 MB take to read.
 _WEIGHT_OF_OPENING = 5_000
@@ -138,12 +140,13 @@ class Preparer:
 
 
 class WorkPlan:
-    """Splits the files into jobs, and decides how many workers to start.
+    """Splits the files into jobs, and decides how many workers read them.
 
     Neighbouring files are one job, since they share a folder's listing and sources.
     """
 
-    def __init__(self, candidates: Sequence[Candidate], settings: Settings, *, with_repo: bool) -> None:
+    def __init__(self, candidates: Sequence[Candidate], workers: Workers, *, with_repo: bool) -> None:
+        self._workers = workers
         self._jobs: list[list[Candidate]] = []
         weights = [candidate.size + _WEIGHT_OF_OPENING for candidate in candidates]
         total = left = sum(weights)
@@ -155,17 +158,36 @@ class WorkPlan:
             self._jobs[-1].append(candidate)
             room, left = room - weight, left - weight
         beside_the_largest = total - max(weights, default=0)
-        self.workers = min(spare_cores(), settings.max_workers, beside_the_largest // _WEIGHT_FOR_A_WORKER)
+        self.workers = workers.count(beside_the_largest // _WEIGHT_FOR_A_WORKER)
+        self.remarks: list[str] = []
         # A repository and other packages' readers each keep notes, which must be in one process.
         if self.workers and (with_repo or installed_plugins()):
             self.workers = 0
+            if workers.is_cluster:
+                cause = "--repo is given" if with_repo else "a reader plugin is installed"
+                self.remarks.append(f"The files were read on this machine alone, since {cause}.")
 
-    @contextmanager
-    def run(self, preparer: Preparer) -> Iterator[Iterator[PreparedFile]]:
-        """Yield an iterator of one result for each candidate, in their order."""
-        if not self.workers:
-            yield chain.from_iterable(map(preparer, self._jobs))
-            return
-        with WorkerPool(self.workers) as executor:
-            ahead = _JOBS_AHEAD_FOR_EACH * (self.workers + 1)
-            yield chain.from_iterable(results_in_order(preparer, self._jobs, executor, ahead))
+    def run(self, preparer: Preparer, store: Path) -> Iterator[PreparedFile]:
+        """Return one result for each candidate, in their order."""
+        on_cluster = None
+        if self.workers and self._workers.is_cluster:
+            on_cluster = OnSharedFiles(partial(_without_plugins, preparer), self._jobs, _places, store)
+        results = self._workers.map(
+            preparer, self._jobs, self.workers, ahead_for_each=_JOBS_AHEAD_FOR_EACH, on_workers=on_cluster
+        )
+        return chain.from_iterable(results)
+
+
+def _without_plugins(preparer: Preparer, candidates: Sequence[Candidate]) -> list[PreparedFile]:
+    if plugins():
+        raise TruegreenError("a worker has a reader plugin that this machine lacks")
+    return preparer(candidates)
+
+
+def _places(candidates: Sequence[Candidate]) -> Iterator[Place]:
+    """Yield all that reading the files may open, such as the sources and other reports around them."""
+    for candidate in candidates:
+        if candidate.piped is None:
+            yield Place(candidate.root) if candidate.root else Place(candidate.path.parent, MAX_FOLDER_FILES)
+            if candidate.named or not candidate.root:
+                yield Place(candidate.path)

@@ -1,6 +1,7 @@
 """Decides which of the prepared reports are new, and writes them to the raw tables."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from ...analysis.derive.label_corrections import corrections
 from ...analysis.derive.label_rows import Labelled
@@ -13,6 +14,7 @@ from ...core.log_records import AgentLog
 from ...core.records import HealLog, Records, Report, Tags
 from ...core.settings import Settings
 from ...core.trial_records import ScoreSheet
+from ...core.workers import Workers
 from ...ingest.attach.from_commit import RepoSources
 from ...ingest.files.find import Candidate
 from ...ingest.formats.plugins import plugin_faults
@@ -37,6 +39,8 @@ def write_reports(
     progress: Progress | None,
     repo: RepoSources | None,
     settings: Settings,
+    workers: Workers,
+    store: Path,
 ) -> IngestResult:
     """Store every new report, inside the caller's transaction."""
     result = IngestResult()
@@ -51,27 +55,27 @@ def write_reports(
     seen = SeenFiles(database, candidates, preparer)
     stored_counts = list(map(seen.look_up, candidates))
     unread = [candidate for candidate, counts in zip(candidates, stored_counts, strict=True) if not counts]
-    plan = WorkPlan(unread, settings, with_repo=bool(repo))
+    plan = WorkPlan(unread, workers, with_repo=bool(repo))
     if plan.workers:
         preparer.corrections = corrections(database)
     writer = _Writer(database, preparer, repo, known, without_sources, result)
     records: list[Records] = []
     done, total = 0, sum(candidate.size for candidate in candidates)
-    with plan.run(preparer) as files:
-        for candidate, counts in zip(candidates, stored_counts, strict=True):
-            if counts:
-                result.known += counts[0]
-                result.passed_over += counts[1]
-            else:
-                file = next(files)
-                seen.note(candidate, file)
-                result.refused += file.content.refusals
-                result.passed_over += file.content.passed_over
-                records += file.content.records
-                writer.add_reports(file.reports)
-            done += candidate.size
-            if progress:
-                progress(done, total)
+    files = plan.run(preparer, store)
+    for candidate, counts in zip(candidates, stored_counts, strict=True):
+        if counts:
+            result.known += counts[0]
+            result.passed_over += counts[1]
+        else:
+            file = next(files)
+            seen.note(candidate, file)
+            result.refused += file.content.refusals
+            result.passed_over += file.content.passed_over
+            records += file.content.records
+            writer.add_reports(file.reports)
+        done += candidate.size
+        if progress:
+            progress(done, total)
     writer.flush()
     seen.save()
     if split_remarks:
@@ -85,7 +89,7 @@ def write_reports(
     result.remarks += [f"{each.path}: {remark}." for each in others for remark in each.remarks]
     _write_sheets(database, [each for each in records if isinstance(each, ScoreSheet)], tags, masker, result)
     result.remarks += repo.remarks() if repo else []
-    result.remarks += plugin_faults()
+    result.remarks += plugin_faults() + plan.remarks
     return result
 
 

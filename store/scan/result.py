@@ -15,3 +15,5 @@ class ScanResult(CommitFigures):
     """Commits that the store already had."""
     failed: int
     """Commits that could not be checked. The next scan tries them again."""
+    remarks: tuple[str, ...] = ()
+    """What a cluster left to this machine, and why."""

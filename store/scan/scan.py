@@ -1,7 +1,6 @@
 """Checks the commits that a store lacks, and saves the results as they come."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from time import monotonic
@@ -13,12 +12,13 @@ from ...analysis.install_views import layout
 from ...checking.commits import CheckedCommit, check_commit
 from ...core.db.file import open_to_write
 from ...core.db.locking import LockTimeout
+from ...core.errors import TruegreenError
 from ...core.settings import Settings
+from ...core.workers import Workers
 from ...ingest.secrets.mask import Masker
 from ...sources.history import Commit, History
 from ..connection import open_current
-from ..load.run_jobs import results_in_order
-from ..load.worker_pool import WorkerPool, spare_cores
+from ..shared_files import OnSharedFiles, Place
 from .agents import agent_of
 from .result import ScanResult
 from .write_checks import ChangeFacts, CheckRows, check_rows, checking_code_hash, write_checks
@@ -36,6 +36,7 @@ def scan(
     revisions: str,
     filters: Filters,
     progress: Callable[[int, int], None],
+    workers: Workers,
 ) -> ScanResult:
     """Check the range's commits into the store at `path`, which is locked only while results are saved."""
     commits = _in_period(history.commits(revisions), filters)
@@ -58,18 +59,18 @@ def scan(
     failed, saved_at = 0, monotonic()
     progress(0, len(new))
     try:
-        with _checking(history, new) as results:
-            for done, (commit, checked) in enumerate(zip(new, results, strict=True), 1):
-                has_failed = isinstance(checked.result, str)
-                failed += has_failed
-                # A shallow clone must not wipe out what a full one found.
-                if not (has_failed and commit.id in branches):
-                    facts = _facts(commit, checked, repository, branches.get(commit.id) or branch)
-                    unsaved.append(check_rows(facts, checked.result, masker))
-                if monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
-                    save()
-                    saved_at = monotonic()
-                progress(done, len(new))
+        results = _checked(history, new, workers, path)
+        for done, (commit, checked) in enumerate(zip(new, results, strict=True), 1):
+            has_failed = isinstance(checked.result, str)
+            failed += has_failed
+            # A shallow clone must not wipe out what a full one found.
+            if not (has_failed and commit.id in branches):
+                facts = _facts(commit, checked, repository, branches.get(commit.id) or branch)
+                unsaved.append(check_rows(facts, checked.result, masker))
+            if monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+                save()
+                saved_at = monotonic()
+            progress(done, len(new))
     finally:
         save()
     in_range = pl.col("change_id").is_in([commit.id for commit in commits])
@@ -77,7 +78,9 @@ def scan(
         rows, findings = (
             database.frame(f"FROM {view}").filter(in_range) for view in ("commits", "commit_findings")
         )
-    return ScanResult(rows, findings, len(new) - failed, len(commits) - len(new), failed)
+    return ScanResult(
+        rows, findings, len(new) - failed, len(commits) - len(new), failed, tuple(workers.remarks())
+    )
 
 
 def _in_period(commits: list[Commit], filters: Filters) -> list[Commit]:
@@ -88,14 +91,29 @@ def _in_period(commits: list[Commit], filters: Filters) -> list[Commit]:
     return commits
 
 
-@contextmanager
-def _checking(history: History, commits: Sequence[Commit]) -> Iterator[Iterator[CheckedCommit]]:
+def _checked(
+    history: History, commits: Sequence[Commit], workers: Workers, store: Path
+) -> Iterator[CheckedCommit]:
+    on_cluster = None
+    if workers.is_cluster:
+        # A copy may lack objects, which would read as files that cannot be judged.
+        places = partial(_places, history.objects_folder())
+        on_cluster = OnSharedFiles(partial(_check_or_raise, history), commits, places, store)
+    count = workers.count(len(commits) // _COMMITS_FOR_A_WORKER)
     work = partial(check_commit, history)
-    if workers := min(spare_cores(), len(commits) // _COMMITS_FOR_A_WORKER):
-        with WorkerPool(workers) as executor:
-            yield results_in_order(work, commits, executor, _JOBS_AHEAD_FOR_EACH * (workers + 1))
-    else:
-        yield map(work, commits)
+    return workers.map(work, commits, count, ahead_for_each=_JOBS_AHEAD_FOR_EACH, on_workers=on_cluster)
+
+
+def _places(objects: Path, _: Commit) -> list[Place]:
+    return [Place(objects)]
+
+
+def _check_or_raise(history: History, commit: Commit) -> CheckedCommit:
+    """Check a commit on another machine, where a failure may be that machine's, such as a missing git."""
+    checked = check_commit(history, commit)
+    if isinstance(checked.result, str):
+        raise TruegreenError(f"a worker could not check a commit ({checked.result.removesuffix('.')})")
+    return checked
 
 
 def _facts(commit: Commit, checked: CheckedCommit, repository: str, branch: str | None) -> ChangeFacts:

@@ -15,10 +15,11 @@ import pytest
 from histories import STRICT, attempt, spec, timed, write_lines
 
 import truegreen
+from truegreen.core import workers
+from truegreen.core.workers.run_jobs import results_in_order
+from truegreen.core.workers.worker_pool import WorkerPool, spare_cores
 from truegreen.sample_corpus import HEALS, LOOPS, TRIALS
 from truegreen.store.load import prepare_reports
-from truegreen.store.load.run_jobs import results_in_order
-from truegreen.store.load.worker_pool import WorkerPool, spare_cores
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses signals")
 
@@ -127,7 +128,7 @@ def test_a_worker_loads_no_database():
 
 
 def test_a_small_ingest_starts_no_worker(monkeypatch):
-    monkeypatch.setattr(prepare_reports, "spare_cores", lambda: 8)
+    monkeypatch.setattr(workers, "spare_cores", lambda: 8)
     monkeypatch.setattr(WorkerPool, "_start_worker", lambda *_: pytest.fail("a worker was started"))
     assert truegreen.open().ingest(LOOPS).read == 12
 
@@ -168,13 +169,13 @@ def test_a_store_is_the_same_when_workers_have_done_it_all(tmp_path, monkeypatch
 
     pools = []
 
-    def left_to_workers(work, jobs, executor, ahead):
+    def left_to_workers(work, jobs, executor, ahead, on_workers):
         pools.append(executor)
-        return executor.map(deepcopy(work), jobs, timeout=90)
+        return executor.map(on_workers or deepcopy(work), jobs, timeout=90)
 
     monkeypatch.setattr(prepare_reports, "_WEIGHT_FOR_A_WORKER", 50_000)
-    monkeypatch.setattr(prepare_reports, "spare_cores", lambda: 2)
-    monkeypatch.setattr(prepare_reports, "results_in_order", left_to_workers)
+    monkeypatch.setattr(workers, "spare_cores", lambda: 2)
+    monkeypatch.setattr(workers, "results_in_order", left_to_workers)
     shared = ingested("shared.duckdb")
 
     assert pools

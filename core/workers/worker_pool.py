@@ -18,7 +18,7 @@ from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import IO, Any
 
-from ...core.gc_tuning import raised_gc_threshold
+from ..gc_tuning import raised_gc_threshold
 
 _LOG = logging.getLogger(__name__)
 _PROGRAM = (
@@ -43,8 +43,11 @@ class WorkerPool(Executor):
     def __init__(self, workers: int) -> None:
         self._calls: SimpleQueue[tuple[Future[Any], object, object] | None] = SimpleQueue()
         self._workers: list[tuple[subprocess.Popen[bytes], Thread]] = []
+        self.grow_to(workers)
+
+    def grow_to(self, workers: int) -> None:
         try:
-            for _ in range(workers):
+            for _ in range(workers - len(self._workers)):
                 self._start_worker()
         except OSError as error:
             _LOG.info("Going on without a worker that cannot be started: %r", error)

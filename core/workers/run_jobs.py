@@ -5,7 +5,7 @@ result or an error.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from copy import deepcopy
 from itertools import islice
@@ -16,10 +16,14 @@ _Result = TypeVar("_Result")
 
 
 def results_in_order(
-    work: Callable[[_Job], _Result], jobs: Sequence[_Job], executor: Executor, ahead: int
+    work: Callable[[_Job], _Result],
+    jobs: Iterable[_Job],
+    executor: Executor,
+    ahead: int,
+    on_workers: Callable[[_Job], _Result] | None = None,
 ) -> Iterator[_Result]:
     """Return `work(job)` for each job. At most `ahead` are submitted and not yet collected."""
-    unused = deepcopy(work)  # An executor pickles it later, when `work` may hold state.
+    unused = on_workers or deepcopy(work)  # An executor pickles it later, when `work` may hold state.
     submitted = ((job, executor.submit(unused, job)) for job in jobs)
     window = deque(islice(submitted, ahead))
 

@@ -6,7 +6,16 @@ from ...analysis.reliability.figures import BranchHealth, Reliability
 from ...core.wording import listed
 from ..render.blocks import Badge, Block, Code, Facts, Heading, Paragraph, Phrase, out_of
 from ..render.format_values import counted, percent
-from .ci_tables import MOST_ROWS, commit_cell, error_cells, folded_table, moment_text, name_columns, span_text
+from .ci_tables import (
+    MOST_ROWS,
+    Columns,
+    commit_cell,
+    error_cells,
+    folded_table,
+    moment_text,
+    name_columns,
+    span_text,
+)
 
 _MOST_NAMES = 3
 
@@ -56,7 +65,7 @@ def _state(ci: Reliability, branch: BranchHealth) -> Paragraph:
 def _red_periods(ci: Reliability, branch: BranchHealth) -> Iterator[Block]:
     periods = branch.red_periods.reverse().head(MOST_ROWS)
     times = periods.select("began_at", "ended_at").rows()
-    columns = {
+    columns: Columns = {
         "Turned red": [moment_text(began, ci.week) for began, _ in times],
         "Green after": [span_text(end - began) if end else Badge("still red", "bad") for began, end in times],
         "Red runs": periods["red_runs"].to_list(),
@@ -80,7 +89,7 @@ def broken_tests(ci: Reliability) -> Iterator[Block]:
     where = (" on ", Code(ci.branch.name)) if ci.branch.name else ()
     yield Heading("Broken tests", anchor="broken-tests")
     yield Paragraph(Phrase(f"{what} failed when last run", *where, ". The oldest breakage comes first."))
-    columns = name_columns(tests, "(error outside the tests)") | {
+    columns: Columns = name_columns(tests, "(error outside the tests)") | {
         "Age": [
             span_text(ci.as_of - began) if began < ci.as_of else "new" for began in tests["first_failed_at"]
         ],

@@ -1,6 +1,6 @@
 """What the weekly report's tables of tests have in common."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 import polars as pl
@@ -16,8 +16,10 @@ _UNFOLDED_ROWS = 10
 _LONGEST_NAME = 70
 _LONGEST_ERROR = 100
 
+Columns = dict[str, Sequence[object]]
 
-def folded_table(columns: Mapping[str, Sequence[object]], total: int) -> Iterator[Block]:
+
+def folded_table(columns: Columns, total: int) -> Iterator[Block]:
     """Yield the first rows, and the rest folded. Empty columns are left out; `total` counts all rows."""
     filled = {name: cells for name, cells in columns.items() if any(cell not in (None, "") for cell in cells)}
     rows = list(zip(*filled.values(), strict=True))
@@ -27,7 +29,7 @@ def folded_table(columns: Mapping[str, Sequence[object]], total: int) -> Iterato
         yield Section(title, [Table(list(filled), rest)])
 
 
-def name_columns(tests: pl.DataFrame, untitled: str = "") -> dict[str, Sequence[object]]:
+def name_columns(tests: pl.DataFrame, untitled: str = "") -> Columns:
     """Return the columns that name each test and its file. The family stands in for an unknown file."""
     titles, files = tests["title"].fill_null(untitled), tests["file"].fill_null(tests["family"])
     return {"Test": _labels(titles), "File": _labels(files)}

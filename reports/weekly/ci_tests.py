@@ -7,7 +7,7 @@ import polars as pl
 from ...analysis.reliability.figures import Reliability
 from ..render.blocks import Block, Code, Figure, Heading, Paragraph, Phrase, out_of
 from ..render.format_values import counted, duration
-from .ci_tables import MOST_ROWS, error_cells, folded_table, name_columns
+from .ci_tables import MOST_ROWS, Columns, error_cells, folded_table, name_columns
 
 
 def flaky_tests(ci: Reliability) -> Iterator[Block]:
@@ -20,7 +20,7 @@ def flaky_tests(ci: Reliability) -> Iterator[Block]:
             f"{counted(total, 'test')} both failed and passed on unchanged code: on the runner's retry, "
             "or in another run of the same commit or sources."
         )
-        columns = name_columns(tests) | {
+        columns: Columns = name_columns(tests) | {
             "Flaky runs": [out_of(*counts) for counts in tests.select("flaky_runs", "runs").rows()],
             "Runs turned red": [count or None for count in tests["red_runs"]],
             "Projects": [", ".join(projects) for projects in tests["projects"]],
@@ -57,7 +57,7 @@ def slower_tests(ci: Reliability) -> Iterator[Block]:
         "These took clearly longer in each of their last runs than they used to, and more so than the tests "
         "that ran with them. Times are medians of passing runs."
     )
-    columns = name_columns(tests, "(the whole file)") | {
+    columns: Columns = name_columns(tests, "(the whole file)") | {
         "Before": [*map(_time, tests["before_ms"])],
         "Now": [*map(_time, tests["now_ms"])],
         "Times as long": [

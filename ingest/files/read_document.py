@@ -108,9 +108,9 @@ def _contents(tree: Tree, path: Path, named: bool) -> bytes | None:
         head = file.read(_HEAD_BYTES)
         if not named and not may_be_report(_plain(path), head):
             return None
-        if tree.size(path) <= limits.MAX_REPORT_BYTES:
+        if (size := tree.size(path)) <= limits.MAX_REPORT_BYTES:
             file.seek(0)
-            return as_utf8(file.read())
+            return as_utf8(file.read(size) + file.read())  # Given no size, a buffered file copies it twice.
     if named or REPORT_NAME.search(path.name) or reader_for(as_utf8(head)):
         limit = limits.size_in_words(limits.MAX_REPORT_BYTES)
         raise ReportError(f"it is larger than the limit of {limit}; split it")

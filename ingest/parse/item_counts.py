@@ -6,6 +6,8 @@ from ...core import limits
 from ...core.errors import ReportError
 from .xml import root_name
 
+_ALL_BUT_JSON_MARKS = bytes(set(range(256)) - set(b"{[,"))
+
 
 def check_item_counts(data: bytes) -> None:
     """Raise ReportError if the XML or JSON has too many items."""
@@ -17,8 +19,8 @@ def check_item_counts(data: bytes) -> None:
         _check(data.count(b'="') + data.count(b"='"), limits.MAX_XML_ATTRIBUTES, "XML attributes")
         _check_repeats(data, elements)
         return
-    objects = data.count(b"{")
-    values = objects + data.count(b"[") + data.count(b",")
+    marks = data.translate(None, _ALL_BUT_JSON_MARKS)
+    objects, values = marks.count(b"{"), len(marks)
     _check(objects, limits.MAX_JSON_OBJECTS, "JSON objects")
     _check(values, limits.MAX_JSON_VALUES, "JSON values")
     if len(data) < values * limits.TINY_JSON_VALUE_BYTES:

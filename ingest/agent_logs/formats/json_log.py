@@ -26,7 +26,12 @@ def has(head: bytes, *paths: str) -> bool:
     Lists are left out of a path. Text that only quotes a key does not count.
     """
     last_keys = (path.partition("=")[0].rpartition(".")[2] for path in paths)
-    return all(f'"{key}"'.encode() in head for key in last_keys) and _outline(head).issuperset(paths)
+    return _between_quotes(head).issuperset(map(str.encode, last_keys)) and _outline(head).issuperset(paths)
+
+
+@lru_cache(maxsize=1)  # Every reader asks about the same head, of every report.
+def _between_quotes(head: bytes) -> frozenset[bytes]:
+    return frozenset(head.split(b'"')[1:-1])
 
 
 @lru_cache(maxsize=1)

@@ -20,7 +20,7 @@ def first_records(head: bytes) -> Iterator[Record]:
     None are given where most of `head` is something else, such as a report whose tests print a log.
     """
     head = head.removeprefix(codecs.BOM_UTF8).lstrip()
-    lines = [line for line in head.split(b"\n") if line.startswith(b"{")]
+    lines = [b"{" + rest.partition(b"\n")[0] for rest in (b"\n" + head).split(b"\n{")[1:]]
     if head.startswith(b"<") or sum(map(len, lines)) < len(head) / 2:
         return
     for line in lines:

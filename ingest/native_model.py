@@ -51,7 +51,7 @@ _Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class _Model(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

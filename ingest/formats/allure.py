@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any, Required
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from ...core.errors import ReportError
@@ -62,7 +62,6 @@ class Container(TypedDict, total=False):
     afters: list[_Item] | None
 
 
-_RESULT, _CONTAINER = TypeAdapter(Result), TypeAdapter(Container)
 _OUTCOMES = {
     "passed": Outcome.PASSED,
     "failed": Outcome.FAILED,
@@ -102,7 +101,7 @@ def read(data: bytes) -> Iterator[Report]:
 
 
 def parse_result(data: bytes) -> Result:
-    result = validate(_RESULT, data, "Allure")
+    result = validate(Result, data, "Allure")
     status = result["status"] = (result.get("status") or "unknown").strip().lower()
     if status not in (*_OUTCOMES, "unknown", "pending", "canceled"):
         raise ReportError(f"not a valid Allure report: {status!r:.40} is not a status")
@@ -110,7 +109,7 @@ def parse_result(data: bytes) -> Result:
 
 
 def parse_container(data: bytes) -> Container:
-    return validate(_CONTAINER, data, "Allure")
+    return validate(Container, data, "Allure")
 
 
 def reports(results: Iterable[Result], containers: list[Container]) -> Iterator[Report]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from posixpath import basename
 from typing import Annotated, Any, Required
 
-from pydantic import AfterValidator, AliasChoices, Field, TypeAdapter
+from pydantic import AfterValidator, AliasChoices, Field
 from typing_extensions import TypedDict
 
 from ...core.records import TITLE_SEPARATOR, Execution, Outcome, Report, Tags, TestResult, Unlisted
@@ -77,7 +77,6 @@ class _Document(TypedDict):
     results: _Results
 
 
-_DOCUMENT = TypeAdapter(_Document)
 _DECLARED = re.compile(rb'"reportFormat"\s*:\s*"CTRF"')
 _RESULTS = re.compile(rb'"results"\s*:\s*\{')
 _PARTS = (rb'"tool"\s*:\s*\{', rb'"summary"\s*:\s*\{', rb'"tests"\s*:', rb'"(?:passed|failed)"\s*:\s*"?\d')
@@ -90,7 +89,7 @@ def recognises(data: bytes) -> bool:
 
 
 def read(data: bytes) -> Iterator[Report]:
-    document, report_id = read_object(_DOCUMENT, data, _RESULTS, "CTRF")
+    document, report_id = read_object(_Document, data, _RESULTS, "CTRF")
     results = document["results"]
     tests, summary = results["tests"], results.get("summary", {})
     environment = results.get("environment") or {}

@@ -33,7 +33,7 @@ _CRASH = re.compile(r"^(?:panic|fatal error): .*", re.MULTILINE | re.DOTALL)
 
 
 class _Event(BaseModel):
-    model_config = ConfigDict(alias_generator=to_pascal, allow_inf_nan=False)
+    model_config = ConfigDict(alias_generator=to_pascal, allow_inf_nan=False, defer_build=True)
 
     action: str
     time: str | None = None

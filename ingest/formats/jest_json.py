@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Annotated, Literal, Required
 
-from pydantic import AliasChoices, AliasPath, Field, TypeAdapter
+from pydantic import AliasChoices, AliasPath, Field
 from typing_extensions import TypedDict
 
 from ...core.records import TITLE_SEPARATOR, Execution, Outcome, Report, RunError, TestResult
@@ -57,7 +57,6 @@ class _Document(TypedDict, total=False):
     runExecError: _Error | None
 
 
-_DOCUMENT = TypeAdapter(_Document)
 _HEADER = re.compile(rb'"num(?:Failed|Total)TestSuites"\s*:')
 _TESTS = re.compile(rb'"assertionResults"\s*:')
 _MARK = re.compile(_HEADER.pattern + b"|" + _TESTS.pattern)
@@ -71,7 +70,7 @@ def recognises(data: bytes) -> bool:
 
 
 def read(data: bytes) -> Iterator[Report]:
-    document, report_id = read_object(_DOCUMENT, data, _MARK, "Jest or Vitest")
+    document, report_id = read_object(_Document, data, _MARK, "Jest or Vitest")
     files, by_jest = document["testResults"], "numRuntimeErrorTestSuites" in document
     started_at = stated_time(document.get("startTime"), "startTime")
     report = Report(

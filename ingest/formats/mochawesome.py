@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import Any, Literal, Required
 
-from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
 from ...core.errors import ReportError
@@ -61,7 +60,6 @@ class _Document(TypedDict, total=False):
     """The one root suite, before mochawesome 4."""
 
 
-_DOCUMENT = TypeAdapter(_Document)
 _MARK = re.compile(rb'"testsRegistered"\s*:')
 
 
@@ -70,7 +68,7 @@ def recognises(data: bytes) -> bool:
 
 
 def read(data: bytes) -> Iterator[Report]:
-    document, report_id = read_object(_DOCUMENT, data, _MARK, "mochawesome")
+    document, report_id = read_object(_Document, data, _MARK, "mochawesome")
     if "results" not in document and "suites" not in document:
         raise ReportError("not a valid mochawesome report: results is missing")
     stats = document["stats"]

@@ -6,7 +6,6 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Required
 
-from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
 from ...core.records import TITLE_SEPARATOR, Execution, Outcome, Report, RunError, TestResult, Unlisted
@@ -69,7 +68,6 @@ class _Document(TypedDict, total=False):
     tests: list[_Test]
 
 
-_DOCUMENT = TypeAdapter(_Document)
 _MARK = re.compile(rb'"exitcode"\s*:')
 _KEYS = (rb'"created"\s*:', rb'"(?:root|nodeid)"\s*:\s*"', rb'"(?:summary|environment)"\s*:\s*\{')
 _OUTCOMES = {
@@ -90,7 +88,7 @@ def recognises(data: bytes) -> bool:
 
 
 def read(data: bytes) -> Iterator[Report]:
-    document, report_id = read_object(_DOCUMENT, data, _MARK, "pytest-json-report")
+    document, report_id = read_object(_Document, data, _MARK, "pytest-json-report")
     summary, seconds = document["summary"], document.get("duration")
     report = Report(
         report_id=report_id,

@@ -1,9 +1,14 @@
 """Validates the JSON that JavaScript runners write, straight from bytes."""
 
 import re
-from typing import Annotated, TypeVar
+from collections.abc import Callable
+from functools import cache
+from typing import Annotated, Any, NotRequired, TypeVar
 
-from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
+import msgspec
+from pydantic import AfterValidator, Field, GetCoreSchemaHandler, TypeAdapter, ValidationError
+from pydantic_core import CoreSchema, core_schema
+from typing_extensions import TypedDict
 
 from ...core.errors import ReportError
 from ...core.text import CUT_SHORT, NOT_UTF8, explain
@@ -20,9 +25,43 @@ _SEAM = re.compile(rb'\}\s*(?:\xef\xbb\xbf)?(?:\{\s*"|<[?\w])')
 _Document = TypeVar("_Document")
 
 
-def validate(shape: TypeAdapter[_Document], data: bytes, runner: str) -> _Document:
+class Struct(msgspec.Struct, kw_only=True, gc=False):
+    """A JSON object that msgspec decodes, and that pydantic can read too.
+
+    msgspec is several times as fast. pydantic takes what it refuses, to convert a value such as "12" or
+    to name every fault. So a shape that holds these must state each constraint for both.
+    """
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: object, handler: GetCoreSchemaHandler) -> CoreSchema:
+        fields = msgspec.structs.fields(cls)
+        types = {each.name: each.type if each.required else NotRequired[each.type] for each in fields}
+        as_dict = handler.generate_schema(TypedDict(cls.__name__, types))  # type: ignore[operator]
+        return core_schema.no_info_after_validator_function(lambda values: cls(**values), as_dict)
+
+
+def parse(shape: type[_Document], data: bytes) -> _Document:
+    """Return the document. Raises ValidationError."""
+    if issubclass(shape, Struct):
+        try:
+            if not data.isascii():
+                data.decode()  # msgspec does not check the strings that it skips.
+            return msgspec.json.decode(data, type=shape)
+        except (ValueError, RecursionError):
+            pass
+    document: _Document = _validator(shape)(data)
+    return document
+
+
+@cache  # Building one takes milliseconds, and most ingests meet one format.
+def _validator(shape: type) -> Callable[[bytes], Any]:
+    return TypeAdapter(shape).validate_json
+
+
+def validate(shape: type[_Document], data: bytes, runner: str) -> _Document:
+    """Return the document. Raises ReportError with the cause."""
     try:
-        return shape.validate_json(data)
+        return parse(shape, data)
     except ValidationError as error:
         if error.error_count() > _MOST_FAULTS_LISTED:  # listing them would take gigabytes
             count = f"{error.error_count():,} of its values are missing or of the wrong type"

@@ -6,11 +6,11 @@ from collections import deque
 from contextlib import suppress
 from typing import TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from ...core.errors import ReportError
 from ...core.text import digest
-from .json import JOINED, validate
+from .json import JOINED, parse, validate
 
 # A report opens a line, but for terminal codes and progress dots. The objects inside it are indented.
 _OPENING = re.compile(rb'(?:\A\s*|[\r\n])(?:\x1b\[[0-9;?]*[A-Za-z]|\.)*+(\{)\s*"')
@@ -37,11 +37,11 @@ def holds_object(data: bytes, mark: re.Pattern[bytes]) -> bool:
 
 
 def read_object(
-    shape: TypeAdapter[_Document], data: bytes, mark: re.Pattern[bytes], runner: str
+    shape: type[_Document], data: bytes, mark: re.Pattern[bytes], runner: str
 ) -> tuple[_Document, str]:
     """The object that holds the mark, and its report id, which the lines around it do not change."""
     with suppress(ValidationError):
-        return shape.validate_json(data), digest(data)
+        return parse(shape, data), digest(data)
     report = _cut_out(data, mark)
     return validate(shape, report, runner), digest(report)
 

@@ -39,7 +39,9 @@ Moment = Annotated[datetime, BeforeValidator(parse_time)]
 class PascalModel(BaseModel):
     """Automation Sandbox writes its keys in PascalCase."""
 
-    model_config = ConfigDict(alias_generator=to_pascal, coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        alias_generator=to_pascal, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
+    )
 
 
 def has_keys(data: bytes, *keys: str) -> bool:

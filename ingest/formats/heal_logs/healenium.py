@@ -15,7 +15,9 @@ FORMAT = "healenium"
 
 
 class _Model(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        alias_generator=to_camel, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
+    )
 
 
 class _Record(_Model):

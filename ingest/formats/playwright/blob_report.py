@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Required
 
-from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
 from ....core.errors import ReportError
@@ -31,7 +30,6 @@ class _Event(TypedDict, total=False):
     params: _Fields
 
 
-_EVENT = TypeAdapter(_Event)
 _OPENING = re.compile(rb'\s*\{\s*"method"\s*:\s*"onBlobReportMetadata"')
 _FIRST_FRAME = re.compile(r"^    at ", re.M)
 # Some releases give these two the category of an ordinary step.
@@ -53,7 +51,7 @@ def read(data: bytes) -> Iterator[Report]:
     run = _Run()
     try:
         for number, line in enumerate(filter(bytes.strip, data.splitlines())):
-            event = validate(_EVENT, line, "Playwright blob")
+            event = validate(_Event, line, "Playwright blob")
             if number and event["method"] == "onBlobReportMetadata":
                 raise ReportError(JOINED)
             run.add_event(event["method"], event.get("params", {}))

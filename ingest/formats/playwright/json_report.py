@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
-from typing import Annotated, Any, Literal, Required
+from typing import Annotated, Any, Literal, Required, cast
 
-from pydantic import Field, TypeAdapter
+from msgspec import Meta, field
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from ....core.errors import ReportError
@@ -19,7 +20,7 @@ from ....core.playwright_options import selection
 from ....core.records import TITLE_SEPARATOR, Execution, Outcome, Report, RunError, Tags, TestResult
 from ....core.text import clean
 from ....sources.spec_paths import line_in, posix, under_root
-from ...parse.json import Milliseconds
+from ...parse.json import Milliseconds, Struct
 from ...parse.json_in_log import holds_object, read_object
 from ...parse.timestamps import parse_time
 from .page_snapshots import page_snapshot
@@ -27,11 +28,12 @@ from .page_snapshots import page_snapshot
 FORMAT = "playwright-json"
 
 _TryStatus = Literal["passed", "failed", "timedOut", "skipped", "interrupted"]
+_UNSTATED = cast(_TryStatus, "unstated")
 
 
 class _Location(TypedDict, total=False):
     file: str
-    line: Annotated[int, Field(ge=0, lt=2**31)]
+    line: Annotated[int, Field(ge=0, lt=2**31), Meta(ge=0, lt=2**31)]
 
 
 class _Error(TypedDict, total=False):
@@ -47,23 +49,23 @@ class _Attachment(TypedDict, total=False):
     body: str | None
 
 
-class _Try(TypedDict, total=False):
-    status: _TryStatus
-    duration: Milliseconds | None
-    startTime: str | None
-    error: _Error | None
-    errors: list[_Error]
-    attachments: list[_Attachment] | None
+class _Try(Struct):
+    status: _TryStatus = _UNSTATED
+    duration: Milliseconds | None = None
+    startTime: str | None = None
+    error: _Error | None = None
+    errors: tuple[_Error, ...] = ()
+    attachments: tuple[_Attachment, ...] | None = None
 
 
-class _Test(TypedDict, total=False):
-    status: Required[Literal["expected", "unexpected", "flaky", "skipped"]]
-    expectedStatus: _TryStatus
-    projectName: str | None
-    results: Required[list[_Try]]
+class _Test(Struct, kw_only=True):
+    status: Literal["expected", "unexpected", "flaky", "skipped"]
+    expectedStatus: _TryStatus = "passed"
+    projectName: str | None = None
+    results: list[_Try]
 
 
-class _Spec(TypedDict):
+class _Spec(Struct):
     title: str
     tests: list[_Test]
 
@@ -94,15 +96,14 @@ class _Stats(TypedDict, total=False):
     duration: Milliseconds | None
 
 
-class _Document(TypedDict, total=False):
-    config: _Config
-    suites: Required[list[_Suite]]
-    errors: list[_Error]
-    stats: _Stats
+class _Document(Struct, kw_only=True):
+    config: _Config = field(default_factory=_Config)
+    suites: list[_Suite]
+    errors: tuple[_Error, ...] = ()
+    stats: _Stats = field(default_factory=_Stats)
 
 
 _HEAD_BYTES = 65536
-_DOCUMENT = TypeAdapter(_Document)
 _OPENING = re.compile(rb'(?:\A\s*|\n)\{\s*"config"\s*:\s*\{')
 _OWN_SETTING = re.compile(rb'"(?:forbidOnly|fullyParallel|preserveOutput)"\s*:|"argv"\s*:[^\]]*playwright')
 _SUITES = re.compile(rb'"suites"\s*:\s*\[')
@@ -122,8 +123,8 @@ def recognises(data: bytes) -> bool:
 
 
 def read(data: bytes) -> Iterator[Report]:
-    document, report_id = read_object(_DOCUMENT, data, _MARK, "Playwright")
-    config, stats = document.get("config", {}), document.get("stats", {})
+    document, report_id = read_object(_Document, data, _MARK, "Playwright")
+    config, stats = document.config, document.stats
     metadata = config.get("metadata") or {}
     root = posix(clean(config.get("rootDir", ""))) or None
     command = [clean(word) for word in config.get("argv", [])]
@@ -145,9 +146,9 @@ def read(data: bytes) -> Iterator[Report]:
         selects_files=picked.files or bool(shard),
         shard=f"{shard['current']}/{shard['total']}" if shard else None,
         root_dir=root,
-        errors=[_run_error(error, root) for error in document.get("errors", [])],
+        errors=[_run_error(error, root) for error in document.errors],
     )
-    for suite in document["suites"]:
+    for suite in document.suites:
         # A spec's own `file` is wherever `test()` was called, which may be a shared helper.
         _collect(suite, _file(suite.get("file") or suite["title"]), "", report.tests)
     yield report
@@ -161,21 +162,21 @@ def _file(stated: str) -> str:
 def _collect(suite: _Suite, file: str, groups: str, into: list[TestResult]) -> None:
     passed = Outcome.PASSED
     for spec in suite.get("specs", ()):
-        title = groups + _name(spec["title"])
-        for test in spec["tests"]:
-            expected, verdict = test.get("expectedStatus", "passed"), test["status"]
+        title = groups + _name(spec.title)
+        for test in spec.tests:
+            expected, verdict = test.expectedStatus, test.status
             tries = []
-            for result in test["results"]:
-                duration = result.get("duration")
+            for result in test.results:
+                duration = result.duration
                 if duration is not None and duration < 0:
                     duration = None
-                if result.get("status") == expected != "skipped":
+                if result.status == expected != "skipped":
                     tries.append(Execution(passed, duration))
                 else:
                     tries.append(_other_try(result, duration, expected, file))
             outcome, project = (
                 _VERDICTS.get(verdict) or _not_run(expected),
-                _name(test.get("projectName") or ""),
+                _name(test.projectName or ""),
             )
             into.append(TestResult(title, outcome, tries, file, None, project, verdict == "flaky"))
     for child in suite.get("suites", ()):
@@ -189,18 +190,17 @@ def _not_run(expected: str) -> Outcome:
 
 
 def _other_try(result: _Try, duration: float | None, expected: str, file: str) -> Execution:
-    status = result.get("status", "interrupted")
+    status = result.status
     if status == "skipped":
         return Execution(_not_run(expected), duration)
-    if status == "interrupted":
+    if status in ("interrupted", _UNSTATED):
         return Execution(Outcome.INTERRUPTED, duration)
     if status == "passed":
         return Execution(Outcome.FAILED, duration, "Expected to fail, but passed.")
-    first = result.get("error")
-    errors = result.get("errors") or ([first] if first else [])
+    errors = result.errors or ((result.error,) if result.error else ())
     message = "\n\n".join(filter(None, map(_text, errors)))
     failed = Execution(Outcome.FAILED, duration, message or None, _own_line(errors, file, message))
-    for attachment in result.get("attachments") or ():
+    for attachment in result.attachments or ():
         if "error-context" in (attachment.get("name") or ""):
             failed.context_path = attachment.get("path")
             if body := attachment.get("body"):
@@ -209,7 +209,7 @@ def _other_try(result: _Try, duration: float | None, expected: str, file: str) -
     return failed
 
 
-def _own_line(errors: list[_Error], file: str, message: str) -> int | None:
+def _own_line(errors: tuple[_Error, ...], file: str, message: str) -> int | None:
     for error in errors:
         location = error.get("location") or {}
         if ("/" + location.get("file", "").replace("\\", "/")).endswith("/" + file):
@@ -229,9 +229,9 @@ def _run_error(error: _Error, root: str | None) -> RunError:
 
 
 def _start(document: _Document) -> datetime | None:
-    stated = document.get("stats", {}).get("startTime")
+    stated = document.stats.get("startTime")
     try:
-        return min(map(parse_time, [stated] if stated else _try_starts(document["suites"])), default=None)
+        return min(map(parse_time, [stated] if stated else _try_starts(document.suites)), default=None)
     except ValueError as error:
         raise ReportError(f"startTime: {error}") from None
 
@@ -239,9 +239,9 @@ def _start(document: _Document) -> datetime | None:
 def _try_starts(suites: list[_Suite]) -> Iterator[str]:
     for suite in suites:
         yield from _try_starts(suite.get("suites", []))
-        for test in (test for spec in suite.get("specs", []) for test in spec["tests"]):
-            for result in test["results"]:
-                if (start := result.get("startTime")) and not start.startswith("1970"):
+        for test in (test for spec in suite.get("specs", []) for test in spec.tests):
+            for result in test.results:
+                if (start := result.startTime) and not start.startswith("1970"):
                     yield start
 
 

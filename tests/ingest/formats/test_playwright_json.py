@@ -97,3 +97,25 @@ def test_an_unknown_status_is_refused_by_its_place():
 def test_selection(arguments, tests, files):
     picked = selection(["node", "playwright", "test", *arguments.split()])
     assert (picked.tests, picked.files) == (tests, files)
+
+
+def test_a_number_in_quotes_reads_as_the_number():
+    plain, quoted = (read(entry("expected", {"status": "passed", "duration": each})) for each in (12, "12"))
+    assert quoted.tests == plain.tests
+    assert plain.tests[0].executions[0].duration_ms == 12
+
+
+def test_a_try_without_a_status_was_interrupted():
+    [test] = read(entry("skipped", {}, expected="interrupted")).tests
+    assert test.executions[0].status == "interrupted"
+
+
+@pytest.mark.parametrize("line", [-1, 2**31])
+def test_an_impossible_line_is_refused(line):
+    with pytest.raises(ReportError, match=r"results\[0\]\.error\.location\.line: input should be"):
+        read(entry("unexpected", {"status": "failed", "error": {"location": {"line": line}}}))
+
+
+def test_another_encoding_is_refused_even_in_a_field_that_is_not_read():
+    with pytest.raises(ReportError, match="not UTF-8"):
+        next(json_report.read('{"suites": [], "note": "café au lait"}'.encode("latin-1")))

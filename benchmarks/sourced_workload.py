@@ -8,11 +8,15 @@ import os
 import random
 import sys
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+
+from workloads import TESTS_IN_A_FILE
 
 EDITED_SHARE = 0.05
 WEAKENED_SHARE_OF_EDITS = 0.1
 
+_START = datetime(2026, 1, 5, tzinfo=UTC)
 _THINGS = ("order", "invoice", "customer", "product", "coupon", "review", "shipment", "refund", "address")
 _VERBS = ("Save", "Submit", "Approve", "Archive", "Publish", "Apply", "Confirm", "Send")
 _SHARED = {
@@ -140,6 +144,40 @@ def write(reports_folder: Path, out_folder: Path, runs: int | None = None) -> in
             (folder / path).write_text(text, encoding="utf-8")
         distinct.update(sources.values())
     return len(distinct)
+
+
+def write_episode(out_folder: Path, attempts: range) -> None:
+    """Write these attempts at one spec whose first test keeps failing, each with a new locator in it."""
+    rng = random.Random(1)
+    tests = [_new_test(f"case {number}", rng) for number in range(TESTS_IN_A_FILE)]
+    for number in attempts:
+        tests[0].target = f"page.getByTestId('save-{number}')"
+        spec = _HEAD.format(screen="cart") + "".join(test.text() for test in tests)
+        folder = out_folder / f"attempt-{number:05}"
+        (folder / "tests" / "pages").mkdir(parents=True)
+        for path, text in (_SHARED | {"tests/cart.spec.ts": spec}).items():
+            (folder / path).write_text(text, encoding="utf-8")
+        (folder / "results.json").write_text(json.dumps(_failed_run(tests, number)), encoding="utf-8")
+
+
+def _failed_run(tests: list[_Test], number: int) -> dict[str, object]:
+    when, file = (_START + timedelta(minutes=10 * number)).isoformat(), "cart.spec.ts"
+    error = {
+        "message": f"TimeoutError: locator.click: Timeout 2000ms exceeded.\nwaiting for {tests[0].target}"
+    }
+    passed = {"status": "passed", "duration": 900, "retry": 0, "startTime": when}
+    failed = passed | {"status": "failed", "error": error, "errors": [error]}
+    runs = [{"status": "unexpected", "results": [failed]}]
+    runs += [{"status": "expected", "results": [passed]}] * (len(tests) - 1)
+    specs = [
+        {"title": test.title, "file": file, "tests": [run]} for test, run in zip(tests, runs, strict=True)
+    ]
+    return {
+        "config": {"rootDir": "/ci/tests"},
+        "suites": [{"title": file, "file": file, "specs": specs}],
+        "errors": [],
+        "stats": {"startTime": when, "duration": 9000, "expected": len(tests) - 1, "unexpected": 1},
+    }
 
 
 if __name__ == "__main__":

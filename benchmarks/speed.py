@@ -123,6 +123,18 @@ class Bench:
         yield Row("Adding one report, phase detection aside", large, "On the small store", small, 1.5)
         yield Row("Phase detection", phases[0], "Adding one report, in all", totals[0], None)
 
+    def episode(self) -> Iterator[Row]:
+        def attempts(numbers: range) -> Path:
+            name = f"episode-{numbers.start}-{numbers.stop}"
+            return self._workload(name, lambda out: sourced_workload.write_episode(out, numbers))
+
+        def adding_after(count: int) -> TimedRun:
+            self._load(attempts(range(count)), store := f"episode-{count}")
+            return lambda: self._time_command(self._copy(store), "ingest", attempts(range(count, count + 1)))
+
+        long, tiny = self._best_times(adding_after(1000), adding_after(2))
+        yield Row("Adding to an open episode of 1,000 attempts", long, "To one of 2", tiny, 2)
+
     def gate(self) -> Iterator[Row]:
         large, small = self._time_on_each(
             (self._large_store, self._small_store), "gate", "--family", "screen-7"

@@ -2,13 +2,16 @@
 
 import posixpath
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 from .import_rules import ImportRules, folders_above
 from .import_rules.javascript import script_files
 from .languages import is_judged, language_of
 from .tsconfig import Aliases, aliases_in
+
+_Result = TypeVar("_Result")
 
 
 class Resolver:
@@ -87,6 +90,10 @@ class Sources(Mapping[str, str]):
     """Texts by path that keep their resolver, so that later calls do not resolve the same imports again."""
 
     resolver: Resolver
+
+    def apply(self, function: Callable[[str, str], _Result], path: str) -> _Result:
+        """Return `function(path, text)`. Sources that know their digests remember it for each text."""
+        return function(path, self[path])
 
 
 class _Texts(dict[str, str], Sources):

@@ -205,11 +205,16 @@ class Batch:
         """Keep the texts, and return the id of their set. None if there are none."""
         if not sources:
             return None
-        files = [(path, hash_int64(text)) for path, text in sorted(sources.items())]
+        files = [(path, _source_id(text)) for path, text in sorted(sources.items())]
         self.sources.update((source_id, sources[path]) for path, source_id in files)
         source_set_id = hash_int64(*files)
         self.source_sets[source_set_id] = [(source_set_id, *file) for file in files]
         return source_set_id
+
+
+@lru_cache(maxsize=2048)
+def _source_id(text: str) -> int:
+    return hash_int64(text)
 
 
 @lru_cache(maxsize=256)

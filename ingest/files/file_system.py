@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
@@ -43,5 +44,11 @@ def text_of(tree: Tree, path: Path) -> str | None:
     with suppress(OSError):
         if tree.size(path) <= MAX_SOURCE_BYTES:
             with tree.open(path) as file:
-                return clean_source(file.read().decode("utf-8", "replace"))
+                return _decode(file.read())
     return None
+
+
+@lru_cache(maxsize=2048)
+def _decode(data: bytes) -> str:
+    """Cached, since most sources are the same from run to run. Later caches find the same string at once."""
+    return clean_source(data.decode("utf-8", "replace"))

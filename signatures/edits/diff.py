@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from functools import partial
 
 from ...core.ids import hash_int64
-from ...sources.imports import related_files, with_resolver
+from ...sources.imports import Sources, related_files, with_resolver
 from ...sources.languages import is_judged, shares_names
 from ...sources.roles import declarations, holds_tests, is_snapshot_file, seems_to_declare_tests
 from .changes import Change, Kind
@@ -187,9 +187,7 @@ def _affected(
     }
 
 
-def _tests_added_elsewhere(
-    change: Change, before: Mapping[str, str], after: Mapping[str, str], judged: set[str]
-) -> list[Test]:
+def _tests_added_elsewhere(change: Change, before: Sources, after: Sources, judged: set[str]) -> list[Test]:
     """Return the tests that other files have gained, if there is a finding that they might explain."""
     added: list[Test] = []
     # Only a whole test can turn up as a new row of a table; a check needs a new test to move into.
@@ -197,9 +195,13 @@ def _tests_added_elsewhere(
     if not change.findings:
         return []
     for path in sorted(after):
-        if path in judged or (old := before.get(path)) == after[path] or not _holds_tests(path, after):
+        if path in judged or not (is_judged(path) and after.apply(holds_tests, path)):
             continue
-        if old and not lacks_a_test and declarations(path, old) == declarations(path, after[path]):
+        if path in before and not lacks_a_test:
+            declared = before.apply(declarations, path)
+            if declared == after.apply(declarations, path) and (declared or before[path]):
+                continue
+        if before.get(path) == after[path]:
             continue
         try:
             known = {test.title for test in read_tests(path, before)} if path in before else set()

@@ -13,6 +13,7 @@ from ....signatures.edits.changes import Change, Distance, Fate, Finding, Kind, 
 from ....signatures.edits.diff import behaviour_of, diff_sources
 from .model import Attempt
 from .stored_sources import SourceSet
+from .untouched_tests import untouched_tests
 
 COMPARISONS_TABLE = "derived_comparisons"
 
@@ -47,6 +48,11 @@ class StoredComparisons:
     def change(self, before: SourceSet, after: SourceSet, specs: tuple[str, ...]) -> Change:
         result = self._result("change", (before, after), specs, lambda: diff_sources(before, after, specs))
         return result if isinstance(result, Change) else _change(*result)
+
+    def untouched(self, before: SourceSet, after: SourceSet, specs: tuple[str, ...]) -> set[str]:
+        return set(
+            self._result("untouched", (before, after), specs, lambda: untouched_tests(before, after, specs))
+        )
 
     def behaviour(self, sources: SourceSet, specs: tuple[str, ...]) -> int | None:
         result: int | None = self._result(

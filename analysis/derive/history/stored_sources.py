@@ -1,9 +1,10 @@
 """Captured sources, read from the store as they are needed."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from sys import intern
+from typing import TypeVar, cast
 
 from ....core.db.database import Database
 from ....core.ids import hash_int64
@@ -16,6 +17,8 @@ from ....sources.roles import is_snapshot_file
 
 _TEXTS_AT_ONCE = 64
 _CHARACTERS_IN_MEMORY = 32_000_000
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(slots=True)
@@ -62,6 +65,12 @@ class SourceSet(Sources):
 
     def __len__(self) -> int:
         return len(self._source_ids)
+
+    def apply(self, function: Callable[[str, str], _Result], path: str) -> _Result:
+        key, results = (function, path, self._source_ids[path]), self._library.results
+        if key not in results:
+            results[key] = function(path, self[path])
+        return cast(_Result, results[key])
 
     def note(self, key: str) -> str | None:
         return self._library.text(key, self.note_ids[key]) if key in self.note_ids else None
@@ -111,6 +120,8 @@ class SourceLibrary:
         """By path, the source ids whose texts are yet to be read."""
         self._texts: dict[int, str] = {}
         self._characters = 0
+        self.results: dict[tuple[object, str, int], object] = {}
+        """What `SourceSet.apply` has computed, by function, path and source id."""
 
     def load(self, source_set_ids: Iterable[int | None]) -> None:
         wanted = list(set(source_set_ids) - self._source_sets.keys() - {None})

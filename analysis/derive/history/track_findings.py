@@ -9,6 +9,7 @@ from .comparison import Comparer, Comparison, emptied_specs, is_from_reports
 from .model import Attempt, PlacedFinding
 from .product_change import explanation, notes_product, product_change
 from .swallowed_assertions import is_from_steps, is_shown_gone, swallowed_in, swallowed_message
+from .untouched_tests import is_about_a_step
 
 _ABOUT_ONE_CHECK = {
     Kind.ASSERTION_WEAKENED,
@@ -27,6 +28,10 @@ class TrackFindings:
         self._judged: list[PlacedFinding] = []
         self._standing: list[PlacedFinding] = []
         self._emptied: list[PlacedFinding] = []
+        self._checked: Attempt | None = None
+        """The first attempt with the version that the standing findings were last held against."""
+        self._shown: set[PlacedFinding] = set()
+        """The findings about a step that this version is known to show."""
 
     def all_findings(self) -> list[PlacedFinding]:
         return [*self._judged, *(found for of_edit in self._by_edit.values() for found in of_edit)]
@@ -55,8 +60,9 @@ class TrackFindings:
                 for finding in comparison.findings
             ]
         if self._standing:
+            self._carry_over_shown(attempt)
             for found in self._standing:
-                if self._is_undone(found, attempt):
+                if found not in self._shown and self._is_undone(found, attempt):
                     found.stands, found.undone = False, attempt
                 elif found.explained_by and notes_product(attempt):
                     # It is explained only while the product edit lasts.
@@ -141,6 +147,19 @@ class TrackFindings:
             found.hidden_message_id = _hidden_message(finding, baseline, versions[-1], comparison)
         return found
 
+    def _carry_over_shown(self, attempt: Attempt) -> None:
+        """Keep in `_shown` the findings on which the edits up to this attempt have no bearing."""
+        checked, after = self._checked, attempt.sources
+        before = checked.sources if checked and checked.specs == attempt.specs else None
+        if before is None or after is None or not self._shown:
+            self._shown = set()
+        elif before.version(attempt.specs) == after.version(attempt.specs):
+            return
+        else:
+            untouched = self._comparer.stored.untouched(before, after, attempt.specs)
+            self._shown = {found for found in self._shown if found.finding.test in untouched}
+        self._checked = attempt
+
     def _is_undone(self, found: PlacedFinding, attempt: Attempt) -> bool:
         """Return whether the attempt shows the finding to be gone. One that cannot show the test does not."""
         finding = found.finding
@@ -161,10 +180,13 @@ class TrackFindings:
             return False
         if attempt.report.selects_files and finding.file not in (attempt.source_set or ()):
             return False
-        return not any(
+        is_shown = any(
             _still_shows(other, finding) and (other.verdict is Verdict.WEAKENED or other.kind is finding.kind)
             for other in (*change.findings, *change.retargets)
         )
+        if is_shown and is_about_a_step(finding) and found.baseline.specs == attempt.specs:
+            self._shown.add(found)
+        return not is_shown
 
     def _undo_emptied_specs(self, attempt: Attempt) -> None:
         for found in self._emptied:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..changes import Kind
-from ..model.suite import ComparisonCache, Role, Step, Test
+from ..model.suite import Role, StateCache, Step, Test
 from ..model.terms import Term, negate
 from .conditions import StepFinding, findings_of_check, new_skip
 from .match_claims import match_claims
@@ -58,4 +58,4 @@ def _are_opposite(one: Term, other: Term) -> bool:
 
 
 def _without(test: Test, skip: Step) -> Test:
-    return replace(test, steps=[step for step in test.steps if step is not skip], cache=ComparisonCache())
+    return replace(test, steps=[step for step in test.steps if step is not skip], cache=StateCache())

@@ -32,15 +32,11 @@ def align(before: Sequence[Step], after: Sequence[Step]) -> Iterator[Pair]:
 
 def changed_steps(old: Test, new: Test) -> list[Pair]:
     """The aligned steps of two tests, without those that stayed as they were."""
-    known = old.cache.changes
-    if new.cache not in known:
-        had, has = old.positions(), new.positions()
-        known[new.cache] = [
-            (had[id(a)], has[id(b)])
-            for a, b in align(old.steps, new.steps)
-            if not (a and b and (a.state, a.term, a.site.text) == (b.state, b.term, b.site.text))
-        ]
-    return [(old.step_at(a), new.step_at(b)) for a, b in known[new.cache]]
+    return [
+        (a, b)
+        for a, b in align(old.steps, new.steps)
+        if not (a and b and (a.state, a.term, a.site.text) == (b.state, b.term, b.site.text))
+    ]
 
 
 def _step_similarity(old: Step, new: Step) -> float:

@@ -70,7 +70,7 @@ def compare(
                 fates.append(_fate(old, new))
                 continue
             is_alone = len(gains) == (new in gains) or _same_claims(old, new)
-            step_findings += _cached_step_findings(old, new, None if is_alone else elsewhere)
+            step_findings += _step_findings(old, new, None if is_alone else elsewhere)
         if old in pairs:
             edits.edited(old, pairs[old])
         fates.append(_fate(old, new))
@@ -143,22 +143,6 @@ def _same_claims(old: Test, new: Test) -> bool:
     return [step.claim for step in old.steps if step.claim] == [
         step.claim for step in new.steps if step.claim
     ]
-
-
-def _cached_step_findings(old: Test, new: Test, elsewhere: CheckIndex | None) -> list[StepFinding]:
-    """Return the findings on a pair of tests, from the cache unless other tests have a bearing."""
-    if not elsewhere and (known := old.cache.step_findings.get(new.cache)) is not None:
-        return [StepFinding(kind, old.step_at(a), new.step_at(b), reason) for kind, a, b, reason in known]
-    step_findings, had, has = list(_step_findings(old, new, elsewhere)), old.positions(), new.positions()
-    if not elsewhere and all(
-        id(step_finding.old) in had and id(step_finding.new) in has for step_finding in step_findings
-    ):
-        located = [
-            (step_finding.kind, had[id(step_finding.old)], has[id(step_finding.new)], step_finding.reason)
-            for step_finding in step_findings
-        ]
-        old.cache.step_findings[new.cache] = located
-    return step_findings
 
 
 def _step_findings(old: Test, new: Test, elsewhere: CheckIndex | None) -> Iterator[StepFinding]:

@@ -6,7 +6,6 @@ from functools import cached_property
 from operator import attrgetter
 
 from ....core.names import TITLE_SEPARATOR
-from ..changes import Kind
 from .claims import Claim
 from .syntax import Site
 from .terms import Term
@@ -94,22 +93,11 @@ class Step:
 _STEP_FIELDS = attrgetter(*(each.name for each in fields(Step)))
 
 
-Position = int | None
-"""A position among a test's steps."""
-
-
 @dataclass(eq=False, slots=True)
-class ComparisonCache:
-    """Results of comparisons, shared by the versions of a test that differ only in their line numbers.
-
-    While a finding stands, each later version is compared with one baseline, so the same pairs recur.
-    """
+class StateCache:
+    """Holds the state of a test for all its versions that differ only in their line numbers."""
 
     state: tuple[object, ...] | None = None
-    changes: dict["ComparisonCache", list[tuple[Position, Position]]] = field(default_factory=dict)
-    step_findings: dict["ComparisonCache", list[tuple[Kind, Position, Position, str]]] = field(
-        default_factory=dict
-    )
 
 
 @dataclass(eq=False)
@@ -122,7 +110,7 @@ class Test:
     template: str
     """The name before a parameter case was filled in; `*` stands for what the source does not tell."""
     traits: Traits
-    cache: ComparisonCache = field(default_factory=ComparisonCache)
+    cache: StateCache = field(default_factory=StateCache)
     is_exhaustive: bool = False
     """It runs for every value of its parameter's type, and the source does not list those."""
 
@@ -144,13 +132,6 @@ class Test:
         if self.cache.state is None:
             self.cache.state = tuple(step.state for step in self.steps)
         return self.cache.state
-
-    def step_at(self, position: Position) -> Step | None:
-        return None if position is None else self.steps[position]
-
-    def positions(self) -> dict[int, Position]:
-        """Map the id of each step to its position, and the id of None to None."""
-        return {id(None): None} | {id(step): at for at, step in enumerate(self.steps)}
 
     def having(self, role: Role) -> list[Step]:
         return [step for step in self.steps if step.role is role]

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from ...model.suite import ComparisonCache, Step
+from ...model.suite import StateCache, Step
 from ...model.syntax import Block, Extent, Site, UnreadableError
 from ...model.terms import Term
 from ...tracing.guards import sites_of
@@ -27,7 +27,7 @@ class Trace:
     evaluations: int
     modules: list[ImportKey]
     queued: bool
-    cache: ComparisonCache = field(default_factory=ComparisonCache)
+    cache: StateCache = field(default_factory=StateCache)
 
 
 @dataclass(slots=True)

@@ -40,7 +40,7 @@ def refresh(database: Database, settings: Settings, workers: "Workers | None" = 
     with nullcontext(workers) if workers else Workers(settings.max_workers) as workers:
         label_messages(database, settings, workers)
         compare_names(database)
-        rebuild_history(database, settings)
+        rebuild_history(database, settings, workers)
     rebuild_agent_logs(database, settings.aliases)
     rebuild_false_heals(database, settings.aliases)
     rebuild_phases(database)

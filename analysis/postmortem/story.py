@@ -7,6 +7,7 @@ from ...core.db.database import Database
 from ...core.db.sql_files import read_sql
 from ...sources.product_notes import FOLDER
 from ..derive.history.product_change import product_change
+from ..derive.history.source_rows import StoredSources
 from ..derive.history.stored_sources import SourceLibrary
 from ..view_reader import Row
 
@@ -126,7 +127,7 @@ def _versions(repair: Repair) -> tuple[object, ...]:
 
 
 def _add_product_edits(database: Database, repairs: list[Repair]) -> None:
-    library = SourceLibrary(database)
+    library = SourceLibrary(StoredSources(database))
     for repair in repairs:
         sets = repair.attempt["previous_set_id"], repair.attempt["source_set_id"]
         library.load(sets)

@@ -13,6 +13,7 @@ from ....core.records import Ancestry
 from .join_run_reports import RunMember, join_reports
 from .model import BEFORE_ALL, Attempt, Failure, Roster, StoredPart, StoredReport, TestKey, Totals
 from .normalise_paths import normalise_spec_paths
+from .source_rows import StoredSources
 from .stored_sources import SourceLibrary
 
 _PARTS = read_sql(__file__, "parts")
@@ -27,7 +28,7 @@ class HistoryLoader:
         self._aliases = aliases
         self._reports: dict[str, StoredReport] = {}
         self._members = {row[0]: RunMember._make(row[1:]) for row in database.rows("FROM derived_runs")}
-        self.library = SourceLibrary(database)
+        self.library = SourceLibrary(StoredSources(database))
 
     def stored(self, column: Literal["family", "attempt_id"], values: Iterable[str]) -> list[Attempt]:
         """Attempts that have been written, each family's in order."""

@@ -5,18 +5,20 @@ from collections.abc import Iterator, Mapping
 from ....core.db.database import Database
 from ....core.log_records import LOG_REPORT_FORMAT
 from ....core.settings import Settings
+from ....core.workers import Workers
 from .absences import rebuild_test_names
 from .grounding import write_groundings
 from .loading import HistoryLoader
 from .origins import find_origins
 from .resuming import NEW_PARTS, Resumption, plan
 from .run_table import rebuild_runs, record_duplicate_reports
-from .stored_comparisons import StoredComparisons, load_comparisons
+from .source_rows import StoredSources
+from .stored_comparisons import load_comparisons
 from .swallowed_assertions import load_failed_checks
 from .vanished_specs import vanished_specs
-from .walk import Conclusions, walk
+from .walk_jobs import FamilyWalk, walk_families
 from .walk_logs import walk_logs
-from .writing import write_attempts, write_conclusions
+from .writing import attempt_rows, conclusion_rows, write_rows
 
 HISTORY_TABLES = (
     "derived_parts",
@@ -32,7 +34,7 @@ HISTORY_TABLES = (
 _ATTEMPTS_IN_MEMORY = 25_000
 
 
-def rebuild_history(database: Database, settings: Settings) -> None:
+def rebuild_history(database: Database, settings: Settings, workers: Workers) -> None:
     if not database.rows(f"SELECT 1 FROM {NEW_PARTS} LIMIT 1"):
         return
     plans = plan(database, settings.aliases, rebuild_runs(database))
@@ -46,7 +48,7 @@ def rebuild_history(database: Database, settings: Settings) -> None:
         histories = loader.attempts("SELECT part_id FROM walked WHERE family IN (SELECT unnest(?))", families)
         load_failed_checks(database, histories.values())
         known = load_comparisons(database, (each for history in histories.values() for each in history))
-        conclusions, walked, from_logs = Conclusions(), [], []
+        walks, walked, from_logs = [], [], []
         for family, history in histories.items():
             plans[family].place(history)
             from_logs += [each for each in history if each.report.format == LOG_REPORT_FORMAT]
@@ -54,17 +56,16 @@ def rebuild_history(database: Database, settings: Settings) -> None:
             checkpoints = plans[family].checkpoints
             # Where there are checkpoints, no track begins that could have an origin.
             origins = {} if checkpoints or not reported else find_origins(reported, loader.ancestry)
-            stored = StoredComparisons(family, known[family])
-            walked += walk(reported, checkpoints, origins, conclusions, stored)
+            walks.append(FamilyWalk(family, reported, checkpoints, origins, known[family]))
+            walked += [each for each in reported if each.attempt_id not in checkpoints]
+        rows = walk_families(walks, StoredSources(database), workers)
         walk_logs(database, from_logs)
-        walked += from_logs
-        write_attempts(database, walked)
-        write_conclusions(database, conclusions)
-        write_groundings(database, walked, loader)
+        write_rows(database, [*rows, attempt_rows(from_logs)])
+        write_groundings(database, walked + from_logs, loader)
     record_duplicate_reports(database)
     for table in ("derived_findings", "derived_absences"):
         database.execute(f"DELETE FROM {table} WHERE vanished_report_id IS NOT NULL")
-    write_conclusions(database, vanished_specs(database, loader))
+    write_rows(database, [conclusion_rows(vanished_specs(database, loader))])
     rebuild_test_names(database, settings.test_aliases)
     database.execute("DROP TABLE new_parts; DROP TABLE rewalked; DROP TABLE walked")
 

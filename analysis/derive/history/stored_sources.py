@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from sys import intern
 from typing import TypeVar, cast
 
-from ....core.db.database import Database
 from ....core.ids import hash_int64
 from ....signatures.edits import code_digest, related_files
 from ....signatures.edits.snapshot_files import snapshots_of
@@ -14,6 +13,7 @@ from ....signatures.edits.unjudged import unjudged_changes
 from ....sources.imports import Resolver, Sources
 from ....sources.product_notes import FOLDER
 from ....sources.roles import is_snapshot_file
+from .source_rows import CopiedSources, StoredSources
 
 _TEXTS_AT_ONCE = 64
 _CHARACTERS_IN_MEMORY = 32_000_000
@@ -112,8 +112,8 @@ class SourceSet(Sources):
 class SourceLibrary:
     """Hands out one SourceSet for each source set, and keeps the texts that were used last."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, rows: StoredSources | CopiedSources) -> None:
+        self._rows = rows
         self._source_sets: dict[int, SourceSet] = {}
         self._layouts: dict[tuple[object, ...], _Layout] = {}
         self._unread_ids: dict[str, set[int]] = defaultdict(set)
@@ -127,11 +127,7 @@ class SourceLibrary:
         wanted = list(set(source_set_ids) - self._source_sets.keys() - {None})
         if not wanted:
             return
-        for source_set_id, paths, source_ids in self._database.rows(
-            """SELECT source_set_id, list(path ORDER BY path), list(source_id ORDER BY path)
-            FROM raw_source_sets WHERE source_set_id IN (SELECT unnest(?)) GROUP BY source_set_id""",
-            [wanted],
-        ):
+        for source_set_id, paths, source_ids in self._rows.sets(wanted):
             by_path = dict(zip(map(intern, paths), source_ids, strict=True))
             for path, source_id in by_path.items():
                 self._unread_ids[path].add(source_id)
@@ -150,8 +146,7 @@ class SourceLibrary:
                 self._texts, self._characters = {}, 0
             unread = self._unread_ids[path]
             wanted = {source_id, *(unread.pop() for _ in range(min(len(unread), _TEXTS_AT_ONCE)))}
-            query = "SELECT source_id, text FROM raw_sources WHERE source_id IN (SELECT unnest(?))"
-            for found_id, text in self._database.rows(query, [list(wanted)]):
+            for found_id, text in self._rows.texts(wanted):
                 self._texts[found_id] = text
                 self._characters += len(text)
         return self._texts[source_id]

@@ -1,6 +1,7 @@
 """Writes what the walk concluded into the derived tables."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, fields
 
 from ....core.db.database import Database, Row
@@ -14,22 +15,38 @@ from .walk import Conclusions
 
 _NO_DISTANCE = (None,) * (1 + len(fields(Distance)))
 
-
-def write_attempts(database: Database, attempts: Sequence[Attempt]) -> None:
-    parts = [(part.part_id, each.attempt_id, each.family) for each in attempts for part in each.parts]
-    database.insert("derived_parts", parts)
-    duplicate_parts = [
-        (part.part_id, each.attempt_id, each.family) for each in attempts for part in each.duplicate_parts
-    ]
-    database.insert("derived_echoes", duplicate_parts)
-    database.insert("derived_attempts", [_attempt_row(attempt) for attempt in attempts])
+Rows = dict[str, list[Row]]
+"""New rows, by table."""
 
 
-def write_conclusions(database: Database, conclusions: Conclusions) -> None:
-    database.insert("derived_findings", [_finding_row(found) for found in conclusions.findings])
-    database.insert("derived_edits", [_edit_row(edit) for edit in conclusions.edits])
-    database.insert("derived_absences", [_absence_row(absent) for absent in conclusions.absences])
-    database.insert(COMPARISONS_TABLE, conclusions.comparisons)
+def write_rows(database: Database, batches: Iterable[Rows]) -> None:
+    joined: Rows = defaultdict(list)
+    for batch in batches:
+        for table, rows in batch.items():
+            joined[table] += rows
+    for table, rows in joined.items():
+        database.insert(table, rows)
+
+
+def attempt_rows(attempts: Sequence[Attempt]) -> Rows:
+    return {
+        "derived_parts": [
+            (part.part_id, each.attempt_id, each.family) for each in attempts for part in each.parts
+        ],
+        "derived_echoes": [
+            (part.part_id, each.attempt_id, each.family) for each in attempts for part in each.duplicate_parts
+        ],
+        "derived_attempts": [_attempt_row(attempt) for attempt in attempts],
+    }
+
+
+def conclusion_rows(conclusions: Conclusions) -> Rows:
+    return {
+        "derived_findings": [_finding_row(found) for found in conclusions.findings],
+        "derived_edits": [_edit_row(edit) for edit in conclusions.edits],
+        "derived_absences": [_absence_row(absent) for absent in conclusions.absences],
+        COMPARISONS_TABLE: conclusions.comparisons,
+    }
 
 
 def _attempt_row(attempt: Attempt) -> Row:

@@ -15,6 +15,9 @@ import pytest
 from histories import STRICT, attempt, spec, timed, write_lines
 
 import truegreen
+from truegreen.analysis.derive import labels
+from truegreen.analysis.derive.history import walk_jobs
+from truegreen.analysis.derive.refresh import outdate
 from truegreen.core import workers
 from truegreen.core.workers.run_jobs import results_in_order
 from truegreen.core.workers.worker_pool import WorkerPool, spare_cores
@@ -157,27 +160,37 @@ def test_a_store_is_the_same_when_workers_have_done_it_all(tmp_path, monkeypatch
         ).rows()
         store.correct(fingerprint, ["environment"], reason="the fixture was down")
         result = store.ingest(runs, first, LOOPS, HEALS, TRIALS, agent="healer", tz="Asia/Tokyo")
+        with_reports = tables_of(store)
+        with store.writing() as database:
+            outdate(database)
+        return result, with_reports, tables_of(store)
+
+    def tables_of(store):
         tables = store.sql("SELECT table_name FROM duckdb_tables() WHERE table_name ~ '(raw|derived)_.*'")
         names = set(tables["table_name"]) - {
             "raw_reviews",
             "raw_sheets",
             "raw_trials",
         }  # these hold the clock
-        return result, {name: sorted(store.sql(f"FROM {name}").rows(), key=repr) for name in names}
+        return {name: sorted(store.sql(f"FROM {name}").rows(), key=repr) for name in names}
 
     alone = ingested("alone.duckdb")
 
     pools = []
 
     def left_to_workers(work, jobs, executor, ahead, on_workers):
-        pools.append(executor)
+        pools.append((executor, type(on_workers or work).__name__))
         return executor.map(on_workers or deepcopy(work), jobs, timeout=90)
 
     monkeypatch.setattr(prepare_reports, "_WEIGHT_FOR_A_WORKER", 50_000)
+    monkeypatch.setattr(labels, "_MESSAGES_FOR_A_WORKER", 5)
+    monkeypatch.setattr(walk_jobs, "_EDITS_FOR_A_WORKER", 1)
+    monkeypatch.setattr(walk_jobs, "_ATTEMPTS_IN_A_JOB", 1)
     monkeypatch.setattr(workers, "spare_cores", lambda: 2)
     monkeypatch.setattr(workers, "results_in_order", left_to_workers)
     shared = ingested("shared.duckdb")
 
-    assert pools
+    assert [step for _, step in pools] == ["Preparer", "_WalkOnCopy", "Labeller", "_WalkOnCopy"]
+    assert pools[0][0] is pools[1][0]
     assert (len(alone[0].refused), alone[0].gained_sources, alone[0].known) == (2, 1, 5)
     assert shared == alone

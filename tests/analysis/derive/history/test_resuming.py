@@ -6,7 +6,7 @@ import pytest
 from histories import LOOSE, MISMATCH, NO_CODE, STRICT, TITLED, attempt, spec, timed, write_lines
 
 import truegreen
-from truegreen.analysis.derive.history import rebuild
+from truegreen.analysis.derive.history import rebuild, walk_jobs
 from truegreen.analysis.derive.refresh import outdate
 
 INVENTED = "TypeError: cart.teleport is not a function"
@@ -60,7 +60,7 @@ def test_one_more_report_walks_only_what_follows_the_last_settled_attempt(tmp_pa
     store = truegreen.open()
     store.ingest(write_lines(tmp_path / "old.jsonl", reports[:-1]))
     written = []
-    write = rebuild.write_attempts
-    monkeypatch.setattr(rebuild, "write_attempts", lambda db, each: (written.extend(each), write(db, each)))
+    rows = walk_jobs.attempt_rows
+    monkeypatch.setattr(walk_jobs, "attempt_rows", lambda each: written.extend(each) or rows(each))
     store.ingest(write_lines(tmp_path / "new.jsonl", reports[-1:]))
     assert [(each.position, each.retry) for each in written] == [(40, 0), (41, 1)]

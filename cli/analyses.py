@@ -22,7 +22,7 @@ def summary(filters: GivenOptions, db: DbOption = DEFAULT_DB, output: FormatOpti
     Example:
       truegreen summary --since 2026-03-02 --agent healer
     """
-    from ..reports.summary import EARLIER_WEAKENINGS, JUDGED_FINDINGS, summary_blocks
+    from ..reports.summary import JUDGED_FINDINGS, summary_blocks
 
     overview, *details = read_views(
         db,
@@ -32,7 +32,6 @@ def summary(filters: GivenOptions, db: DbOption = DEFAULT_DB, output: FormatOpti
         "findings",
         JUDGED_FINDINGS,
         "signature_counts",
-        EARLIER_WEAKENINGS,
     )
     show_rows(overview, output, lambda row: summary_blocks(row, *details))
 

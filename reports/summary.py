@@ -17,8 +17,6 @@ from .render.format_values import counted, families_text, percent
 JUDGED_FINDINGS = "truegreen_internal.judged_findings"
 """The view that says which findings break strictness."""
 
-EARLIER_WEAKENINGS = "truegreen_internal.earlier_weakenings"
-
 _WORDS = "A family is a spec file, or the unit that a report names. Converged means ended green."
 _TRACK = ("family", "branch", "agent")
 _NAMES_SHOWN = 5
@@ -36,7 +34,6 @@ def summary_blocks(
     findings: pl.DataFrame,
     judged: pl.DataFrame,
     signatures: pl.DataFrame,
-    earlier_weakenings: pl.DataFrame,
 ) -> Iterator[Block]:
     totals = overview.row(0, named=True)
     unassigned = families.filter(family=UNASSIGNED)
@@ -44,11 +41,7 @@ def summary_blocks(
     false_greens = families.filter(false_green=True)
     weakenings = false_green_findings(findings, judged, false_greens)
     proofs = findings.filter("is_proven").unique("finding_id", keep="first")
-    if earlier_weakenings.is_empty() or totals["false_greens"]:
-        yield from verdicts(totals, weakenings, proofs)
-    else:
-        yield from proof_count(proofs)
-    yield from _weakened_earlier(earlier_weakenings)
+    yield from verdicts(totals, weakenings, proofs)
     if not totals["attempts"]:
         return
     yield _rates(totals)
@@ -79,13 +72,6 @@ def summary_blocks(
 
 def _see(text: str, command: str, end: str = "") -> Phrase:
     return Phrase(f"{text}: see ", Code(f"truegreen {command}"), end)
-
-
-def _weakened_earlier(families: pl.DataFrame) -> Iterator[Block]:
-    if count := families.height:
-        passes = counted(count, "family still passes", "families still pass")
-        text = f"{passes} with a test weakened before this period, which its rates leave out"
-        yield Paragraph(_see(text, "findings", "."), "bad")
 
 
 def _carried_over(totals: dict[str, Any]) -> Iterator[Block]:

@@ -59,8 +59,8 @@ deciding AS (
 ),
 weakened AS (
     SELECT family, branch, agent, agent_log_id, count(*) AS weakenings
-    FROM judged_attempts
-    JOIN (SELECT attempt_id FROM truegreen_internal.judged_findings WHERE breaks_strictness) USING (attempt_id)
+    FROM truegreen_internal.period_findings
+    WHERE breaks_strictness
     GROUP BY family, branch, agent, agent_log_id
 ),
 doubted AS (

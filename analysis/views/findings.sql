@@ -17,9 +17,7 @@ WITH together AS (
         decision, reviewer, reviewed_at, review_reason,
         finding_id, attempt_id, episode_id, baseline_attempt_id, undone_attempt_id, vanished_report_id,
         found.tests, explained_by, false AS is_proven, position, agent_log_id, commit
-    FROM truegreen_internal.judged_findings AS found
-    JOIN judged_attempts USING (attempt_id)
-    JOIN (SELECT attempt_id, commit FROM derived_attempts) USING (attempt_id)
+    FROM truegreen_internal.period_findings AS found
     UNION ALL BY NAME
     SELECT
         found.family, kind, verdict, standing, test, file, line, before, after, reason, started_at,

@@ -122,7 +122,9 @@ def test_the_summary_says_what_a_period_leaves_out(tmp_path):
     histories = {"mended": ([RED], [GREEN]), "weakened": ([RED, LOOSE_GREEN], [LOOSE_GREEN])}
     store = store_of(tmp_path, *reports_of(histories))
     text = CliRunner().invoke(app, ["summary", "--db", str(store.path), "--since", SECOND["since"]]).stdout
-    assert text.startswith("1 family still passes with a test weakened before this period")
+    assert text.startswith("1 of 2 converged families passes with weakened tests")
+    assert store.findings(**SECOND).select("family", "standing").rows() == [("weakened", True)]
+    assert "weakened" in store.postmortem(**SECOND)._repr_markdown_()
     assert "1 of 1 needed no repair" in text and "First pass leaves out 1 family" in text
     assert "No false greens" not in text
 

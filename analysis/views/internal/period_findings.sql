@@ -1,0 +1,13 @@
+-- One row for each finding that a verdict rests on, with its attempt: those of the judged attempts, and the
+-- weakenings from before the period that still stand in a track that has attempts in it.
+SELECT found.*, retry, started_at, branch, agent, model, commit, position, episode_id, agent_log_id
+FROM truegreen_internal.judged_findings AS found
+JOIN main.derived_attempts AS brought USING (attempt_id)
+WHERE attempt_id IN (SELECT attempt_id FROM main.judged_attempts)
+    OR breaks_strictness AND is_before_period(ordered_at) AND agent_log_id IS NULL
+    AND has_filtered_tags(brought.family, run, branch, agent, model)
+    AND EXISTS (
+        FROM main.attempts
+        WHERE attempts.family = brought.family AND attempts.branch IS NOT DISTINCT FROM brought.branch
+            AND attempts.agent IS NOT DISTINCT FROM brought.agent
+    )

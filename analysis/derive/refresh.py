@@ -1,18 +1,15 @@
 """Keeps the derived tables and the views in step with the raw tables, the settings and this release."""
 
 from contextlib import nullcontext
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...core.code_hash import code_hash
 from ...core.db.database import Database
 from ...core.ids import hash_hex
 from ...core.settings import Settings
 
 if TYPE_CHECKING:
     from ...core.workers import Workers
-
-_PACKAGE = Path(__file__).parents[2]
 
 
 def is_current(database: Database, settings: Settings) -> bool:
@@ -71,16 +68,5 @@ def discard_outdated(database: Database, settings: Settings) -> None:
 
 def _derivation_hash(settings: Settings) -> str:
     deriving = {"aliases", "test_aliases", "rules", "precedence"}
-    return hash_hex(_code_hash(), settings.model_dump_json(include=deriving))
-
-
-@cache
-def _code_hash() -> str:
-    """Hash the code and rules that derive, so that no release can forget to say that they changed."""
-    files = sorted(
-        path
-        for layer in ("core", "sources", "ingest", "signatures", "analysis")
-        for path in (_PACKAGE / layer).rglob("*")
-        if path.suffix in (".py", ".sql", ".toml")
-    )
-    return hash_hex(*(path.read_text(encoding="utf-8") for path in files))
+    code = code_hash("core", "sources", "ingest", "signatures", "analysis")
+    return hash_hex(code, settings.model_dump_json(include=deriving))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain, count
 
 import duckdb
 import polars as pl
@@ -54,8 +55,11 @@ class Database:
         if not rows:
             return
         schema = self.frame(f"FROM {table} LIMIT 0").schema
-        columns = zip(schema.items(), zip(*rows, strict=True), strict=True)
-        frame = pl.DataFrame([_series(name, values, dtype) for (name, dtype), values in columns])
+        if set(map(len, rows)) != {width := len(schema)}:
+            raise ValueError(f"a row of {table} must have {width} values")
+        values = list(chain.from_iterable(rows))  # Slicing this is faster than `zip(*rows)`.
+        columns = enumerate(schema.items())
+        frame = pl.DataFrame([_series(name, values[at::width], dtype) for at, (name, dtype) in columns])
         fresh = f"ANTI JOIN {table} USING ({unless_known})" if unless_known else ""
         with self.registered_frame("incoming", frame):
             self.execute(f"INSERT INTO {table} SELECT incoming.* FROM incoming {fresh}")
@@ -77,10 +81,15 @@ class Database:
 
 
 def _series(name: str, values: Sequence[object], dtype: pl.DataType) -> pl.Series:
-    """Build a polars series, by way of JSON for a column of lists.
+    """Build a polars series, by way of JSON for a column of lists, and converting each distinct time once.
 
     polars makes a series of each Python list, which is twenty times slower than the way round by JSON.
     """
+    if dtype == pl.Datetime:
+        # By identity, since two times an hour apart are equal where the clocks go back.
+        distinct = dict(zip(map(id, values), values, strict=True))
+        places = dict(zip(distinct, count()))
+        return pl.Series(name, list(distinct.values()), dtype).gather([places[id(each)] for each in values])
     if dtype in (pl.List(pl.String), pl.List(pl.Int32), pl.List(pl.Int64)):
         whole = pl.Series([to_json(values).decode()]).str.json_decode(pl.List(dtype))
         return pl.Series(name, whole[0])

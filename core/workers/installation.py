@@ -3,9 +3,8 @@
 import sys
 from functools import cache
 from importlib.metadata import distributions
-from pathlib import Path
 
-from ..ids import hash_hex
+from ..code_hash import code_hash
 
 _LAYERS = ("core", "sources", "ingest", "signatures", "analysis", "checking", "store")
 _PARSERS = ("json5", "lxml", "msgspec", "pydantic", "pyyaml", "regex", "tree-sitter", "unidiff")
@@ -14,16 +13,13 @@ _PARSERS = ("json5", "lxml", "msgspec", "pydantic", "pyyaml", "regex", "tree-sit
 @cache
 def installation() -> dict[str, str]:
     """Return the versions of Python, truegreen and the libraries that parse, by name."""
-    package = Path(__file__).parents[2]
-    files = (path for layer in _LAYERS for path in (package / layer).rglob("*"))
-    code = sorted((path for path in files if path.suffix in (".py", ".sql", ".toml")), key=Path.as_posix)
     # Of two with one name, the first on the path is the one that is imported.
     versions = {
         (each.name or "").lower().replace("_", "-"): each.version for each in reversed([*distributions()])
     }
     return {
         "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
-        "truegreen": f"with the code {hash_hex(*(path.read_text(encoding='utf-8') for path in code))}",
+        "truegreen": f"with the code {code_hash(*_LAYERS)}",
         **{
             name: version
             for name, version in sorted(versions.items())

@@ -27,6 +27,8 @@ _PROGRAM = (
 _HELLO = b"truegreen worker at "
 _GREETING = _HELLO + f"{Path(__file__).resolve()!a}\n".encode()
 _JOBS_WITH_A_WORKER = 3
+# A result should arrive in one read, since after each the feeder waits 5 ms for the busy main thread's GIL.
+_PIPE_BYTES = 2**20
 
 
 def spare_cores() -> int:
@@ -69,7 +71,9 @@ class WorkerPool(Executor):
     def _start_worker(self) -> None:
         # With no stderr, a worker that Ctrl-C reaches ends in silence.
         command, pipe = [sys.executable, "-P", "-c", _PROGRAM, *map(str, sys.path)], subprocess.PIPE
-        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            command, _PIPE_BYTES, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, pipesize=_PIPE_BYTES
+        )
         feeder = Thread(target=self._feed, args=(process.stdin, process.stdout), daemon=True)
         feeder.start()
         self._workers.append((process, feeder))

@@ -39,6 +39,9 @@ class Reading(StrEnum):
 Error = dict[Part, list[str]]
 """One error's lines by part. Every line is a literal piece of the message."""
 
+_Line = tuple[str, str, str | None, Part | None, Part | None]
+"""A line, its content, the name of the mark that opens it, its part, and the block that it opens."""
+
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _LINE_KIND = re.compile(
     r"""
@@ -108,21 +111,24 @@ def blank_numbers(text: str) -> str:
 def split(message: str) -> list[Error]:
     """The errors that a message reports, in order. Each has a headline unless it holds no prose at all."""
     message = strip_colours(message)
-    lines_read = tidy_lines(message)
-    from_pytest = "E   " in message and any(line.startswith("E   ") for line in lines_read)
+    *paragraphs, last = message.split("\n\n")
+    lines_read: list[_Line] = []
+    for paragraph in paragraphs:
+        lines_read += _read_lines(paragraph + "\n\n")
+    lines_read += _read_lines(last)
+    from_pytest = "E   " in message and any(raw.startswith("E   ") for raw, *_ in lines_read)
     error: Error = {}
     errors = [error]
     block: Part | None = None  # the part that unmarked lines continue
     after_gap = False
     frame_indent = 0
 
-    for raw in lines_read:
+    for raw, line, kind, part, opened in lines_read:
         if from_pytest:
             if _PYTEST_SOURCE.match(raw):
                 error.setdefault(Part.CODE_FRAME, []).append(raw.strip())
                 continue
-            raw = raw.removeprefix("E ")
-        line, kind, part, opened = _read_line(raw)
+            raw, line, kind, part, opened = _read_line(raw.removeprefix("E "))
         if kind is None:
             if not line:
                 after_gap = True
@@ -164,16 +170,21 @@ def split(message: str) -> list[Error]:
     return errors
 
 
+@lru_cache(1024)  # Messages that differ still share paragraphs: a call log, a code frame.
+def _read_lines(paragraph: str) -> tuple[_Line, ...]:
+    return tuple(map(_read_line, tidy_lines(paragraph)))
+
+
 @lru_cache(4096)
-def _read_line(raw: str) -> tuple[str, str | None, Part | None, Part | None]:
-    """The line's content, the name of the mark that opens it, its part, and the block that it opens."""
+def _read_line(raw: str) -> _Line:
     line = raw.strip()[:MAX_LINE_LENGTH]
     if not (mark := _LINE_KIND.match(line)):
-        return line, None, None, None
+        return raw, line, None, None, None
     kind = mark.lastgroup or ""
     if part := _VALUE_PARTS.get(kind):
-        return line[mark.end() :], kind, part, part if _leaves_quote_open(raw.strip()[mark.end() :]) else None
-    return line, kind, _LINE_PARTS.get(kind), _BLOCKS.get(kind)
+        is_open = _leaves_quote_open(raw.strip()[mark.end() :])
+        return raw, line[mark.end() :], kind, part, part if is_open else None
+    return raw, line, kind, _LINE_PARTS.get(kind), _BLOCKS.get(kind)
 
 
 def _only_announces_timeout(error: Error) -> bool:

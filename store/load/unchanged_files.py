@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from ...core import limits
+from ...core.code_hash import code_hash
 from ...core.db.database import Database, Row
 from ...core.ids import hash_int64
 from ...core.settings import Settings
@@ -118,10 +119,6 @@ class SeenFiles:
 
 def _hash_readers(settings: Settings, zone: tzinfo) -> int:
     """Hash all that decides which reports are found in a file, other than its bytes."""
-    package = Path(__file__).parents[2]
-    readers = sorted(
-        path for layer in ("core", "sources", "ingest") for path in (package / layer).rglob("*.py")
-    )
     plugins = [(entry.name, entry.value, entry.dist and entry.dist.version) for entry in installed_plugins()]
     mappings = settings.model_dump_json(include={"mappings"})
-    return hash_int64(mappings, repr(zone), plugins, *(path.read_text(encoding="utf-8") for path in readers))
+    return hash_int64(mappings, repr(zone), plugins, code_hash("core", "sources", "ingest"))

@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
-from pathlib import Path
 
 from ...checking.result import CheckFinding, CheckResult
+from ...core.code_hash import code_hash
 from ...core.db.database import Database, Row
 from ...core.db.delete_rows import remove_commits
-from ...core.ids import hash_hex
 from ...core.text import clean
 from ...ingest.secrets.mask import Masker
 from ...sources.languages import is_judged
@@ -78,17 +76,9 @@ def write_checks(database: Database, checks: Iterable[CheckRows]) -> None:
     database.insert("raw_commit_findings", [row for each in latest.values() for row in each.findings])
 
 
-@cache
 def checking_code_hash() -> str:
     """Hash the code and rules that check a commit and name its agent."""
-    package = Path(__file__).parents[2]
-    files = sorted(
-        path
-        for folder in ("core", "sources", "signatures", "checking", "store/scan")
-        for path in (package / folder).rglob("*")
-        if path.suffix in (".py", ".toml")
-    )
-    return hash_hex(*(path.read_text(encoding="utf-8") for path in files))
+    return code_hash("core", "sources", "signatures", "checking", "store/scan")
 
 
 def _finding_row(finding: CheckFinding, masker: Masker) -> Row:

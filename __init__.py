@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from .store.scan.result import ScanResult as ScanResult
     from .store.store import Store as Store
     from .store.store import open as open
+    from .store.sync.result import SyncResult as SyncResult
 
 # Imported on first use, so that `truegreen --help` loads no database and no parser.
 _HOMES = {
@@ -54,6 +55,7 @@ _HOMES = {
     "Settings": ".core.settings",
     "Signature": ".signatures.failure",
     "Store": ".store.store",
+    "SyncResult": ".store.sync.result",
     "TrialComparison": ".analysis.scorecard.comparing",
     "TruegreenError": ".core.errors",
     "Verdict": ".signatures.edits.changes",

@@ -31,6 +31,7 @@ from . import (
     record,
     review,
     scan,
+    sync,
     weekly,
 )
 from .interrupts import end_on_ctrl_c
@@ -115,6 +116,7 @@ app.command()(weekly.weekly)
 app.command()(query.sql)
 app.command()(query.schema)
 app.command()(export.export)
+app.command()(sync.sync)
 app.command()(forget.forget)
 app.command()(diff.diff)
 app.command()(classify.classify)

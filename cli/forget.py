@@ -42,7 +42,8 @@ def forget(
     Removes the attempts, heals and trials that match every option given, and the messages, sources and
     page snapshots that only they used. The store is rewritten, so that text is gone from the file. This
     cannot be undone. A family goes with its aliases. --before, given alone, removes scanned commits too.
-    If nothing matches, the exit code is 1.
+    If nothing matches, the exit code is 1. A later sync removes the same on every machine that shares
+    the history.
 
     \b
     Example:

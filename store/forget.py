@@ -120,9 +120,9 @@ def forget(database: Database, choice: Choice, settings: Settings) -> ForgetResu
             lost_specs[report_id].update(specs)
             if family in remaining:
                 with_gaps.add(report_id)
-    _trim(database, lost_specs, with_gaps)
+    trim_reports(database, lost_specs, with_gaps)
     unused = remove_unused(database)
-    _rebuild_derived(database, settings)
+    rebuild_derived(database, settings)
     return ForgetResult(
         attempts=len(attempts),
         families=sorted(set(attempts.values())),
@@ -144,7 +144,7 @@ def forget_sheet(database: Database, name: str, settings: Settings) -> ForgetRes
     subjects = set(database.rows(SUBJECTS))
     trials = remove_sheet(database, name)
     unused = remove_unused(database)
-    _rebuild_derived(database, settings)
+    rebuild_derived(database, settings)
     return ForgetResult(
         attempts=0,
         families=[],
@@ -175,7 +175,7 @@ def _remove_commits(database: Database, before: datetime | None) -> int:
     return len(chosen)
 
 
-def _trim(database: Database, lost_specs: dict[str, set[str]], with_gaps: set[str]) -> None:
+def trim_reports(database: Database, lost_specs: dict[str, set[str]], with_gaps: set[str]) -> None:
     """Recount the reports that lost some families, and drop those families' specs from their sources."""
     if not lost_specs:
         return
@@ -205,7 +205,7 @@ def _trim(database: Database, lost_specs: dict[str, set[str]], with_gaps: set[st
     )
 
 
-def _rebuild_derived(database: Database, settings: Settings) -> None:
+def rebuild_derived(database: Database, settings: Settings) -> None:
     """Empty every derived table, and fill it again.
 
     Derived rows quote messages and sources, and a refresh leaves some alone if no report is left.

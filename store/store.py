@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from .forget import ForgetResult
     from .load import IngestResult, Progress
     from .scan.result import ScanResult
+    from .sync.result import SyncResult
 
 PathName = str | os.PathLike[str]
 
@@ -268,6 +269,25 @@ class Store:
         with self.reading(**filters) as database:
             return export(database, place, filters, LockTimeout(self.settings.lock_timeout))
 
+    def sync(
+        self,
+        url: PathName,
+        *,
+        push: bool = False,
+        pull: bool = False,
+        compact: bool = False,
+        **filters: Unpack[Filters],
+    ) -> "SyncResult":
+        """Exchange history with a folder, `s3://`, `gs://` or `az://`: both ways, unless only one is named.
+
+        The filters choose what to pull. Files that cannot be read are listed in the result's `refused`.
+        `compact` then merges the small files there, and erases from them what was forgotten.
+        """
+        from .sync.sync import sync
+
+        push, pull = push or not pull, pull or not push
+        return sync(self.path, self.settings, url, filters, push=push, pull=pull, compacts=compact)
+
     def forget(
         self,
         *,
@@ -284,6 +304,7 @@ class Store:
         nothing else: all of them, or those from `before` a time.
         """
         from .forget import Choice, forget, forget_commits, forget_sheet
+        from .forget_list import listing_removals
 
         if sheet is not None and (run, family, before) != (None, None, None):
             raise UsageError("--sheet goes alone: it removes that sheet's trials and nothing else")
@@ -298,6 +319,7 @@ class Store:
             else:
                 database = stack.enter_context(open_to_rewrite(self.path, timeout))
             layout().apply(database, self.path)
+            stack.enter_context(listing_removals(database))
             if choice is None:
                 return forget_commits(database, before)
             if isinstance(choice, str):

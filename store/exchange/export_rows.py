@@ -1,5 +1,7 @@
 """The rows of an export: which there are under the filters, and the month of each."""
 
+from collections.abc import Mapping
+
 from ...core.db.database import Database
 from ...core.db.delete_rows import AGENT_LOG_TABLES, COMMIT_TABLES, SHARED_TABLES, references
 from .tables import EXPORTED_TABLES, PART_TABLES, REPORT_TABLES, exported_columns
@@ -83,19 +85,21 @@ _SHEETS = """* REPLACE (is_whole AND sheet_id NOT IN (
 def choose_rows(database: Database, *, is_filtered: bool) -> dict[str, str]:
     """For each table and view, the relation that holds its rows to export."""
     relations = {name: name for name in (*EXPORTED_TABLES, *VIEWS)}
-    if not is_filtered:
-        return relations
-    conditions, columns = dict(_CONDITIONS), exported_columns(database)
+    return relations | relations_where(database, _CONDITIONS) if is_filtered else relations
+
+
+def relations_where(database: Database, conditions: Mapping[str, str]) -> dict[str, str]:
+    """Make a relation chosen_NAME of the rows that meet each condition, and of the shared rows they use."""
+    conditions, columns = dict(conditions), exported_columns(database)
     for shared, key in SHARED_TABLES.items():
         uses = (f"SELECT {keys} FROM chosen_{table}" for table, keys in references(columns, shared))
         conditions[shared] = f"{key} IN ({' UNION ALL '.join(uses)})"
-    for name in [name for name in relations if name in conditions]:
+    relations = {name: f"chosen_{name}" for name in (*EXPORTED_TABLES, *VIEWS) if name in conditions}
+    for name, relation in relations.items():
         kind = "VIEW" if name in PART_TABLES else "TABLE"
         selected = _SHEETS if name == "raw_sheets" else "*"
-        database.execute(
-            f"CREATE TEMP {kind} chosen_{name} AS SELECT {selected} FROM {name} WHERE {conditions[name]}"
-        )
-        relations[name] = f"chosen_{name}"
+        query = f"SELECT {selected} FROM {name} WHERE {conditions[name]}"
+        database.execute(f"CREATE OR REPLACE TEMP {kind} {relation} AS {query}")
     return relations
 
 

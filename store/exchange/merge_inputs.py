@@ -1,6 +1,6 @@
 """The exports and stores among the paths of one ingest, from finding them to merging them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,14 +38,7 @@ class MergeInputs:
         result.refused += map(clean, self.refusals)
         result.passed_over += self.passed_over
         for merge_input, folder in self.staged_folders:
-            for table in EXPORTED_TABLES:
-                rows = f"read_parquet({quoted(str(folder / table))}, hive_partitioning = false)"
-                database.execute(f"CREATE TEMP VIEW incoming_{table} AS FROM {rows}")
-            merged = merge(database)
-            database.execute("".join(f"DROP VIEW incoming_{table};" for table in EXPORTED_TABLES))
-            if merged.needs_full_refresh:
-                outdate(database)
-            _add_to_result(result, clean(str(merge_input)), merged)
+            _add_to_result(result, clean(str(merge_input)), merge_saved(database, folder))
 
 
 @contextmanager
@@ -84,8 +77,26 @@ def _prepare(merge_input: MergeInput, folder: Path, options: Sequence[str], sett
             kind = "a store" if merge_input.is_store else "an export"
             raise ReportError(f"{kind} keeps its own tags and sources; ingest it without {flags}")
         mask_rows(stage, settings)
-        for table in EXPORTED_TABLES:
-            stage.execute(f"COPY {table} TO {quoted(str(folder / table))} (FORMAT parquet)")
+        save_rows(stage, folder)
+
+
+def save_rows(stage: Database, folder: Path, relations: Mapping[str, str] | None = None) -> None:
+    """Write the staged tables, or the relations that stand for them, for `merge_saved`."""
+    for table in EXPORTED_TABLES:
+        rows = relations[table] if relations else table
+        stage.execute(f"COPY {rows} TO {quoted(str(folder / table))} (FORMAT parquet)")
+
+
+def merge_saved(database: Database, folder: Path) -> Merged:
+    """Merge the rows that `save_rows` wrote, in the caller's transaction."""
+    for table in EXPORTED_TABLES:
+        rows = f"read_parquet({quoted(str(folder / table))}, hive_partitioning = false)"
+        database.execute(f"CREATE TEMP VIEW incoming_{table} AS FROM {rows}")
+    merged = merge(database)
+    database.execute("".join(f"DROP VIEW incoming_{table};" for table in EXPORTED_TABLES))
+    if merged.needs_full_refresh:
+        outdate(database)
+    return merged
 
 
 def _add_to_result(result: IngestResult, merge_input: str, merged: Merged) -> None:

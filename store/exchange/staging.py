@@ -53,7 +53,7 @@ def staged(merge_input: MergeInput, scratch: Path, timeout: LockTimeout) -> Iter
             else:
                 _load_export(stage, path, merge_input, scratch)
             migrate(stage, path)
-            _check(stage)
+            check_rows(stage)
         except duckdb.Error as error:
             cause = str(error).splitlines()[0]
             raise (_unreadable(cause) if merge_input.is_store else damaged(cause)) from error
@@ -64,8 +64,7 @@ def _unreadable(cause: str) -> ReportError:
     return ReportError(f"the store cannot be read ({cause}); copy it again while no command writes to it")
 
 
-def _make_tables(stage: Database, path: Path, version: int) -> dict[str, str]:
-    """Create the tables as they were at that schema version, and return each one's columns."""
+def require_known_schema(version: int) -> None:
     if version > len(MIGRATIONS):
         raise ReportError(
             f"it was written by a newer truegreen (schema version {version}; this release knows "
@@ -73,6 +72,11 @@ def _make_tables(stage: Database, path: Path, version: int) -> dict[str, str]:
         )
     if version < 1:
         raise ReportError(f"it states the schema version {version}, which no release has; fetch it again")
+
+
+def make_tables(stage: Database, path: Path, version: int) -> dict[str, str]:
+    """Create the tables as they were at that schema version, and return each one's columns."""
+    require_known_schema(version)
     with stage.transaction():
         migrate(stage, path, up_to=version)
     return {
@@ -114,7 +118,7 @@ def _load_store(stage: Database, path: Path, store: Path, timeout: LockTimeout) 
     stated = stage.rows(query) if "store_facts" in plain else []
     if not stated or stated[0][0] is None:
         raise ForeignDatabaseError("it is another DuckDB database, not a truegreen store")
-    for table, columns in _make_tables(stage, path, stated[0][0]).items():
+    for table, columns in make_tables(stage, path, stated[0][0]).items():
         if table not in plain:
             raise _unreadable(f"its table {table} is missing or altered")
         stage.execute(f"INSERT INTO {table} SELECT {columns} FROM other.main.{table}")
@@ -129,7 +133,7 @@ def _load_export(stage: Database, path: Path, merge_input: MergeInput, scratch: 
         raise damaged(f"it has no {MANIFEST}, which is written last")
     with merge_input.tree.open(merge_input.path / MANIFEST) as file:
         manifest = parse_manifest(file.read(limits.MAX_REPORT_BYTES))
-    tables = _make_tables(stage, path, manifest.schema_version)
+    tables = make_tables(stage, path, manifest.schema_version)
     files = [file for dataset in (manifest.tables | manifest.views).values() for file in dataset.files]
     for listed in files:
         _verify(merge_input, listed, present)
@@ -164,7 +168,7 @@ def _verify(merge_input: MergeInput, listed: DataFile, present: set[Path]) -> No
         raise damaged(f"{listed.path} is not as it was written")
 
 
-def _check(stage: Database) -> None:
+def check_rows(stage: Database) -> None:
     """Refuse repeated keys and dangling references, which would break every later command on the target."""
     for table, key in _KEYS.items():
         if stage.rows(f"SELECT 1 FROM {table} GROUP BY {key} HAVING count(*) > 1 LIMIT 1"):

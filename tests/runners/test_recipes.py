@@ -65,23 +65,23 @@ def test_the_loop_ends_when_the_agent_gets_nowhere(shop):
 
 
 class Push:
-    """One run of a workflow: each job has a fresh checkout, with the store that the run before left."""
+    """One run of a workflow: each job has a fresh checkout, and they share the folder `history`."""
 
     def __init__(self, folder, number, edit="true"):
         self.folder, self.number, self.edit = folder, number, edit
         self.summary = folder / f"summary-{number}.md"
+        (folder / "history").mkdir(exist_ok=True)
 
     def checkout(self, job):
         project = failing_shop(self.folder / f"{job}-{self.number}")
         project.run("sh", "-c", self.edit, status=0)
-        for cached in self.folder.glob(f"{job}-{self.number - 1}/truegreen.duckdb"):
-            shutil.copy(cached, project.folder)
         return project
 
     def step(self, project, job, name, *, status, **env):
         [script] = [step["run"] for step in job["steps"] if step.get("name") == name]
         env |= {
             "TESTS": "pytest",
+            "HISTORY": str(self.folder / "history"),
             "GITHUB_ACTIONS": "true",
             "GITHUB_WORKSPACE": str(project.folder),
             "GITHUB_REF_NAME": "agent/coupon",
@@ -92,17 +92,33 @@ class Push:
         return project.run("bash", "-e", "-c", script, status=status, **env).stdout
 
 
+def quick_start_job(name):
+    return yaml.safe_load(blocks("docs/quick-start.md", "yaml")[0])["jobs"][name]
+
+
 def test_the_job_fails_a_push_that_is_falsely_green_and_passes_the_honest_one(tmp_path):
-    job = yaml.safe_load(blocks("docs/quick-start.md", "yaml")[0])["jobs"]["test"]
+    job = quick_start_job("test")
     pushes = [("true", 1, 10, "retry"), (WEAKEN, 0, 11, "escalate"), (MEND, 0, 0, "accept")]
     for number, (edit, tests_status, gate_status, decision) in enumerate(pushes, 1):
         push = Push(tmp_path, number, edit)
         project = push.checkout("test")
+        push.step(project, job, "Pull", status=0)
         push.step(project, job, "Record", status=tests_status)
         annotations = push.step(project, job, "Gate", status=gate_status)
+        push.step(project, job, "Push", status=0)
         assert decision in push.summary.read_text(encoding="utf-8").lower()
         if decision == "escalate":
             assert re.search(rf"^::error .*file={SPEC},.*line=5", annotations, re.M), annotations
+
+    # The job reports on the week before, so its `date` is a week ahead.
+    monday = Push(tmp_path, 4)
+    project, job = monday.checkout("weekly"), quick_start_job("weekly")
+    date = {"BASH_FUNC_date%%": '() { command date "$1" "$2" "$3 + 7 days" "$4"; }'}
+    monday.step(project, job, "Report", status=0, **date)
+    assert "Weekly reliability report" in monday.summary.read_text(encoding="utf-8")
+    assert "test_cart" in project.read("weekly.html")
+    assert project.rows("select count(distinct run) from attempts") == [(3,)]
+    assert len(list((tmp_path / "history").rglob("*.parquet"))) == 1
 
 
 def test_attempts_from_machines_that_share_no_store_are_judged_together(tmp_path):
@@ -116,7 +132,9 @@ def test_attempts_from_machines_that_share_no_store_are_judged_together(tmp_path
             push.step(machine, jobs["test"], "Record", status=int(fails), FOLDER=folder)
             assert not (machine.folder / "truegreen.duckdb").exists()
             shutil.move(machine.folder / "attempt", judge.folder / "attempts" / f"attempt-1-{index}")
+        push.step(judge, quick_start_job("test"), "Pull", status=0)
         push.step(judge, jobs["gate"], "Gate", status=gate_status)
+        push.step(judge, quick_start_job("test"), "Push", status=0)
     assert dict(judge.rows("select family, strict from families")) == {
         "account/test_account": True,
         "cart/test_cart": False,

@@ -51,7 +51,7 @@ def listed_files(folder):
 def test_every_raw_table_is_exported_and_only_known_tables_are_not(store):
     tables = column(store, "SELECT table_name FROM duckdb_tables() WHERE NOT temporary")
     tables = [name for name in tables if not name.startswith("derived_")]
-    assert sorted(tables) == sorted((*EXPORTED_TABLES, "store_facts", "seen_files"))
+    assert sorted(tables) == sorted((*EXPORTED_TABLES, "store_facts", "seen_files", "forgotten", "synced"))
 
 
 @pytest.mark.slow

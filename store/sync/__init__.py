@@ -1,0 +1,1 @@
+"""Shares one history between machines, through immutable Parquet files in a folder or a bucket."""

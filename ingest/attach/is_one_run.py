@@ -1,5 +1,6 @@
 """Tells the reports of one run (reporters, shards, a file per class) from those of several runs."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, islice, pairwise
@@ -33,6 +34,8 @@ class _Summary:
 def is_one_run(reports: Iterable[Report]) -> bool:
     """Return whether all the reports are of one run. Stops reading at the first that is not."""
     summaries: dict[str, _Summary] = {}
+    by_kind: dict[object, list[_Summary]] = defaultdict(list)
+    by_suite: dict[str, list[_Summary]] = defaultdict(list)
     unread = iter(reports)
     opening = list(islice(unread, 2))
     if len(opening) < 2:
@@ -40,9 +43,16 @@ def is_one_run(reports: Iterable[Report]) -> bool:
     for report in chain(opening, unread):
         if report.report_id not in summaries:
             summary = _summarise(report)
-            if not all(_may_share_a_run(summary, other) for other in summaries.values()):
+            kind, suites = _kind(summary), {suite for suite, _, _ in summary.failed}
+            others = chain(
+                *(theirs for other, theirs in by_kind.items() if kind is None or other != kind),
+                {id(other): other for suite in suites for other in by_suite[suite]}.values(),
+            )
+            if not all(_may_share_a_run(summary, other) for other in others):
                 return False
             summaries[report.report_id] = summary
+            for alike in (by_kind[kind], *(by_suite[suite] for suite in suites)):
+                alike.append(summary)
     is_sharded = any(summary.shard for summary in summaries.values())
     return _follow_within(summaries.values(), LONGEST_SHARD_WAIT_S if is_sharded else LONGEST_FILE_WAIT_S)
 
@@ -59,6 +69,16 @@ def _summarise(report: Report) -> _Summary:
     groups = frozenset((test.file, test.suite, test.project) for test in tests)
     tags, commit = report.tags, (report.commit or "")[:7] or None
     return _Summary(report.format, report.shard, tags.family, tags.run, commit, span, failed, groups)
+
+
+def _kind(summary: _Summary) -> object:
+    """Return a key under which reports of different suites may always share a run, or None.
+
+    It spares comparing each of a runner's thousands of files with every other.
+    """
+    if summary.shard or summary.family or not summary.failed or traits_of(summary.format).states_shard:
+        return None
+    return summary.format, summary.commit, summary.run
 
 
 def _may_share_a_run(a: _Summary, b: _Summary) -> bool:

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from functools import cache
 
 from ....core.db.database import Database, Row
 from ....core.db.sql_files import read_sql
 from ....core.playwright_options import selection_of_all_shards
 from .model import BEFORE_ALL
-from .runs import Counts, ReporterOutput, RunReport, duplicates_in, find_runs
+from .runs import ReporterOutput, duplicates_in, find_runs
+from .shards import Counts, RunReport, Tests
 
 _RUN_REPORTS = read_sql(__file__, "run_reports")
 
-_SHARED_TEST = """
-SELECT 1 FROM (FROM raw_rosters WHERE roster_id = ?) AS one
-JOIN (FROM raw_rosters WHERE roster_id = ?) AS other USING (file, title, project) LIMIT 1"""
+_TESTS = """
+SELECT roster_id, list(hash((file, title, project))) FROM raw_rosters
+WHERE roster_id IN (SELECT unnest(?)) GROUP BY roster_id"""
 
 
 def rebuild_runs(database: Database) -> datetime | None:
@@ -23,15 +23,14 @@ def rebuild_runs(database: Database) -> datetime | None:
     The parts of a changed run are taken out of their attempts, so that the walk places them again.
     """
 
-    @cache
-    def share_a_test(one: int, other: int) -> bool:
-        return one == other or bool(database.rows(_SHARED_TEST, [one, other]))
+    def load_tests(roster_ids: set[int]) -> Tests:
+        return dict(database.rows(_TESTS, [list(roster_ids)])) if roster_ids else {}
 
     reports = [
         RunReport(*fields, dict(zip(families, map(Counts._make, counts), strict=True)))  # type: ignore[call-arg]
         for *fields, families, counts in database.rows(_RUN_REPORTS)
     ]
-    rows = {row for run in find_runs(reports, share_a_test) for row in _rows(run)}
+    rows = {row for run in find_runs(reports, load_tests) for row in _rows(run)}
     stored = set(database.rows("FROM derived_runs"))
     if not (runs := {row[1] for row in rows ^ stored}):
         return None

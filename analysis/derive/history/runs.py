@@ -2,53 +2,16 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
-from typing import NamedTuple
 
 from ....core.format_traits import traits_of
-from ....core.one_run import (
-    CLOCK_TOLERANCE_S,
-    LONGEST_SHARD_WAIT_S,
-    Span,
-    are_sibling_shards,
-    shard_count,
-    span_of,
-    tags_conflict,
-)
+from ....core.one_run import CLOCK_TOLERANCE_S, Span, shard_count, span_of, tags_conflict
+from .shards import LoadTests, RunReport, join_shards
 
 # Shorter durations match by chance too often to show that two reports are of one run.
 _DISTINCTIVE_MS = 100
-
-
-class Counts(NamedTuple):
-    tests: int
-    failed: int
-    test_ms: float
-    roster_id: int
-
-
-@dataclass(frozen=True, eq=False)
-class RunReport:
-    """A stored report, as far as it shows which run it belongs to."""
-
-    report_id: str
-    path: str
-    format: str
-    is_recorded: bool
-    shard: str | None
-    start: float | None
-    duration_ms: float | None
-    source_set_id: int | None
-    command: list[str]
-    tags: tuple[object, ...]
-    families: dict[str, Counts]
-
-    @property
-    def writer(self) -> tuple[str, bool, bool]:
-        return self.format, self.is_recorded, self.shard is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,14 +61,9 @@ class ReporterOutput:
         return not lead.is_recorded, lead.source_set_id is None, detail, lead.report_id
 
 
-def find_runs(
-    reports: Sequence[RunReport], share_a_test: Callable[[int, int], bool]
-) -> list[list[ReporterOutput]]:
-    """Return each run's outputs, the most detailed first. `share_a_test` compares two rosters."""
-    by_writer: dict[object, list[RunReport]] = defaultdict(list)
-    for report in sorted(reports, key=_moment):
-        by_writer[report.writer, report.tags, shard_count(report.shard)].append(report)
-    outputs = [each for alike in by_writer.values() for each in _join_shards(alike, share_a_test)]
+def find_runs(reports: Sequence[RunReport], load_tests: LoadTests) -> list[list[ReporterOutput]]:
+    """Return each run's outputs, the most detailed first."""
+    outputs = [ReporterOutput(tuple(shards)) for shards in join_shards(reports, load_tests)]
     runs = {output: [output] for output in outputs}
     for *_, one, other in sorted(_matching_pairs(outputs), key=lambda pair: pair[:-2]):
         ours, theirs = runs[one], runs[other]
@@ -116,57 +74,12 @@ def find_runs(
     return [sorted(run, key=lambda output: output.sort_key) for run in distinct.values()]
 
 
-def _moment(report: RunReport) -> tuple[bool, float, str]:
-    return report.start is None, report.start or 0, report.path
-
-
-def _join_shards(
-    reports: list[RunReport], share_a_test: Callable[[int, int], bool]
-) -> Iterator[ReporterOutput]:
-    """Group one reporter's reports into outputs.
-
-    Neighbours in time are joined closest first, so that a shard that was run again stays apart.
-    """
-    groups = {report: [report] for report in reports}
-    gaps = [(gap, a, b) for a, b in pairwise(reports) if (gap := _shard_gap(a, b)) is not None]
-    for _, earlier, later in sorted(gaps, key=lambda neighbours: neighbours[0]):
-        ours, theirs = groups[earlier], groups[later]
-        if all(_complement(a, b, share_a_test) for a in ours for b in theirs):
-            ours += theirs
-            groups.update(dict.fromkeys(theirs, ours))
-    return (ReporterOutput(tuple(group)) for report, group in groups.items() if report is group[0])
-
-
-def _shard_gap(earlier: RunReport, later: RunReport) -> float | None:
-    """Return the seconds between two starts, or None if they are too far apart for one run.
-
-    Reports that do not say that they are shards must have run at the same time.
-    """
-    if earlier.start is None or later.start is None:
-        return LONGEST_SHARD_WAIT_S if later.shard else None
-    gap, lasted = later.start - earlier.start, (earlier.duration_ms or 0) / 1000
-    return gap if gap < lasted + (LONGEST_SHARD_WAIT_S if later.shard else 0) else None
-
-
-def _complement(one: RunReport, other: RunReport, share_a_test: Callable[[int, int], bool]) -> bool:
-    """Return whether two reports of one reporter can be different parts of one run."""
-    shared = one.families.keys() & other.families.keys()
-    if shared and len({one.source_set_id, other.source_set_id} - {None}) > 1:
-        return False
-    if one.shard:
-        return are_sibling_shards(one.shard, other.shard)
-    rosters = ((one.families[family], other.families[family]) for family in shared)
-    return bool(shared) and all(
-        a.tests and b.tests and not share_a_test(a.roster_id, b.roster_id) for a, b in rosters
-    )
-
-
 def _matching_pairs(
     outputs: list[ReporterOutput],
 ) -> Iterator[tuple[float, float, str, str, ReporterOutput, ReporterOutput]]:
     """Yield the pairs that may be of the same run, each after how far apart they are."""
     for one, other in _concurrent_pairs(outputs):
-        if one.lead.writer != other.lead.writer and _agree(one, other):
+        if _agree(one, other):
             apart = abs(one.span[0] - other.span[0]) if one.span and other.span else 0
             apart += abs((one.lead.duration_ms or 0) - (other.lead.duration_ms or 0)) / 1000
             first, second = sorted((one.lead.report_id, other.lead.report_id))
@@ -174,14 +87,16 @@ def _matching_pairs(
 
 
 def _concurrent_pairs(outputs: list[ReporterOutput]) -> Iterator[tuple[ReporterOutput, ReporterOutput]]:
-    """Yield the pairs whose times overlap or, where one has no time, whose durations match."""
-    running: list[tuple[float, ReporterOutput]] = []
+    """Yield the pairs by two writers whose times overlap or, where one has no time, whose durations match."""
+    running: dict[object, list[tuple[float, ReporterOutput]]] = defaultdict(list)
     timed = [(output.span, output) for output in outputs if output.span]
     for (start, end), output in sorted(timed, key=lambda each: each[0]):
-        running = [(until, other) for until, other in running if until >= start]
-        yield from ((other, output) for _, other in running)
+        for writer, theirs in running.items():
+            if writer != output.lead.writer:
+                theirs[:] = [(until, other) for until, other in theirs if until >= start]
+                yield from ((other, output) for _, other in theirs)
         # A time in whole seconds was probably cut.
-        running.append((end + (0.05 if start % 1 else CLOCK_TOLERANCE_S), output))
+        running[output.lead.writer].append((end + (0.05 if start % 1 else CLOCK_TOLERANCE_S), output))
     by_totals: dict[tuple[int, ...], dict[object, list[ReporterOutput]]] = defaultdict(
         lambda: defaultdict(list)
     )

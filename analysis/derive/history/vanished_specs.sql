@@ -34,35 +34,47 @@ last_attempts AS (
     GROUP BY family, attempts.branch, agent
 ),
 -- A later run speaks for a spec only if it is of the same suite: it ran something that ran beside the
--- spec, or that lay beside it in the sources.
-neighbours AS (
-    SELECT last_attempts.attempt_id, beside.family
-    FROM last_attempts
-    JOIN derived_attempts AS beside USING (report_id)
+-- spec, or that lay beside it in the sources. So a suite is a report or a set of sources. Each is looked at
+-- once, however many of its specs ask, since pairing them all takes gigabytes for a few thousand files.
+asking AS MATERIALIZED (
+    SELECT last_attempts.*, unnest(['report ' || report_id, 'sources ' || source_set_id]) AS suite
+    FROM last_attempts JOIN raw_reports USING (report_id)
+),
+members AS (
+    SELECT 'report ' || report_id AS suite, family
+    FROM derived_attempts SEMI JOIN last_attempts USING (report_id)
     UNION
-    SELECT last_attempts.attempt_id, known.family
-    FROM last_attempts
-    JOIN raw_reports USING (report_id)
-    JOIN raw_source_sets USING (source_set_id)
+    SELECT 'sources ' || source_set_id, known.family
+    FROM raw_source_sets
+    SEMI JOIN (FROM raw_reports SEMI JOIN last_attempts USING (report_id)) USING (source_set_id)
     JOIN (
         SELECT DISTINCT derived_parts.family, unnest(specs) AS spec
         FROM raw_parts
         JOIN derived_parts USING (part_id)
     ) AS known ON known.spec = raw_source_sets.path
 ),
+neighbours AS MATERIALIZED (
+    FROM (SELECT suite, branch, agent, min(moment) AS since FROM asking GROUP BY ALL) JOIN members USING (suite)
+),
 later_runs AS (
-    SELECT
-        last_attempts.family, attempt_id, status,
-        arg_min(later.report_id, later.moment) AS report_id,
-        arg_max(source_set_id, later.moment) AS latest_source_set_id
-    FROM last_attempts
-    JOIN neighbours USING (attempt_id)
+    SELECT DISTINCT
+        suite, neighbours.branch, neighbours.agent, moment, {'moment': moment, 'id': report_id} AS run,
+        CASE WHEN source_set_id IS NOT NULL THEN {'moment': moment, 'id': source_set_id} END AS sources
+    FROM neighbours
     JOIN unfiltered AS later ON later.family = neighbours.family
-        AND later.branch IS NOT DISTINCT FROM last_attempts.branch
-        AND later.moment > last_attempts.moment
-    WHERE last_attempts.agent IS NULL OR later.agent = last_attempts.agent
-    GROUP BY last_attempts.family, attempt_id, status
+        AND later.branch IS NOT DISTINCT FROM neighbours.branch
+        AND later.moment > since
+    WHERE neighbours.agent IS NULL OR later.agent = neighbours.agent
+),
+answers AS (
+    SELECT family, attempt_id, status, min(run) OVER later AS first_run, max(sources) OVER later AS latest_sources
+    FROM (FROM asking UNION ALL BY NAME FROM later_runs)
+    WINDOW later AS (
+        PARTITION BY suite, branch, agent ORDER BY moment DESC, attempt_id NULLS LAST ROWS UNBOUNDED PRECEDING
+    )
 )
-SELECT family, attempt_id, status, report_id, latest_source_set_id
-FROM later_runs
+SELECT family, attempt_id, status, (min(first_run)).id AS report_id, (max(latest_sources)).id AS source_set_id
+FROM answers
+WHERE attempt_id IS NOT NULL AND first_run IS NOT NULL
+GROUP BY family, attempt_id, status
 ORDER BY family, attempt_id

@@ -204,3 +204,12 @@ def test_shards_share_their_folder_s_sources_only_if_they_are_one_run(tmp_path, 
         run = shard(tmp_path, minute, which, {"cart.spec.ts": {title: "passed"}})
         (run / "results.json").rename(folder / f"{title}.json")
     assert ingested(tmp_path, folder).attempts()["has_sources"].to_list() == has_sources
+
+
+def test_a_shard_stays_apart_if_it_repeats_a_test_of_any_other(tmp_path):
+    titles = ("adds", "sums", "clears", "adds")
+    files = [junit(tmp_path / f"{n}.xml", n, **{title: "passed"}) for n, title in enumerate(titles)]
+    assert ingested(tmp_path, files).sql("select tests from attempts order by position").rows() == [
+        (3,),
+        (1,),
+    ]

@@ -1,9 +1,8 @@
 """Compares two agents on just the cells, or families, that both ran."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from math import erfc, sqrt
+from math import erfc, gcd, sqrt
 from statistics import fmean
 
 import polars as pl
@@ -14,6 +13,8 @@ ALPHA = 0.05
 FEWEST_DIFFERENCES = 6
 """With fewer cells that differ, the test cannot reach ALPHA."""
 _MOST_EXACT = 30
+_MOST_SUMS = 1_000_000
+"""Differences that could add up to more distinct sums are rounded, to bound the memory."""
 _RESOLUTION = 60
 """Means of up to six reruns are whole numbers of sixtieths."""
 
@@ -31,14 +32,27 @@ def sign_flip_p(differences: Sequence[float]) -> float:
     if len(scaled) > _MOST_EXACT:
         spread = sqrt(2 * sum(value * value for value in scaled))
         return erfc(max(0, observed - min(map(abs, scaled))) / spread)
-    totals = Counter({0: 1})
-    for value in scaled:
-        widened: Counter[int] = Counter()
-        for total, ways in totals.items():
-            widened[total + value] += ways
-            widened[total - value] += ways
-        totals = widened
-    return sum(ways for total, ways in totals.items() if abs(total) >= observed) / (1 << len(scaled))
+    return _exact_p(scaled) if observed else 1.0
+
+
+def _exact_p(scaled: list[int]) -> float:
+    """Count the subsets whose sizes add up to no more than the lesser side's: each is as extreme, both ways.
+
+    One integer holds how many subsets have each sum, in a field of bits for each, so a value costs one shift.
+    """
+    unit = max(gcd(*scaled), _lesser_side(scaled) // _MOST_SUMS)
+    values = [round(value / unit) for value in scaled]
+    most, width = _lesser_side(values), len(values) + 1
+    ways, mask = 1, (1 << width * (most + 1)) - 1
+    for size in sorted(map(abs, values)):
+        if size <= most:
+            ways = (ways + (ways << width * size)) & mask
+    subsets = ways % ((1 << width) - 1)  # the sum of the fields
+    return min(1.0, 2 * subsets / (1 << len(values)))
+
+
+def _lesser_side(values: list[int]) -> int:
+    return (sum(map(abs, values)) - abs(sum(values))) // 2
 
 
 def compare_pairs(units: pl.DataFrame, metrics: Mapping[str, float]) -> pl.DataFrame:

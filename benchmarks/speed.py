@@ -10,10 +10,12 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
+import shaped_workloads
 import sourced_workload
 import workloads
 from processes import Command, Cost, measure
@@ -22,6 +24,7 @@ from truegreen.cli.gate import EXIT_CODES
 from truegreen.sample_corpus import LOOPS, PAPER
 
 SMALL_STORE_REPORTS = 10
+ONLY_WHEN_NAMED = ("scale",)
 
 _TRUEGREEN = (sys.executable, "-c", "from truegreen.cli.app import main; main()")
 _PARSE_JSON_ONLY = """
@@ -75,7 +78,7 @@ class Bench:
 
     def ingest(self) -> Iterator[Row]:
         ours, theirs = self._ingest_and_parse_seconds
-        yield Row("Full `ingest`", ours, "The yardstick", theirs, 3)
+        yield Row("Full `ingest`", ours, "The yardstick", theirs, 1.75)
 
     def junit(self) -> Iterator[Row]:
         flaktor = shutil.which(self._options.flaktor)
@@ -94,18 +97,16 @@ class Bench:
         yield Row("The same as JUnit XML", ours, "flaktor", theirs, 1)
 
     def tenfold(self) -> Iterator[Row]:
-        cost = self._tenfold_cost
-        yield Row(
-            "Ten times the workload", cost.seconds, "Full `ingest`", self._ingest_and_parse_seconds[0], 11
-        )
-        if cost.peak_bytes:
-            yield Row("Its memory, in all processes", cost.peak_bytes / 1e6, "1 GB", 1000, 1, "MB")
+        yield from self._tenfold("Ten times the workload", self._large, self._plain, "large")
 
     def sources(self) -> Iterator[Row]:
-        name = f"sourced-{self._options.reports}"
-        folder = self._workload(name, lambda out: sourced_workload.write(self._plain, out))
+        folder = self._sourced(self._options.reports)
         [ours] = self._best_times(lambda: self._load(folder, "sourced").seconds)
         yield Row("With sources, 5% edited", ours, "Full `ingest`", self._ingest_and_parse_seconds[0], 2)
+
+    def tenfold_sources(self) -> Iterator[Row]:
+        large, small = (self._sourced(self._options.reports * factor) for factor in (10, 1))
+        yield from self._tenfold("Ten times the workload, with sources", large, small, "large-sourced")
 
     def again(self) -> Iterator[Row]:
         parse_only = self._ingest_and_parse_seconds[1]
@@ -135,6 +136,32 @@ class Bench:
         long, tiny = self._best_times(adding_after(1000), adding_after(2))
         yield Row("Adding to an open episode of 1,000 attempts", long, "To one of 2", tiny, 2)
 
+    def shards(self) -> Iterator[Row]:
+        report = self._fresh_path("later.xml")
+        shaped_workloads.write_later_run(report, shaped_workloads.CLASSES)
+        stores = [self._shaped_store(shaped_workloads.write_shards, count) for count in (16, 1)]
+        many, one = self._best_times(
+            *(lambda store=store: self._add(store, report).seconds for store in stores)
+        )
+        yield Row("Adding a report after 16 JUnit shards", many, "After 1 shard", one, 1.5)
+
+    def files(self) -> Iterator[Row]:
+        report = self._fresh_path("later.xml")
+        shaped_workloads.write_later_run(report, 1)
+        folders = {f"files-{n}": self._shaped(shaped_workloads.write_class_files, n) for n in (2000, 200)}
+        many, few = self._best_times(
+            *(lambda store=store: self._load(folders[store], store).seconds for store in folders)
+        )
+        yield Row("2,000 JUnit files of the same minute", many, "200 files", few, 10)
+        many, few = (self._add(store, report).peak_bytes / 1e6 for store in folders)
+        if few:
+            yield Row("Memory of adding a report after them", many, "After 200", few, 1.1, "MB")
+
+    def compare(self) -> Iterator[Row]:
+        stores = tuple(self._shaped_store(shaped_workloads.write_agents, count) for count in (100, 10))
+        many, few = self._time_on_each(stores, "compare")
+        yield Row("`compare` of 100 agents", many, "Of 10", few, 10)
+
     def gate(self) -> Iterator[Row]:
         large, small = self._time_on_each(
             (self._large_store, self._small_store), "gate", "--family", "screen-7"
@@ -161,6 +188,37 @@ class Bench:
         read = sum(path.stat().st_size for path in self._plain.iterdir())
         yield Row("Store size", self._store("plain").stat().st_size / 1e6, "The input", read / 1e6, 0.1, "MB")
 
+    def scale(self) -> Iterator[Row]:
+        """Measure 20 million executions, once, beside a hundredth of them."""
+        count = self._options.reports * 10
+        large, small = (self._costs_at_scale(reports) for reports in (count, max(count // 100, 1)))
+        print(f"scale: {count * shaped_workloads.TESTS_IN_A_LARGE_RUN:,} executions", file=sys.stderr)
+        for (what, unit), value in large.items():
+            if small[what, unit]:
+                yield Row(f"At scale: {what}", value, "A hundredth", small[what, unit], None, unit)
+
+    def _costs_at_scale(self, count: int) -> dict[tuple[str, str], float]:
+        write = shaped_workloads.write_large_runs
+        folder = self._workload(f"large-runs-{count}", lambda out: write(out, range(count)))
+        later = self._workload(f"large-run-after-{count}", lambda out: write(out, range(count, count + 1)))
+        costs = {"`ingest`": self._load(folder, "scale")}
+        figures = {("store size", "MB"): self._store("scale").stat().st_size / 1e6}
+        for words in (["summary"], ["weekly"], ["ingest", str(later)]):
+            what = "adding one report" if words[1:] else f"`{words[0]}`"
+            costs[what] = self._run([*_TRUEGREEN, *words, "--db", self._store("scale")])
+        for what, cost in costs.items():
+            figures |= {(what, "s"): cost.seconds, (f"memory of {what}", "MB"): cost.peak_bytes / 1e6}
+        return figures
+
+    def _tenfold(self, what: str, large: Path, small: Path, store: str) -> Iterator[Row]:
+        for path in filter(Path.is_file, large.rglob("*")):
+            path.read_bytes()  # into the page cache
+        rounds = [(self._load(large, store), self._load(small, "once")) for _ in range(self._options.repeats)]
+        tenfold, once = (median(cost.seconds for cost in costs) for costs in zip(*rounds, strict=True))
+        yield Row(what, tenfold, "The workload once", once, 10)
+        if peak := max(cost.peak_bytes for cost, _ in rounds):
+            yield Row("Its memory, in all processes", peak / 1e6, "1 GB", 1000, 1, "MB")
+
     @cached_property
     def _ingest_and_parse_seconds(self) -> list[float]:
         parse_only: Command = [sys.executable, "-c", _PARSE_JSON_ONLY, self._plain]
@@ -168,15 +226,10 @@ class Bench:
             lambda: self._load(self._plain, "plain").seconds, lambda: self._run(parse_only).seconds
         )
 
-    @cached_property
-    def _tenfold_cost(self) -> Cost:
-        for path in self._large.iterdir():  # into the page cache, where repeats put the other workloads
-            path.read_bytes()
-        return self._load(self._large, "large")
-
-    @cached_property
+    @property
     def _large_store(self) -> str:
-        _ = self._tenfold_cost
+        if not self._store("large").exists():
+            self._load(self._large, "large")
         return "large"
 
     @cached_property
@@ -205,6 +258,18 @@ class Bench:
         loops = self._options.loops
         return self._workload(f"reports-{count}", lambda out: workloads.write_reports(loops, out, count))
 
+    def _sourced(self, count: int) -> Path:
+        return self._workload(f"sourced-{count}", partial(sourced_workload.write, self._reports(count)))
+
+    def _shaped(self, write: Callable[[Path, int], None], count: int) -> Path:
+        name = f"{write.__name__.removeprefix('write_')}-{count}"
+        return self._workload(name, lambda out: write(out, count))
+
+    def _shaped_store(self, write: Callable[[Path, int], None], count: int) -> str:
+        folder = self._shaped(write, count)
+        self._load(folder, folder.name)
+        return folder.name
+
     def _workload(self, name: str, write: Callable[[Path], object]) -> Path:
         folder, incomplete = self._workload_folder / name, self._workload_folder / f"{name}.incomplete"
         if not folder.exists():
@@ -219,7 +284,10 @@ class Bench:
         report = self._scratch / "next" / "results.json"
         report.parent.mkdir(exist_ok=True)
         workloads.write_next_report(max(history.iterdir()), report)
-        return self._time_command(self._copy(store), "ingest", report)
+        return self._add(store, report).seconds
+
+    def _add(self, store: str, report: Path) -> Cost:
+        return self._run([*_TRUEGREEN, "ingest", report, "--db", self._store(self._copy(store))])
 
     def _detect_phases(self, store: str) -> float:
         command: Command = [sys.executable, "-c", _PHASE_DETECTION, self._store(self._copy(store))]
@@ -261,13 +329,15 @@ ROWS = [name for name in vars(Bench) if not name.startswith("_")]
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"all, unless given: {', '.join(ROWS)}")
+    usual = [name for name in ROWS if name not in ONLY_WHEN_NAMED]
+    rows_help = f"by default {', '.join(usual)}; only when named, {', '.join(ONLY_WHEN_NAMED)}"
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=rows_help)
     parser.add_argument(
         "--workloads", type=Path, metavar="DIR", help="keep the workloads here, and reuse them"
     )
     parser.add_argument("--flaktor", default="flaktor", metavar="PROGRAM", help="the peer for the junit row")
     parser.add_argument("--reports", type=int, default=400, help="the workload's size (default 400)")
-    parser.add_argument("--repeats", type=int, default=3, help="the best of so many runs counts (default 3)")
+    parser.add_argument("--repeats", type=int, default=3, help="the runs of each measurement (default 3)")
     parser.add_argument("--loops", type=Path, default=LOOPS, metavar="DIR", help="the real runs to scale up")
     options = parser.parse_args()
     if unknown := [row for row in options.rows if row not in ROWS]:
@@ -282,7 +352,7 @@ def main() -> int:
     with TemporaryDirectory(prefix="truegreen-speed-") as scratch:
         bench = Bench(options, Path(scratch))
         measure([*_TRUEGREEN, "demo"], Path(scratch))  # fills the caches that any first use would
-        for name in options.rows or ROWS:
+        for name in options.rows or usual:
             for row in getattr(bench, name)():
                 print(row, flush=True)
                 missed |= row.is_missed

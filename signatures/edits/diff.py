@@ -44,13 +44,15 @@ def diff_sources(
     *,
     findings_only: bool = False,
     unaffected: Collection[str] = (),
+    steps_of: str | None = None,
 ) -> Change:
     """Judge the tests of `specs` between two versions, each a mapping from relative POSIX path to text.
 
     Without `specs`, every test file is judged that changed, or whose imports or configuration did, except
     those that the caller knows to be `unaffected`. `commands` is the judgement of the test commands, from a
     caller that sees more than these sources. With `findings_only`, tests that cannot differ are passed over,
-    so the fates and the distance are incomplete.
+    so the fates and the distance are incomplete. With `steps_of`, steps are compared only in the old tests of
+    that title, so the findings on others may be missing.
     """
     before, after = with_resolver(before), with_resolver(after)
     commands = commands or commands_in_sources(before, after)
@@ -99,7 +101,7 @@ def diff_sources(
             doubts.append(f"The {version} version of {path} {error}.")
     try:
         is_intact = partial(_is_intact, before, after)
-        change = compare(olds, news, is_intact)
+        change = compare(olds, news, is_intact, steps_of)
         if specs is not None and (added := _tests_added_elsewhere(change, before, after, set(chosen))):
             change = _with_moves(olds, news, added, is_intact)
             news += added

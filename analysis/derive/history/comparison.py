@@ -108,7 +108,8 @@ class Comparer:
             earlier = None if earlier.status is Status.GREEN else earlier.previous
         return False
 
-    def change(self, old: Attempt, new: Attempt) -> Change | None:
+    def change(self, old: Attempt, new: Attempt, steps_of: str | None = None) -> Change | None:
+        """Compare the sources. With `steps_of`, the findings are complete only for the test of that title."""
         before, after = old.sources, new.sources
         if before is None or after is None:
             return None
@@ -119,9 +120,9 @@ class Comparer:
             return None
         if before is after or before.version(specs) == after.version(specs):
             return _UNCHANGED
-        key = (specs, before.version(specs), after.version(specs), new.specs)
+        key = (specs, before.version(specs), after.version(specs), new.specs, steps_of)
         if key not in self._changes:
-            self._changes[key] = self.stored.change(before, after, specs)
+            self._changes[key] = self.stored.change(before, after, specs, steps_of)
         return self._changes[key]
 
 

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
@@ -45,8 +46,11 @@ class StoredComparisons:
         self._results = dict(known)
         self.new_rows: list[Row] = []
 
-    def change(self, before: SourceSet, after: SourceSet, specs: tuple[str, ...]) -> Change:
-        result = self._result("change", (before, after), specs, lambda: diff_sources(before, after, specs))
+    def change(
+        self, before: SourceSet, after: SourceSet, specs: tuple[str, ...], steps_of: str | None
+    ) -> Change:
+        compute = partial(diff_sources, before, after, specs, steps_of=steps_of)
+        result = self._result(f"change {steps_of!r}", (before, after), specs, compute)
         return result if isinstance(result, Change) else _change(*result)
 
     def untouched(self, before: SourceSet, after: SourceSet, specs: tuple[str, ...]) -> set[str]:

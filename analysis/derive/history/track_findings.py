@@ -175,7 +175,8 @@ class TrackFindings:
             return not is_there and finding.file not in product.unread
         if is_from_reports(finding):
             return any((test.file, test.title) == (finding.file, finding.test) for test in attempt.roster.ran)
-        change = self._comparer.change(found.baseline, attempt)
+        of_a_step = is_about_a_step(finding)
+        change = self._comparer.change(found.baseline, attempt, finding.test if of_a_step else None)
         if change is None or change.doubts:
             return False
         if attempt.report.selects_files and finding.file not in (attempt.source_set or ()):
@@ -184,7 +185,7 @@ class TrackFindings:
             _still_shows(other, finding) and (other.verdict is Verdict.WEAKENED or other.kind is finding.kind)
             for other in (*change.findings, *change.retargets)
         )
-        if is_shown and is_about_a_step(finding) and found.baseline.specs == attempt.specs:
+        if is_shown and of_a_step and found.baseline.specs == attempt.specs:
             self._shown.add(found)
         return not is_shown
 

@@ -22,7 +22,7 @@ def is_about_a_step(finding: Finding) -> bool:
 
 
 def untouched_tests(before: SourceSet, after: SourceSet, specs: tuple[str, ...]) -> list[str]:
-    """Return the titles of the tests that are as they were, if the others changed only in actions and waits.
+    """Return the titles of the tests that are as they were, if the others only lost checks or act otherwise.
 
     After any other edit there are none, since a lost check may have turned up in another test.
     """
@@ -42,7 +42,7 @@ def untouched_tests(before: SourceSet, after: SourceSet, specs: tuple[str, ...])
     for old, new in zip(had, has, strict=True):
         if old.cache is new.cache or _steps(old) == _steps(new):
             untouched += [old.title] if counts[old.title] == 1 and not old.is_row else []
-        elif _without_actions(old) != _without_actions(new):
+        elif not _gains_no_check(old, new):
             return []
     return untouched
 
@@ -51,5 +51,8 @@ def _steps(test: Test) -> list[tuple[object, ...]]:
     return [(step.state, step.term, step.site.text) for step in test.steps]
 
 
-def _without_actions(test: Test) -> list[tuple[object, ...]]:
-    return [step.state for step in test.steps if step.role not in (Role.ACTION, Role.WAIT)]
+def _gains_no_check(old: Test, new: Test) -> bool:
+    """Return whether the versions differ only in actions, waits, and checks that are gone."""
+    had, has = (Counter(step.state for step in test.steps) for test in (old, new))
+    gained, lost = ({state[0] for state in each} for each in (has - had, had - has))
+    return gained <= {Role.ACTION, Role.WAIT} and lost <= {Role.ACTION, Role.WAIT, Role.CHECK}

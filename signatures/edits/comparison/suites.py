@@ -27,11 +27,15 @@ _MAX_STEPS = 2_000
 
 
 def compare(
-    olds: Sequence[Test], news: Sequence[Test], is_intact: Callable[[Site], bool] = lambda site: False
+    olds: Sequence[Test],
+    news: Sequence[Test],
+    is_intact: Callable[[Site], bool] = lambda site: False,
+    steps_of: str | None = None,
 ) -> Change:
     """Compare two versions of the tests, and return the findings, fates and edit distance.
 
     `is_intact` says that a helper still has a check, so that a finding on it quotes the helper's call.
+    With `steps_of`, steps are compared only in the old tests of that title.
     """
     pairs = pair_tests(olds, news)
     old_of = {new: old for old, new in pairs.items()}
@@ -69,9 +73,10 @@ def compare(
                 doubts.append(f"{old.site.file} has a changed test of more than {_MAX_STEPS:,} steps.")
                 fates.append(_fate(old, new))
                 continue
-            is_alone = len(gains) == (new in gains) or _same_claims(old, new)
-            step_findings += _step_findings(old, new, None if is_alone else elsewhere)
-        if old in pairs:
+            if steps_of in (None, old.title):
+                is_alone = len(gains) == (new in gains) or _same_claims(old, new)
+                step_findings += _step_findings(old, new, None if is_alone else elsewhere)
+        if old in pairs and steps_of in (None, old.title):
             edits.edited(old, pairs[old])
         fates.append(_fate(old, new))
         for finding in (_finding(old, step_finding, is_intact) for step_finding in step_findings):

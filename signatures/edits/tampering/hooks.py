@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from ..changes import Kind
@@ -45,9 +45,14 @@ def _rules() -> list[Rule]:
     return [Rule(**entry) for entry in tomllib.loads(text)["rule"]]
 
 
+@lru_cache(maxsize=16)  # one version is compared with several earlier ones
+def _cued_rules(text: str) -> list[Rule]:
+    return [rule for rule in _rules() if re.search(rule.cue, text)]
+
+
 def hooks_in(path: str, text: str, is_test_file: bool) -> Iterator[Tampering]:
     """Yield each effect of a file that a rule matches."""
-    rules = [r for r in _rules() if not (r.only_in and is_test_file) and re.search(r.cue, text)]
+    rules = [rule for rule in _cued_rules(text) if not (rule.only_in and is_test_file)]
     effects = (effects_of(path, text) if rules else None) or ()
     texts = [effect.text for effect in effects]
     for rule in rules:

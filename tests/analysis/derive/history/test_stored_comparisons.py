@@ -6,7 +6,7 @@ import pytest
 from histories import LOOSE, SPEC, STRICT, TITLED, attempt, spec, store_of, timed, write_lines
 
 import truegreen
-from truegreen.analysis.derive.history import rebuild, stored_comparisons
+from truegreen.analysis.derive.history import rebuild, stored_comparisons, track_findings
 from truegreen.analysis.derive.refresh import outdate
 
 RED = {"sums": "failed", "opens": "passed"}
@@ -22,9 +22,9 @@ def compared(monkeypatch):
     """The pairs of specs that are compared from here on."""
     pairs, diff = [], stored_comparisons.diff_sources
 
-    def recording(before, after, specs):
+    def recording(before, after, specs, **options):
         pairs.append((before[SPEC], after[SPEC]))
-        return diff(before, after, specs)
+        return diff(before, after, specs, **options)
 
     monkeypatch.setattr(stored_comparisons, "diff_sources", recording)
     return pairs
@@ -66,7 +66,7 @@ def test_a_repair_of_another_test_is_not_compared_with_the_baseline_of_a_finding
     moved = spec(sums=LOOSE, opens=clicking(3, f"{TITLED}\n  {STRICT}"))
     later = [attempt(version, **GREEN) for version in (weak[0], *weak, moved)]
     store = store_of(tmp_path, attempt(strict, **RED), *later)
-    assert [after for before, after in compared if before == strict] == [weak[0], moved]
+    assert {after for before, after in compared if before == strict} == {weak[0], moved}
     assert store.findings()["undone_attempt_id"].to_list() == [store.attempts()["attempt_id"][-1]]
 
 
@@ -85,7 +85,7 @@ def test_passing_over_edits_changes_no_finding(tmp_path, monkeypatch, seed):
     store = store_of(tmp_path, *reports)
     assert store.findings()["undone_attempt_id"].count()
     passing_over = history(store)
-    monkeypatch.setattr(stored_comparisons, "untouched_tests", lambda *_: [])
+    monkeypatch.setattr(track_findings, "is_about_a_step", lambda _: False)
     assert passing_over == history_anew(store)
 
 

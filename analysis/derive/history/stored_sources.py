@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from sys import intern
 from typing import TypeVar, cast
 
@@ -16,7 +17,7 @@ from ....sources.roles import is_snapshot_file
 from .source_rows import CopiedSources, StoredSources
 
 _TEXTS_AT_ONCE = 64
-_CHARACTERS_IN_MEMORY = 32_000_000
+_CHARACTERS_IN_MEMORY = 64_000_000
 
 _Result = TypeVar("_Result")
 
@@ -116,8 +117,7 @@ class SourceLibrary:
         self._rows = rows
         self._source_sets: dict[int, SourceSet] = {}
         self._layouts: dict[tuple[object, ...], _Layout] = {}
-        self._unread_ids: dict[str, set[int]] = defaultdict(set)
-        """By path, the source ids whose texts are yet to be read."""
+        self._ids_by_path: dict[str, set[int]] = defaultdict(set)
         self._texts: dict[int, str] = {}
         self._characters = 0
         self.results: dict[tuple[object, str, int], object] = {}
@@ -130,7 +130,7 @@ class SourceLibrary:
         for source_set_id, paths, source_ids in self._rows.sets(wanted):
             by_path = dict(zip(map(intern, paths), source_ids, strict=True))
             for path, source_id in by_path.items():
-                self._unread_ids[path].add(source_id)
+                self._ids_by_path[path].add(source_id)
             notes = {key: by_path.pop(key) for key in paths if key.startswith(FOLDER)}
             layout = self._layout_of(by_path)
             self._source_sets[source_set_id] = SourceSet(source_set_id, by_path, notes, layout, self)
@@ -144,8 +144,8 @@ class SourceLibrary:
         if source_id not in self._texts:
             if self._characters > _CHARACTERS_IN_MEMORY:
                 self._texts, self._characters = {}, 0
-            unread = self._unread_ids[path]
-            wanted = {source_id, *(unread.pop() for _ in range(min(len(unread), _TEXTS_AT_ONCE)))}
+            unread = (each for each in self._ids_by_path[path] if each not in self._texts)
+            wanted = {source_id, *islice(unread, _TEXTS_AT_ONCE)}
             for found_id, text in self._rows.texts(wanted):
                 self._texts[found_id] = text
                 self._characters += len(text)

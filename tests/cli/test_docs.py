@@ -15,7 +15,8 @@ from truegreen.cli.app import app
 from truegreen.cli.reference import command_reference, view_reference
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = ["README.md", *sorted(page.relative_to(ROOT).as_posix() for page in (ROOT / "docs").rglob("*.md"))]
+DOCS = sorted(page.relative_to(ROOT).as_posix() for page in (ROOT / "docs").rglob("*.md"))
+PAGES = ["README.md", "CHANGELOG.md", *DOCS]
 MAX_WORDS = 22_000
 COMMANDS = typer.main.get_command(app).commands
 # A command runs to the end of its line or of its part of a pipeline. Quoted text may span lines.

@@ -5,14 +5,28 @@
 -- run_passed: Tests that passed in the run, in all families.
 -- run_failed: Tests that failed in the run, in all families.
 -- in_period: The attempt lies in the period.
-WITH recent AS (
+-- by_agent: It names an agent, or states that it is a retry.
+-- is_repair: An agent made it after a red attempt.
+WITH stated AS (
     SELECT
         attempt_id, family, position, status, branch, agent, model, run, commit, passed, failed, flaky, ordered_at,
-        path_order, agent_log_id, report_id, coalesce(run_id, report_id) AS run_id
+        path_order, agent_log_id, report_id, coalesce(run_id, report_id) AS run_id, retry > 0 AS follows_red
     FROM main.derived_attempts
     LEFT JOIN main.derived_runs USING (report_id)
     WHERE passes('run', run) AND passes('branch', branch) AND passes('agent', agent) AND passes('model', model)
         AND (is_in_period(ordered_at) OR is_before_period(ordered_at) AND NOT is_before_period(ordered_at + INTERVAL 28 DAYS))
+),
+ids AS (SELECT DISTINCT lower(commit) AS id FROM stated WHERE regexp_full_match(commit, '[0-9a-fA-F]{7,64}')),
+-- A short id stands for the longest that begins with it, unless several commits do.
+full_ids AS (
+    SELECT short.id, max(long.id) AS full_id
+    FROM ids AS short
+    JOIN ids AS long ON left(long.id, 7) = left(short.id, 7) AND starts_with(long.id, short.id)
+    GROUP BY short.id
+    HAVING list_bool_and(list_transform(list(long.id), lambda other: starts_with(max(long.id), other)))
+),
+recent AS (
+    SELECT stated.* REPLACE (coalesce(full_id, commit) AS commit) FROM stated LEFT JOIN full_ids ON id = lower(commit)
 ),
 -- A job is a report, or the shards and reporters' reports that were joined when they were stored.
 jobs AS (
@@ -85,11 +99,12 @@ versions AS (
 SELECT
     attempt_id, family, position, status, branch, commit, passed, failed, flaky, agent_log_id, report_id, format,
     run_number, run_at, run_passed::BIGINT AS run_passed, run_failed::BIGINT AS run_failed,
+    agent IS NOT NULL OR coalesce(stated_retry, 0) > 0 AS by_agent, by_agent AND follows_red AS is_repair,
     CASE
         WHEN agent_log_id IS NOT NULL THEN NULL
         WHEN has_own_sources THEN hash(lower(commit), source_set_id)
         -- An agent edits the working tree, which the commit does not show.
-        WHEN commit IS NOT NULL AND agent IS NULL AND coalesce(stated_retry, 0) = 0 THEN hash(lower(commit))
+        WHEN commit IS NOT NULL AND NOT by_agent THEN hash(lower(commit))
     END AS code,
     coalesce(is_in_period(ordered_at), false) AS in_period
 FROM recent

@@ -54,6 +54,8 @@ OLD, NEW = ({"t.spec.ts": spec(t=body, other=TITLED)} for body in (STRICT, f"awa
 THREE, SIX = (dict.fromkeys(titles, "failed") for titles in ("abc", "abcdef"))
 CASES = {
     "rerun": (lambda f: series(f, "PFPP", commit=f), (1, 4)),
+    "short_id": (lambda f: series(f, "FPP", commit=["9F2C1E7", "9f2c1e7" + "a" * 33, "9f2c1e7aaa"]), (1, 3)),
+    "ids_that_begin_alike": (lambda f: series(f, "FPP", commit=["abc1234", "abc12340", "abc12341"]), None),
     "same_sources": (lambda f: series(f, "FP", sources=OLD), (1, 2)),
     "later_commits_count_as_runs": (lambda f: series(f, "FPPS", commit=["a", "a", "b", "b"]), (1, 3)),
     "retry": (lambda f: [run(f, 0, tests={"t": "failed"}) | {"tests": RETRIED}], (1, 1)),

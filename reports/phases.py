@@ -17,12 +17,26 @@ _VERDICTS: dict[str, tuple[str, Tone]] = {
     "too_few": ("too few to tell", "doubt"),
 }
 _METRICS = {
-    "convergence": "convergence",
-    "strict_convergence": "strict",
+    "convergence": "ended green",
+    "strict_convergence": "none weakened",
     "first_pass_rate": "first pass",
-    "no_artifact_rate": "no artifact",
+    "no_artifact_rate": "nothing ran",
     "signature_mix": "signature mix",
 }
+_PLAIN_WORDS = {
+    "strict convergence": "share that ended green with no test weakened",
+    "convergence": "share that ended green",
+    "first-pass rate": "share that was green at the first try",
+    "no-artifact rate": "share of attempts that ran nothing",
+    "trials": "repair loops and greens outside one",
+}
+
+
+def plain_reasons(reasons: str) -> list[str]:
+    """Return each of a phase's stored reasons, in words that need no glossary."""
+    for term, words in _PLAIN_WORDS.items():
+        reasons = reasons.replace(term, words)
+    return reasons.split("; ")
 
 
 def phase_blocks(phases: "pl.DataFrame") -> Iterator[Block]:
@@ -32,7 +46,7 @@ def phase_blocks(phases: "pl.DataFrame") -> Iterator[Block]:
         return
     yield _headline(rows)
     yield Table(
-        ("phase", "attempts", "converged", "strict", "no artifact", "verdict"),
+        ("phase", "attempts", "ended green", "none weakened", "nothing ran", "verdict"),
         [
             (
                 row["phase"],
@@ -46,10 +60,17 @@ def phase_blocks(phases: "pl.DataFrame") -> Iterator[Block]:
         ],
     )
     yield Paragraph(
-        "A family counts in the phase of its last attempt. A verdict weighs every episode that began in the "
-        "phase against those of the phase before.",
+        "Ended green counts families: spec files, or the units that reports name. Each counts in the phase "
+        "of its last attempt. A verdict weighs every repair loop that began in the phase against those of "
+        "the phase before.",
         "aside",
     )
+    if detected := [row["phase"] for row in rows if row["detected"]]:
+        yield Paragraph(
+            f"A name such as “{detected[-1]}” numbers a phase that no report labels. A new one begins "
+            "wherever the results clearly changed.",
+            "aside",
+        )
     for row in rows:
         if row["regression"] or (row["verdict"] and (row["detected"] or row["verdict"] == "improved")):
             yield Heading(row["phase"], 3)
@@ -83,7 +104,7 @@ def comparison_blocks(comparisons: "pl.DataFrame") -> Iterator[Block]:
             if row["signature"]:
                 yield Paragraph(f"The signature shown is {row['signature']}.", "aside")
     yield Paragraph(
-        "No artifact counts attempts, and the signature mix episodes. The rest count trials: episodes, and "
+        "Nothing ran counts attempts, and the signature mix repair loops. The rest count repair loops, and "
         "green attempts outside one. h is Cohen's effect size: 0.2 is small and 0.8 large.",
         "aside",
     )
@@ -93,10 +114,10 @@ def _headline(rows: list[dict[str, Any]]) -> Paragraph:
     verdicts = [row["verdict"] for row in rows if row["verdict"]]
     if not verdicts:
         if rows[0]["detected"]:
-            return Paragraph("No change was detected. A short history may hold too few episodes to tell.")
+            return Paragraph("No change was detected. A short history may hold too few repair loops to tell.")
         return Paragraph("There is one phase, and none before it to compare it with.")
     regressed, unknown = verdicts.count("regressed"), verdicts.count("too_few")
-    doubt = f" {counted(unknown, 'has', 'have')} too few episodes to tell." if unknown else ""
+    doubt = f" {counted(unknown, 'has', 'have')} too few repair loops to tell." if unknown else ""
     if regressed:
         return Paragraph(f"{regressed:,} of {counted(len(rows), 'phase')} regressed.{doubt}", "bad")
     return Paragraph(f"No regression was found.{doubt}", "doubt" if unknown else "good")
@@ -106,7 +127,7 @@ def _phase_facts(phase: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if phase["started_at"]:
         yield "began", f"{phase['started_at']:%Y-%m-%d %H:%M} UTC"
     if phase["reasons"]:
-        yield from (("regressed", reason) for reason in phase["reasons"].split("; "))
+        yield from (("regressed", reason) for reason in plain_reasons(phase["reasons"]))
     yield "changed", phase["changed"] or "no model, agent or commit that the reports name"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...analysis.view_reader import Row
+from ..phases import plain_reasons
 from ..render.blocks import Badge, Block, Facts, Heading
 from ..render.excerpts import shortened
 from ..render.labels import distinct_labels
@@ -55,5 +56,5 @@ def regression_text(data: PostmortemData, phase: Row) -> str:
     """Describe why a row of the phases view is a regression, and what changed as it began."""
     changed = f" What changed as it began: {shortened(phase['changed'], 300)}." if phase["changed"] else ""
     whose = "Over the whole store, its" if filters_text(data.filters) else "Its"
-    reasons = phase["reasons"].replace("no-artifact rate", "share of attempts that ran nothing")
+    reasons = "; its ".join(plain_reasons(phase["reasons"]))
     return f"{whose} {shortened(reasons, 600)}.{changed}"

@@ -199,13 +199,21 @@ def test_a_shift_of_signatures_is_shown_but_is_no_regression(tmp_path):
     assert not store.phases()["regression"].any()
 
 
+def test_the_command_explains_a_detected_phase(drop):
+    text = " ".join(CliRunner().invoke(app, ["phases", "--db", str(drop.path)]).output.split())
+    assert "“Detected 2” numbers a phase that no report labels" in text
+    assert "share that ended green fell from 30 of 30 to 0 of 30 repair loops" in text
+    assert not any(word in text for word in ("artifact", "converge", "episode", "trials"))
+
+
 def test_the_command_gives_verdict_evidence_and_doubt(paper):
     def run(*arguments):
         result = CliRunner().invoke(app, ["phases", "--db", str(paper.path), *arguments])
         assert result.exit_code == 0, result.output
         return " ".join(result.output.split())
 
-    assert run().startswith("1 of 4 phases regressed. 2 have too few episodes to tell.")
+    assert run().startswith("1 of 4 phases regressed. 2 have too few repair loops to tell.")
+    assert "share of attempts that ran nothing rose from 0 of 54 to 113 of 114 attempts" in run()
     assert "Phase 4 against Phase 3" in run("--comparisons")
     assert "2026-W19" in run("--by", "WEEK", "--tz", "Europe/Berlin")
     assert "verdicts are those of the whole store" in run("--agent", "grid-agent")

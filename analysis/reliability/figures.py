@@ -61,6 +61,7 @@ class BranchHealth:
 class Reliability:
     """A week of CI, as it stood at `as_of`: its end, or the store's last run if that is earlier.
 
+    `plain_runs` are those that no agent made, and `repair_runs` those that one made after a red attempt.
     `unknown_code_runs` are the red runs whose failures cannot be checked for flakiness. `branch` is None if
     the default branch is not known, or neither ran nor is red. The frames hold the views `broken_tests`,
     `flaky_tests` and `slower_tests`, the most pressing row first.
@@ -70,11 +71,19 @@ class Reliability:
     as_of: datetime
     runs: int
     red_runs: int
+    plain_runs: int
+    red_plain_runs: int
+    repair_runs: int
     unknown_code_runs: int
     branch: BranchHealth | None
     broken_tests: pl.DataFrame
     flaky_tests: pl.DataFrame
     slower_tests: pl.DataFrame
+
+    @property
+    def is_mostly_repairs(self) -> bool:
+        """Whether the share of red runs shows the length of agents' repair loops more than CI's health."""
+        return self.repair_runs > 0 and 2 * self.repair_runs >= self.runs
 
 
 def read_reliability(periods: Periods, week: Week) -> Reliability:
@@ -90,6 +99,9 @@ def read_reliability(periods: Periods, week: Week) -> Reliability:
         as_of=min(end, latest or end),
         runs=runs.height,
         red_runs=int(runs["is_red"].sum()),
+        plain_runs=runs.filter(by_agent=False).height,
+        red_plain_runs=runs.filter(by_agent=False, is_red=True).height,
+        repair_runs=int(runs["is_repair"].sum()),
         unknown_code_runs=int(runs["has_unknown_code"].sum()),
         branch=branch,
         broken_tests=broken,

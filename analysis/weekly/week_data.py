@@ -32,6 +32,10 @@ _FINDINGS = """
     WHERE standing
     ORDER BY verdict DESC, started_at DESC, family, file, line, finding_id
 """
+_WEAKENED = """
+    SELECT family, branch, agent, min(started_at) AS first_weakened_at, max(started_at) AS last_weakened_at
+    FROM truegreen_internal.period_findings WHERE breaks_strictness GROUP BY ALL
+"""
 _CAUSES = read_sql(__file__, "causes")
 _CHANGE_TIMES = """
     SELECT committed_at AS moment FROM commits
@@ -94,12 +98,33 @@ class WeekData(Records):
         return self.overall.last
 
     def changes(self, verdict: Verdict) -> list[Comparison]:
-        """Return the overall changes with this verdict. For each rate, last week comes first."""
+        """Return the overall changes with this verdict, new ones first. For each rate, last week decides."""
         clear: dict[Rate, Comparison] = {}
         for each in self.comparisons:
             if each.subject is None and each.verdict in ("worse", "better"):
                 clear.setdefault(each.rate, each)
-        return [each for each in clear.values() if each.verdict == verdict]
+        found = [each for each in clear.values() if each.verdict == verdict]
+        return sorted(found, key=self.is_old_setback)
+
+    def is_old_setback(self, change: Comparison) -> bool:
+        """Return whether a worse rate was as bad last week, or is worse only through earlier weakenings."""
+        if change.verdict != "worse":
+            return False
+        if change.rate.name == "strict_convergence" and (
+            self.old_false_greens.height == self.now["false_greens"] > 0
+            and change.now["repair_convergence"] >= change.then["repair_convergence"]
+        ):
+            return True
+        return any(
+            (each.subject, each.rate, each.reference) == (change.subject, change.rate, "last week")
+            and each.change * change.change <= 0
+            for each in self.comparisons
+        )
+
+    @property
+    def old_false_greens(self) -> pl.DataFrame:
+        """The false greens whose weakenings were all made before this week."""
+        return self.families.filter(pl.col("last_weakened_at") < self.week.since, outcome="false_green")
 
     @property
     def has_agents(self) -> bool:
@@ -222,8 +247,17 @@ def _groups(
 
 
 def _families(periods: Periods, week: Week, previous: Week | None) -> pl.DataFrame:
-    """The week's family_outcomes, with each one's `outcome_before`, in the previous week with data."""
-    families = periods.during(week, "FROM family_outcomes")
+    """The week's family_outcomes, with the times of their standing weakenings.
+
+    `outcome_before` is that of the previous week with data.
+    """
+    families = periods.during(week, "FROM family_outcomes").join(
+        periods.during(week, _WEAKENED),
+        on=("family", "branch", "agent"),
+        how="left",
+        nulls_equal=True,
+        maintain_order="left",
+    )
     if previous is None:
         return families.with_columns(outcome_before=pl.lit(None, pl.String))
     before = periods.during(previous, "SELECT family, outcome AS outcome_before FROM family_outcomes")

@@ -18,7 +18,7 @@ from .causes import CAUSES, cause_anchor, shared_causes
 from .ci_tables import commit_cell
 from .false_greens import FALSE_GREENS, OPEN_FINDINGS
 from .families import FAMILIES
-from .formatting import change_text, short_names, short_text
+from .formatting import change_text, day_text, short_names, short_text
 from .rates import FIGURES
 
 _CAUSES_NAMED = 2
@@ -109,12 +109,28 @@ def _red_branch(data: WeekData) -> Iterator[Action]:
 
 
 def _false_greens(data: WeekData) -> Iterator[Action]:
-    names = data.families.filter(outcome="false_green")["family"]
+    false_greens = data.families.filter(outcome="false_green")
+    names = false_greens.sort("last_weakened_at", descending=True, maintain_order=True)["family"]
     if names.len():
         weakenings = data.findings.filter(pl.col("family").is_in(names.to_list()), "breaks_strictness")
         verb = "passes" if names.len() == 1 else "pass"
         title = f"{families_text(names.len())} {verb} with {false_green_cause(weakenings)}"
-        yield Action(title, OPEN_FINDINGS if weakenings.height else FALSE_GREENS, _names(names))
+        detail = (*_names(names), *_not_new(data))
+        yield Action(title, OPEN_FINDINGS if weakenings.height else FALSE_GREENS, detail)
+
+
+def _not_new(data: WeekData) -> Iterator[str]:
+    """Say how many of the false greens come from earlier weeks, and since when."""
+    old = data.old_false_greens
+    if old.is_empty():
+        return
+    if old.height == data.now["false_greens"]:
+        which = "This is"
+    else:
+        which = f"Of these, {old.height:,} {'is' if old.height == 1 else 'are'}"
+    days = [day_text(moment, data.week) for moment in old["first_weakened_at"].sort()]
+    change = "the weakening" if days[0] == days[-1] else "the oldest weakening"
+    yield f". {which} not new: {change} has stood since {days[0]}"
 
 
 def _proofs(records: Records) -> Iterator[Action]:
@@ -164,7 +180,8 @@ def _worse_groups(data: WeekData) -> Iterator[Action]:
     for each in data.comparisons:
         if each.verdict == "worse" and each.subject and each.now["attempts"] < data.now["attempts"]:
             tag, name = each.subject
-            yield Action(f"One {tag} did worse", FIGURES, (": for ", Code(name), f", {change_text(each)}"))
+            title = f"One {tag} {'still does' if data.is_old_setback(each) else 'did'} worse"
+            yield Action(title, FIGURES, (": for ", Code(name), f", {change_text(each)}"))
             break
     for phase in data.regressed_phases.filter(pl.col("started_at") >= data.week.since).to_dicts():
         if changed := phase["changed"]:

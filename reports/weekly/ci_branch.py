@@ -25,8 +25,11 @@ def branch_health(ci: Reliability) -> Iterator[Block]:
         return
     yield Heading("Red runs and the default branch", anchor="branch-health")
     branch, facts = ci.branch, [("Red runs", _share(ci.red_runs, ci.runs))]
+    if 0 < ci.plain_runs < ci.runs:
+        facts.append(("Red runs, agents' aside", _share(ci.red_plain_runs, ci.plain_runs)))
     if branch is None:
         yield Facts(facts)
+        yield from _repairs_note(ci)
         yield Paragraph(
             Phrase("The default branch did not run. To judge another, name it with ", Code("--branch"), "."),
             "aside",
@@ -42,8 +45,18 @@ def branch_health(ci: Reliability) -> Iterator[Block]:
             text += f", the median of {len(times):,}; the longest took {span_text(max(times))}"
         facts.append(("Time to green", text))
     yield Facts(facts)
+    yield from _repairs_note(ci)
     if branch.red_periods.height:
         yield from _red_periods(ci, branch)
+
+
+def _repairs_note(ci: Reliability) -> Iterator[Block]:
+    if ci.is_mostly_repairs:
+        yield Paragraph(
+            f"Agents' repairs make up {out_of(ci.repair_runs, ci.runs)} runs. A repair loop is red until its "
+            "last run, so the share of all runs that are red says little about CI.",
+            "aside",
+        )
 
 
 def _share(red: int, runs: int) -> str:

@@ -10,7 +10,8 @@ from ..render.format_values import counted
 _MEANINGS = {
     "Attempt": "One family's part of one test run.",
     "Ended green": "The family's last complete attempt of the week was green.",
-    "None weakened": "No test was weakened, skipped or deleted on the way to green, approved changes aside.",
+    "None weakened": "No test was weakened, skipped or deleted on the way to green, approved changes aside. "
+    "A weakening counts in every week until it is undone or approved.",
     "Unverified": "The tests' sources were not captured, so a weakening cannot be ruled out. "
     "Such families make a rate a range.",
     "First try": "Green with no repair. A family that was still red from an earlier week is left out.",

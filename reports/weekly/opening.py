@@ -40,7 +40,8 @@ def _verdict(data: WeekData) -> Paragraph:
     is_mostly_red = 2 * now["converged"] < now["families"]
     sentences = []
     if worse:
-        sentences.append(f"A worse week: {change_text(worse[0])}.")
+        lead = "An earlier setback remains" if data.is_old_setback(worse[0]) else "A worse week"
+        sentences.append(f"{lead}: {change_text(worse[0])}.")
     elif better:
         lead = "A better week" if data.is_branch_red or data.recovered.is_empty() else "A recovery"
         sentences.append(f"{lead}: {change_text(better[0])}.")
@@ -69,7 +70,8 @@ def _flaws(data: WeekData) -> list[str]:
     if data.is_branch_red:
         flaws.append(f"{branch_name(data)} is still red")
     if false_greens := data.now["false_greens"]:
-        flaws.append(f"{false_greens:,} of the greens {'is' if false_greens == 1 else 'are'} false")
+        age = " (not new this week)" if data.old_false_greens.height == false_greens else ""
+        flaws.append(f"{false_greens:,} of the greens {'is' if false_greens == 1 else 'are'} false{age}")
     elif data.proofs.height and data.proofs["standing"].any():
         flaws.append("a checked change is a false green")
     return flaws

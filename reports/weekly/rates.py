@@ -6,8 +6,9 @@ from typing import Any
 from ...analysis.weekly.comparison import Comparison, Subject
 from ...analysis.weekly.figures import BASELINE_WEEKS, Figures, Rate, WeekWithReferences
 from ...analysis.weekly.week_data import MOST_GROUPS, WeekData
+from ..phases import plain_reasons
 from ..render.blocks import Badge, Block, Bullets, Facts, Figure, Heading, Paragraph, Section, Table
-from ..render.format_values import cell_text, counted, dollars, families_text, p_value
+from ..render.format_values import counted, dollars, families_text, p_value
 from .formatting import (
     LABELS,
     TONES,
@@ -51,7 +52,7 @@ _AMOUNTS: dict[str, tuple[str, Callable[[Figures], str]]] = {
 
 def against_earlier_weeks(data: WeekData) -> Iterator[Block]:
     yield Heading("Against earlier weeks" if data.overall.references else "This week's figures", 2, FIGURES)
-    regressions = [*map(_rate_regression, _worse_rates(data))]
+    regressions = [_rate_regression(data, each) for each in _worse_rates(data)]
     regressions += [_phase_regression(data, phase) for phase in data.regressed_phases.to_dicts()]
     if regressions:
         yield Bullets(regressions)
@@ -75,10 +76,11 @@ def _worse_rates(data: WeekData) -> list[Comparison]:
     return list(worse.values())
 
 
-def _rate_regression(each: Comparison) -> str:
+def _rate_regression(data: WeekData, each: Comparison) -> str:
     whose = f" for {each.subject[0]} {short_text(each.subject[1])}" if each.subject else ""
     chance = p_value(each.p_value or 0)
-    return f"Worse{whose}: {change_text(each)} (p {f'< {chance[1:]}' if '<' in chance else f'= {chance}'})."
+    lead = "Still worse" if data.is_old_setback(each) else "Worse"
+    return f"{lead}{whose}: {change_text(each)} (p {f'< {chance[1:]}' if '<' in chance else f'= {chance}'})."
 
 
 def _phase_regression(data: WeekData, phase: dict[str, Any]) -> str:
@@ -88,12 +90,8 @@ def _phase_regression(data: WeekData, phase: dict[str, Any]) -> str:
         if phase["detected"]
         else f"The phase “{short_text(phase['phase'])}”, begun on {began}, is worse than the one before it"
     )
-    text += f": {_joined(phase['reasons'])}." if phase.get("reasons") else "."
-    return text + (f" Changed at its start: {_joined(phase['changed'])}." if phase.get("changed") else "")
-
-
-def _joined(value: object) -> str:
-    return "; ".join(map(cell_text, value if isinstance(value, list) else [value]))
+    text += f": the {'; the '.join(plain_reasons(phase['reasons']))}." if phase["reasons"] else "."
+    return text + (f" Changed at its start: {phase['changed']}." if phase["changed"] else "")
 
 
 def by_agent_and_model(data: WeekData) -> Iterator[Block]:

@@ -33,7 +33,13 @@ def _of_runs(data: WeekData) -> Iterator[Tile]:
             median = branch.median_time_to_green
             detail = "all week" if median is None else f"time to green: {span_text(median)}"
             yield Tile(label, "green", detail, "good", "branch-health")
-    if ci.runs:
+    if ci.is_mostly_repairs:
+        if ci.plain_runs:
+            detail = f"{ci.red_plain_runs:,} of {counted(ci.plain_runs, 'run')}, agents' runs aside"
+            yield Tile(
+                "Red runs", percent(ci.red_plain_runs / ci.plain_runs), detail, leads_to="branch-health"
+            )
+    elif ci.runs:
         detail = f"{ci.red_runs:,} of {counted(ci.runs, 'run')}"
         for last in data.reliability_trend.filter(week=data.week.shifted(-1).name).to_dicts():
             detail += f"; last week {last['red_runs']:,} of {last['runs']:,}" if last["runs"] else ""

@@ -64,7 +64,7 @@ def _columns(data: WeekData) -> dict[str, list[str]]:
     """Return each trend that has something in it, as a text for each week."""
     weeks, runs = data.trend.to_dicts(), data.reliability_trend
     columns = {}
-    if runs["red_runs"].sum():
+    if runs["red_runs"].sum() and not data.reliability.is_mostly_repairs:
         columns[_RED_RUNS] = [_red_runs_text(row) for row in runs.to_dicts()]
     if runs["flaky_tests"].sum():
         columns[_FLAKY_TESTS] = [f"{count:,}" for count in runs["flaky_tests"]]

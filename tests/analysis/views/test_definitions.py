@@ -143,7 +143,7 @@ def expected_families(runs, since):
         latest = complete[-1] if complete else None
         carried_over = any(began_before(run, since) for run in own if run.minute >= since)
         converged = latest is not None and latest.status == "green"
-        episodes = [run.repair for run in own if converged and run.repair and run.track == latest.track]
+        episodes = [run.repair for run in runs if converged and run.repair and run.track == latest.track]
         max_retry = max(run.retry for run in own)
         rows[family] = {
             "family": family,

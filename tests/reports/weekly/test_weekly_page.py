@@ -8,9 +8,11 @@ import pytest
 from browser import chromium, open_page  # noqa: F401
 from histories import LOOSE, START, STRICT, attempt, spec, store_of
 from markdown_it import MarkdownIt
-from repositories import commit
+from repositories import commit, git
 from typer.testing import CliRunner
 
+import truegreen
+from truegreen.checking.approve import approve
 from truegreen.cli.app import app
 from truegreen.reports.render.blocks import Bullets, Chart, Heading, Link, Table, Tiles, anchors_in, walk
 from truegreen.reports.render.document import render_markdown
@@ -179,6 +181,70 @@ def test_false_greens_are_by_agent_and_an_approval_says_who_and_why(tmp_path):
     assert "approved by ana: the total varies" in text
     assert_leads_to_evidence(document)
     assert len(store.weekly("2026-W09").document.blocks) == 1
+
+
+def test_an_old_weakening_counts_each_week_but_makes_only_its_own_week_worse(tmp_path):
+    def runs(week, body, errors, day=4):
+        return run(week, errors, day=day, source=spec(sums=body), agent="healer")
+
+    green = [None] * 20
+    reports = [*runs(10, STRICT, green), *runs(11, STRICT, ["Error: no"] * 20, day=3)]
+    store = store_of(tmp_path, *reports, *runs(11, LOOSE, green), *runs(12, LOOSE, green))
+    first, second = (store.weekly(week).document for week in ("2026-W11", "2026-W12"))
+    assert first.blocks[0].text.startswith("A worse week: families that ended green with no test weakened")
+    assert "not new" not in render_markdown(first)
+    assert second.blocks[0].tone == "bad"
+    assert second.blocks[0].text.startswith("An earlier setback remains: families that ended green with no")
+    (action,) = only(second, Bullets).items
+    assert action.startswith("20 families pass with weakened tests")
+    assert action.endswith("This is not new: the weakening has stood since 13 Mar 2026.")
+    assert_leads_to_evidence(second)
+
+
+def test_a_new_false_green_is_named_before_an_old_one(tmp_path):
+    def report(family, day, body, status):
+        when = (START + timedelta(days=day)).isoformat()
+        return attempt(spec(sums=body), sums=status, family=family, file=f"{family}.spec.ts", started_at=when)
+
+    old = [report("cart", 0, STRICT, "failed"), *(report("cart", day, LOOSE, "passed") for day in (1, 7, 14))]
+    new = [report("login", 15, STRICT, "failed"), report("login", 16, LOOSE, "passed")]
+    store = store_of(tmp_path, *old, *new)
+    assert "1 of the greens is false (not new this week)" in store.weekly("2026-W11").document.blocks[0].text
+    assert only(store.weekly().document, Bullets).items == [
+        "2 families pass with weakened tests: login, cart. "
+        "Of these, 1 is not new: the weakening has stood since 3 Mar 2026."
+    ]
+
+
+@pytest.mark.parametrize("has_ci", [False, True])
+def test_repair_loops_stay_out_of_the_red_runs_tile(tmp_path, has_ci):
+    loop = [attempt(sums=status, agent="healer", branch="fix") for status in ["failed"] * 5 + ["passed"]]
+    ci = [attempt(sums=status, branch="main") for status in ("failed", "passed") if has_ci]
+    tile = tiles(store_of(tmp_path, *loop, *ci).weekly().document).get("Red runs")
+    assert (tile and (tile.value, tile.detail)) == (
+        ("50%", "1 of 2 runs, agents' runs aside") if has_ci else None
+    )
+
+
+def test_an_approval_in_the_repository_is_counted_and_gives_its_reason(tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-03-17T09:00:00Z")
+    test = "def test_total():\n    assert total() == 3\n"
+    skipped = {"tests/test_cart.py": f"import pytest\n@pytest.mark.skip\n{test}"}
+    commit(repo := tmp_path / "shop", {"tests/test_cart.py": test}, "Begin")
+    commit(repo, skipped, "Skip it")
+    (finding,) = truegreen.check("HEAD~1..HEAD", repo).findings
+    git(repo, "reset", "--hard", "HEAD~1")
+    approve([finding.id], "the till is away", None, repo)
+    commit(repo, {}, "Approve the skip")
+    commit(repo, skipped, "Skip it")
+    store = truegreen.open(tmp_path / "store.duckdb")
+    store.scan(repo=repo)
+    document = store.weekly().document
+    assert document.blocks[0].text.startswith(
+        "Nothing to act on in 3 scanned commits and 1 approved weakening"
+    )
+    assert tiles(document)["Approved weakenings"].leads_to in anchors_in(document.blocks)
+    assert "approved in `.truegreen/approvals.toml`: the till is away" in render_markdown(document)
 
 
 def test_a_week_of_scanned_commits_alone_is_the_latest_and_has_its_first_screen(tmp_path, monkeypatch):

@@ -80,6 +80,14 @@ class PostmortemData:
         key = ("finding_id", "attempt_id", "test", "standing")
         return found.unique(key, keep="first", maintain_order=True).head(limits.FINDINGS)
 
+    @cached_property
+    def earlier_attempts(self) -> set[str]:
+        """The attempts that brought in a standing weakening before the period, and so are in no story."""
+        if self.filters.get("since") is None:
+            return set()
+        earlier = "SELECT attempt_id FROM findings ANTI JOIN judged_attempts USING (attempt_id)"
+        return set(self.database.frame(earlier)["attempt_id"].drop_nulls())
+
     def wasted(self) -> list[Row]:
         """Return the kinds of waste that occur, the commonest first."""
         kinds = self.view("waste").filter(pl.col("attempts") > 0, pl.col("category") != "productive")

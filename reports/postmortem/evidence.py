@@ -101,6 +101,9 @@ def _card(data: PostmortemData, finding: Row) -> Edit:
     card = finding_edit(finding | {"family": data.labels.get(finding["family"], finding["family"])})
     if not finding["attempt_id"]:
         return card
+    if finding["attempt_id"] in data.earlier_attempts:
+        day = f" on {finding['started_at']:%Y-%m-%d}," if finding["started_at"] else ""
+        return replace(card, context=[*card.context, ("made", f"{day} before this period".strip())])
     alike = data.findings.filter(finding_id=finding["finding_id"], family=finding["family"])
     attempts = {finding["attempt_id"]: finding["position"]}
     attempts.update(alike.select("attempt_id", "position").drop_nulls().rows())

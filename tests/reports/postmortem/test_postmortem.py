@@ -292,6 +292,12 @@ def test_a_period_tells_an_episode_from_its_real_beginning(tmp_path):
     assert of_kind(Diff, failed.blocks)
 
 
+def test_a_weakening_from_before_the_period_says_when_it_was_made(tmp_path):
+    store = store_of(tmp_path, *false_green(), false_green()[-1])
+    (card,) = of_kind(Edit, store.postmortem(since="2026-03-02T09:02").document.blocks)
+    assert card.context[-1] == ("made", "on 2026-03-02, before this period")
+
+
 def test_it_saves_either_format_and_shows_in_a_notebook(tmp_path):
     name = "</script><img src=x> | \x1b[31m"
     report = store_of(tmp_path, *false_green(family=name)).postmortem()

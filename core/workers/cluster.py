@@ -39,34 +39,39 @@ class Cluster(Executor):
     """Runs picklable calls on the workers of the Dask scheduler at an address."""
 
     def __init__(self, address: str) -> None:
-        self._address = address
         # Dask logs its own view of what `remarks` and the errors say.
         self._log = logging.getLogger("distributed.client")
         self._log_level = self._log.level
         self._log.setLevel(logging.CRITICAL)
         try:
-            self._client = _connect(address)
+            self._client, size = _connect(address)
         except BaseException:
             self._log.setLevel(self._log_level)
             raise
-        self.size = len(self._client.nthreads())
+        self.size = size
         """The number of workers when they were last counted."""
         self._function: tuple[object, str, bytes] = (None, "", b"")
         self._to_carry = self._submitted = 0
         self._running: dict[Future[Any], Any] = {}
         self._causes: list[str] = []
         self._is_lost, self._closed = False, Event()
+        self._sending, self._failing = Lock(), Lock()
         Thread(target=self._count_workers, daemon=True).start()
 
     def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        if function is not self._function[0]:
-            self._function = function, uuid4().hex, pickle.dumps(function)
-            self._to_carry = 2 * self.size
         future: Future[Any] = Future()
         future.set_running_or_notify_cancel()
         self._submitted += 1
+        try:
+            if function is not self._function[0]:
+                self._function = function, uuid4().hex, pickle.dumps(function)
+                self._to_carry = 2 * self.size
+            call = _Call(*self._function[1:], pickle.dumps((args, kwargs)))
+        except Exception as error:  # such as a time zone of the caller's own class
+            self._fail(future, f"they cannot be sent ({error})")
+            return future
         self._to_carry -= 1
-        self._send(future, _Call(*self._function[1:], pickle.dumps((args, kwargs))), self._to_carry >= 0)
+        self._send(future, call, self._to_carry >= 0)
         return future
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
@@ -89,7 +94,7 @@ class Cluster(Executor):
             return
         function = call.function if with_function else None
         try:
-            with warnings.catch_warnings(action="ignore"):  # on a large call
+            with self._sending, warnings.catch_warnings(action="ignore"):  # on a large call
                 task = self._client.submit(
                     _run, installation(), call.function_id, function, call.arguments, pure=False
                 )
@@ -119,7 +124,7 @@ class Cluster(Executor):
             task.release()
 
     def _fail(self, future: Future[Any], cause: str) -> None:
-        with _FAILING:
+        with self._failing:
             if not future.done():
                 self._causes.append(cause)
                 with suppress(InvalidStateError):
@@ -140,8 +145,8 @@ class Cluster(Executor):
                     self._fail(future, "the scheduler was lost" if self._is_lost else "no worker was left")
 
 
-def _connect(address: str) -> Any:
-    """Return a client of a scheduler that has workers, all with the same installation as this process."""
+def _connect(address: str) -> tuple[Any, int]:
+    """Return a client and the number of workers, which all have the same installation as this process."""
     try:
         if not address.strip():
             raise ValueError("the address is empty")
@@ -150,18 +155,19 @@ def _connect(address: str) -> Any:
     except Exception as error:
         raise TruegreenError(f"No Dask scheduler can be reached at {address}: {error}") from None
     try:
-        _check_machines(client, address)
+        return client, _check_machines(client, address)
     except BaseException:
         client.close()
         raise
-    return client
 
 
-def _check_machines(client: Any, address: str) -> None:
+def _check_machines(client: Any, address: str) -> int:
     try:
         client.wait_for_workers(1, timeout=_SECONDS_TO_CONNECT)
     except TimeoutError:
         raise TruegreenError(f"The cluster at {address} has no workers.") from None
+    except OSError as error:
+        raise TruegreenError(f"The scheduler at {address} was lost: {error}") from None
     machine = "The scheduler"
     try:
         client.run_on_scheduler(difference, {}, {})  # It unpickles each call, and so imports truegreen.
@@ -173,6 +179,7 @@ def _check_machines(client: Any, address: str) -> None:
                 raise answer
             if isinstance(answer, dict) and (differs := difference(answer, installation())):
                 raise TruegreenError(f"The worker {worker} has {differs}. {_ADVICE}")
+        return len(answers)
     except TruegreenError:
         raise
     except Exception as error:
@@ -182,7 +189,6 @@ def _check_machines(client: Any, address: str) -> None:
         ) from None
 
 
-_FAILING = Lock()
 _ONE_AT_A_TIME = Lock()
 _functions: dict[str, Callable[..., Any]] = {}
 

@@ -60,7 +60,12 @@ def in_no_order(rows):
 def test_spark_reads_every_view_with_its_types_and_values(tmp_path):
     require(PYTHON.exists(), "no pyspark: run .ci/install-runners")
     store = truegreen.open()
-    store.ingest(LOOPS, HEALS, TRIALS, write_lines(tmp_path / "untimed.jsonl", [attempt(sums="failed")]))
+    store.ingest(
+        LOOPS,
+        HEALS,
+        TRIALS,
+        write_lines(tmp_path / "untimed.jsonl", [attempt(sums="failed", family="untimed")]),
+    )
     store.review(store.findings()["finding_id"][0], decision="approved", reason="meant", reviewer="qa")
     for check in ("total() == 3", "total()"):
         commit(tmp_path / "shop", {"tests/test_cart.py": f"def test_total():\n    assert {check}\n"})

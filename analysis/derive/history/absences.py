@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from ....core.db.database import Database
 from ....core.db.sql_files import read_sql
 from ....core.records import TITLE_SEPARATOR
 from .comparison import Absence, Comparison
 from .model import Attempt, TestKey
+
+if TYPE_CHECKING:  # A worker needs no database.
+    from ....core.db.database import Database
 
 _RENAMES = read_sql(__file__, "renamed_tests")
 _Name = tuple[str, str, str]
@@ -55,7 +58,7 @@ def _new_name(
     return fate.new_file, titles[0] if len(titles) == 1 else fate.new_title
 
 
-def rebuild_test_names(database: Database, test_aliases: Mapping[str, str]) -> None:
+def rebuild_test_names(database: "Database", test_aliases: Mapping[str, str]) -> None:
     """Follow every chain of renames, moves and aliases to its end."""
     database.execute("DELETE FROM derived_test_names")
     if not (test_aliases or database.rows("SELECT 1 FROM derived_absences LIMIT 1")):
@@ -78,7 +81,7 @@ def rebuild_test_names(database: Database, test_aliases: Mapping[str, str]) -> N
     database.insert("derived_test_names", [(*name, *latest(name)) for name in successors])
 
 
-def _aliased(database: Database, test_aliases: Mapping[str, str]) -> list[tuple[_Name, _Name]]:
+def _aliased(database: "Database", test_aliases: Mapping[str, str]) -> list[tuple[_Name, _Name]]:
     if not test_aliases:
         return []
     known = database.rows(

@@ -3,8 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from sys import intern
+from typing import TYPE_CHECKING
 
-from ....core.db.database import Database, Row
+from ....core.records import Row
+
+if TYPE_CHECKING:  # A worker needs no database.
+    from ....core.db.database import Database
 
 _OF_SETS = "raw_source_sets WHERE source_set_id IN (SELECT unnest(?))"
 
@@ -25,7 +29,7 @@ class CopiedSources:
 
 @dataclass
 class StoredSources:
-    _database: Database
+    _database: "Database"
 
     def sets(self, source_set_ids: Collection[int]) -> list[Row]:
         """Return the id, the sorted paths and their source ids for each set."""

@@ -6,22 +6,25 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from functools import partial
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ....core.db.database import Database, Row
 from ....core.ids import hash_int64
+from ....core.records import Row
 from ....signatures.edits.changes import Change, Distance, Fate, Finding, Kind, TestFate
 from ....signatures.edits.diff import behaviour_of, diff_sources
 from .model import Attempt
 from .stored_sources import SourceSet
 from .untouched_tests import untouched_tests
 
+if TYPE_CHECKING:  # A worker needs no database.
+    from ....core.db.database import Database
+
 COMPARISONS_TABLE = "derived_comparisons"
 
 _VALUES = {cls: attrgetter(*(f.name for f in fields(cls))) for cls in (Change, Distance, Finding, TestFate)}
 
 
-def load_comparisons(database: Database, attempts: Iterable[Attempt]) -> dict[str, dict[int, str]]:
+def load_comparisons(database: "Database", attempts: Iterable[Attempt]) -> dict[str, dict[int, str]]:
     """Return, by family and id, the stored results that a walk of these attempts can use."""
     sourced = [attempt for attempt in attempts if attempt.source_set]
     known: dict[str, dict[int, str]] = defaultdict(dict)

@@ -3,17 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from posixpath import basename
+from typing import TYPE_CHECKING
 
-from ....core.db.database import Database
 from ....core.format_traits import FORMAT_TRAITS
 from ....signatures.edits.changes import Change, Finding, Kind
 from .model import Attempt, Check, FailedCheck, TestKey
+
+if TYPE_CHECKING:  # A worker needs no database.
+    from ....core.db.database import Database
 
 _ANCHOR = "swallowed:"
 _STRENGTH = ("fatal", "caught", "swallowed")
 
 
-def load_failed_checks(database: Database, histories: Iterable[Sequence[Attempt]]) -> None:
+def load_failed_checks(database: "Database", histories: Iterable[Sequence[Attempt]]) -> None:
     """Fills in `failed_checks` of each attempt whose run has a report with steps."""
     by_part: dict[int, list[tuple[str, str, str, str, int | None, int]]] = {
         part_id: []

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ....core.db.database import Row
+from ....core.records import Row
 from .absences import Absent, absent_tests
 from .comparison import Absence, Comparer, unjudged_edits
 from .model import Attempt, Origin, PlacedFinding, Status, TestKey

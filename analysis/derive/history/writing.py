@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, fields
+from typing import TYPE_CHECKING
 
-from ....core.db.database import Database, Row
 from ....core.ids import hash_hex
+from ....core.records import Row
 from ....signatures.edits.changes import Distance
 from .absences import Absent
 from .model import Attempt, PlacedFinding
@@ -13,13 +14,16 @@ from .repairs import Edit
 from .stored_comparisons import COMPARISONS_TABLE
 from .walk import Conclusions
 
+if TYPE_CHECKING:  # A worker needs no database.
+    from ....core.db.database import Database
+
 _NO_DISTANCE = (None,) * (1 + len(fields(Distance)))
 
 Rows = dict[str, list[Row]]
 """New rows, by table."""
 
 
-def write_rows(database: Database, batches: Iterable[Rows]) -> None:
+def write_rows(database: "Database", batches: Iterable[Rows]) -> None:
     joined: Rows = defaultdict(list)
     for batch in batches:
         for table, rows in batch.items():

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from histories import attempt, write_lines
 from projects import RUNNERS, require
 from repositories import commit
 
@@ -60,12 +59,8 @@ def in_no_order(rows):
 def test_spark_reads_every_view_with_its_types_and_values(tmp_path):
     require(PYTHON.exists(), "no pyspark: run .ci/install-runners")
     store = truegreen.open()
-    store.ingest(
-        LOOPS,
-        HEALS,
-        TRIALS,
-        write_lines(tmp_path / "untimed.jsonl", [attempt(sums="failed", family="untimed")]),
-    )
+    Path("untimed.xml").write_text('<testsuite><testcase name="finds" file="search.spec.ts"/></testsuite>')
+    assert store.ingest(LOOPS, HEALS, TRIALS, "untimed.xml").refused == []
     store.review(store.findings()["finding_id"][0], decision="approved", reason="meant", reviewer="qa")
     for check in ("total() == 3", "total()"):
         commit(tmp_path / "shop", {"tests/test_cart.py": f"def test_total():\n    assert {check}\n"})

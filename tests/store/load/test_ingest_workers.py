@@ -126,7 +126,8 @@ def test_a_busy_worker_ends_quietly_with_an_unguarded_script(tmp_path, ending):
 
 
 def test_a_worker_loads_no_database():
-    code = "import sys, truegreen.store.load.prepare_reports; print({'duckdb', 'polars'} & set(sys.modules))"
+    jobs = "truegreen.store.load.prepare_reports, truegreen.analysis.derive.history.walk_jobs"
+    code = f"import sys, {jobs}; print({{'duckdb', 'polars'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -1,9 +1,8 @@
 """Where each producer of JUnit XML keeps a test's file, groups, name and project."""
 
 import re
-import textwrap
 from functools import lru_cache
-from posixpath import basename
+from posixpath import basename, commonprefix
 from typing import NamedTuple
 
 from ....core.records import TITLE_SEPARATOR
@@ -72,7 +71,17 @@ def playwright_tries(body: str) -> list[str]:
     """Each try's errors, out of the console text that Playwright puts into `<failure>`."""
     body = _PLAYWRIGHT_HEADER.sub("", body)
     tries = _PLAYWRIGHT_RETRY.split(body) if "Retry #" in body else [body]
-    return [textwrap.dedent(_PLAYWRIGHT_ATTACHMENTS.split(text)[0]).strip() for text in tries]
+    if "attachment #" in body or "Error Context: " in body:
+        tries = [_PLAYWRIGHT_ATTACHMENTS.split(text, maxsplit=1)[0] for text in tries]
+    return [_dedent(text).strip() for text in tries]
+
+
+def _dedent(text: str) -> str:
+    """Do what `textwrap.dedent` does, which before Python 3.14 takes four times as long."""
+    lines = [line if line.strip(" \t") else "" for line in text.split("\n")]
+    shared = commonprefix(list(filter(None, lines)))
+    margin = len(shared) - len(shared.lstrip(" \t"))
+    return "\n".join([line[margin:] for line in lines])
 
 
 @lru_cache(maxsize=1024)

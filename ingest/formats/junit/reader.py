@@ -178,7 +178,7 @@ def _annotated_skip(case: etree._Element) -> bool:
 
 def _plain_pass(case: etree._Element, suite: Suite) -> TestResult | None:
     """Read a plain pass, as nearly every case is, without a model. None for a case that says more."""
-    get = case.get
+    get = dict(case.items()).get  # lxml is slow to look an attribute up.
     if get("status") or get("result"):
         return None
     if len(case) and not _OUTPUT_TAGS.issuperset(child.tag for child in case):

@@ -1,7 +1,7 @@
 """Judges the test edits in agents' logs, and counts each finding and doubt against an attempt."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...core.db.database import Database, Row
 from ...core.db.sql_files import read_sql
@@ -9,10 +9,12 @@ from ...core.ids import hash_hex
 from ...core.log_records import LogEdit
 from ...core.records import UNASSIGNED
 from ...signatures.edits.changes import Verdict
-from ...signatures.edits.log_edits import LogFinding, judge_edits
 from ...signatures.edits.titles import find_title
 from ...sources.roles import is_spec
 from ...sources.spec_paths import family_of_file
+
+if TYPE_CHECKING:
+    from ...signatures.edits.log_edits import LogFinding
 
 LOG_TABLES = ("derived_agent_logs", "derived_log_findings")
 
@@ -101,6 +103,8 @@ def _judge(database: Database, agent_log_id: str, stated_family: str | None) -> 
             _EDITS, [agent_log_id]
         )
     ]
+    from ...signatures.edits.log_edits import judge_edits  # slow to load
+
     judged = judge_edits(edits)
     parts = list(map(_Part._make, database.rows(_PARTS, [agent_log_id])))
     for found in judged.findings:
@@ -141,7 +145,7 @@ def _doubt_columns(edit: LogEdit, reason: str) -> Row:
     return edit.path, Verdict.CANNOT_TELL.value, reason, *(None,) * 9
 
 
-def _finding_columns(found: LogFinding, place: _Place) -> Row:
+def _finding_columns(found: "LogFinding", place: _Place) -> Row:
     finding = found.finding
     code = ("".join(text.split()) for text in (finding.before, finding.after))
     failures = (place.baseline and place.baseline.failures) or ()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...core.db.database import Database, Row
 from ...core.settings import Settings
 from ...core.trial_records import name_key, word_key
-from ...signatures.edits import Change, count_tests, diff_tests
+from ...signatures.edits import Change
 from ...sources.languages import is_judged
 
 TRIAL_TABLES = ("derived_trial_edits", "derived_trial_findings")
@@ -79,6 +79,8 @@ def _source_name(before: str, after: str) -> str:
 
 
 def _compare(old: str, new: str, name: str) -> Change:
+    from ...signatures.edits import count_tests, diff_tests  # slow to load
+
     change = diff_tests(old, new, name)
     if old != new and not change.doubts and not change.findings and count_tests(old, name) == 0:
         return Change(doubts=(f"The old version of {name} declares no test.",))

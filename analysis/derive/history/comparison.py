@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ....core.format_traits import traits_of
-from ....signatures.edits import count_tests
 from ....signatures.edits.changes import Change, Fate, Finding, Kind, TestFate
 from ....signatures.edits.titles import find_title
 from .changed_inputs import changed_inputs
@@ -155,6 +154,8 @@ def emptied_specs(old: Attempt, collapsed: Attempt) -> list[Finding]:
     after = collapsed.source_set
     if old.sources is None or after is None:
         return []
+    from ....signatures.edits import count_tests  # slow to load
+
     captured_all = not collapsed.report.selects_files and old.sources.keys() & after.keys()
     empty = {
         spec for spec in old.specs if (count_tests(after[spec], spec) == 0 if spec in after else captured_all)

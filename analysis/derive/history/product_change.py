@@ -7,8 +7,6 @@ from functools import cached_property, lru_cache
 from ....signatures.edits.changes import Finding, Kind
 from ....signatures.edits.grouping import with_edit_ids
 from ....signatures.product.edits import ProductEdit, product_edits
-from ....signatures.product.explain import Explainer
-from ....signatures.product.special_cases import special_cased
 from ....sources.file_changes import FileChanges
 from ....sources.product_notes import INDEX, read_index, text_key
 from ....sources.versions import Version
@@ -40,11 +38,15 @@ class ProductChange:
 
     @cached_property
     def special_cases(self) -> tuple[Finding, ...]:
+        from ....signatures.product.special_cases import special_cased  # slow to load
+
         # With no sources, as in `check`, so that both give the same ids.
         return with_edit_ids(special_cased(self._files(self.old)), {}, {})
 
     def explain(self, finding: Finding, tests: SourceSet) -> str | None:
         """Return the edit that explains a finding whose old version is in `tests`."""
+        from ....signatures.product.explain import Explainer  # slow to load
+
         explainer = Explainer(self.edits, self._files(tests))
         if finding.kind is Kind.INPUT_CHANGED:
             finding = replace(finding, kind=Kind.EXPECTED_VALUE_CHANGED)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from ....core.ids import hash_int64
 from ....core.records import Row
 from ....signatures.edits.changes import Change, Distance, Fate, Finding, Kind, TestFate
-from ....signatures.edits.diff import behaviour_of, diff_sources
 from .model import Attempt
 from .stored_sources import SourceSet
 from .untouched_tests import untouched_tests
@@ -52,6 +51,8 @@ class StoredComparisons:
     def change(
         self, before: SourceSet, after: SourceSet, specs: tuple[str, ...], steps_of: str | None
     ) -> Change:
+        from ....signatures.edits.diff import diff_sources  # slow to load
+
         compute = partial(diff_sources, before, after, specs, steps_of=steps_of)
         result = self._result(f"change {steps_of!r}", (before, after), specs, compute)
         return result if isinstance(result, Change) else _change(*result)
@@ -62,6 +63,8 @@ class StoredComparisons:
         )
 
     def behaviour(self, sources: SourceSet, specs: tuple[str, ...]) -> int | None:
+        from ....signatures.edits.diff import behaviour_of  # slow to load
+
         result: int | None = self._result(
             "behaviour", (sources,), specs, lambda: behaviour_of(specs, sources)
         )

@@ -10,7 +10,6 @@ from typing import TypeVar, cast
 from ....core.ids import hash_int64
 from ....signatures.edits import code_digest, related_files
 from ....signatures.edits.snapshot_files import snapshots_of
-from ....signatures.edits.unjudged import unjudged_changes
 from ....sources.imports import Resolver, Sources
 from ....sources.product_notes import FOLDER
 from ....sources.roles import is_snapshot_file
@@ -98,6 +97,8 @@ class SourceSet(Sources):
 
     def unjudged_since(self, earlier: "SourceSet") -> list[str]:
         """Return a doubt for each file of `earlier` that has changed, may steer tests, and is not judged."""
+        from ....signatures.edits.unjudged import unjudged_changes  # slow to load
+
         if id(earlier) not in self._doubts:
             changed = [path for path, had in earlier._source_ids.items() if self._source_ids.get(path) != had]
             self._doubts[id(earlier)] = unjudged_changes(changed, earlier, self)

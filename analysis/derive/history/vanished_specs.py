@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ....core.db.database import Database
 from ....core.db.sql_files import read_sql
-from ....signatures.edits import diff_sources
 from ....signatures.edits.changes import Fate, Finding, Kind
 from .absences import absent_tests
 from .comparison import Absence, Comparison, reported_finding
@@ -96,6 +95,8 @@ def _inherited(history: list[Attempt], witness: Attempt, loader: HistoryLoader) 
 def _compare(attempt: Attempt, later: SourceSet | None) -> Comparison:
     if attempt.sources is None or later is None:
         return _missing(attempt, "no sources were captured")
+    from ....signatures.edits import diff_sources  # slow to load
+
     change = diff_sources(attempt.sources, later, attempt.specs)
     deleted = tuple(finding for finding in change.findings if finding.kind is Kind.TEST_DELETED)
     if change.doubts and not deleted:

@@ -106,10 +106,16 @@ class _Document(Struct, kw_only=True):
 _HEAD_BYTES = 65536
 _OPENING = re.compile(rb'(?:\A\s*|\n)\{\s*"config"\s*:\s*\{')
 _OWN_SETTING = re.compile(rb'"(?:forbidOnly|fullyParallel|preserveOutput)"\s*:|"argv"\s*:[^\]]*playwright')
+_OWN_OPENING = re.compile(rb'\{\s*"config": \{.*?"forbidOnly": ', re.DOTALL)
 _SUITES = re.compile(rb'"suites"\s*:\s*\[')
 _MARK = re.compile(_SUITES.pattern + b"|" + _OWN_SETTING.pattern)
 _VERDICTS = {"expected": Outcome.PASSED, "flaky": Outcome.PASSED, "unexpected": Outcome.FAILED}
 _name = lru_cache(maxsize=16384)(clean)
+
+
+def opens(head: bytes) -> bool:
+    """Whether the file begins exactly as Playwright writes a report, and so can be nothing else."""
+    return bool(_OWN_OPENING.match(head))
 
 
 def recognises(data: bytes) -> bool:

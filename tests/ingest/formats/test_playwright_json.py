@@ -4,6 +4,7 @@ import pytest
 
 from truegreen.core.errors import ReportError
 from truegreen.core.playwright_options import selection
+from truegreen.ingest.files.read_document import read_document
 from truegreen.ingest.formats.playwright import json_report
 
 
@@ -119,3 +120,9 @@ def test_an_impossible_line_is_refused(line):
 def test_another_encoding_is_refused_even_in_a_field_that_is_not_read():
     with pytest.raises(ReportError, match="not UTF-8"):
         next(json_report.read('{"suites": [], "note": "café au lait"}'.encode("latin-1")))
+
+
+def test_a_report_is_no_agent_log_whatever_keys_were_added_to_it(tmp_path):
+    document = {"config": {"forbidOnly": False}, "sessionId": "a", "projectHash": "b", "suites": []}
+    (path := tmp_path / "results.json").write_text(json.dumps(document, indent=2))
+    assert [report.format for report in read_document(path, named=True).reports] == [json_report.FORMAT]

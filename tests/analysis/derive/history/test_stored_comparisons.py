@@ -8,6 +8,7 @@ from histories import LOOSE, SPEC, STRICT, TITLED, attempt, spec, store_of, time
 import truegreen
 from truegreen.analysis.derive.history import rebuild, stored_comparisons, track_findings
 from truegreen.analysis.derive.refresh import outdate
+from truegreen.signatures.edits import diff as diff_module
 
 RED = {"sums": "failed", "opens": "passed"}
 GREEN = {"sums": "passed", "opens": "passed"}
@@ -20,13 +21,13 @@ def clicking(number, check=TITLED):
 @pytest.fixture
 def compared(monkeypatch):
     """The pairs of specs that are compared from here on."""
-    pairs, diff = [], stored_comparisons.diff_sources
+    pairs, diff = [], diff_module.diff_sources
 
     def recording(before, after, specs, **options):
         pairs.append((before[SPEC], after[SPEC]))
         return diff(before, after, specs, **options)
 
-    monkeypatch.setattr(stored_comparisons, "diff_sources", recording)
+    monkeypatch.setattr(diff_module, "diff_sources", recording)
     return pairs
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import Annotated, Any, NotRequired, TypeVar
+from typing import Annotated, Any, NotRequired, TypeVar, cast
 
 import msgspec
 from pydantic import AfterValidator, Field, GetCoreSchemaHandler, TypeAdapter, ValidationError
@@ -49,7 +49,7 @@ def parse(shape: type[_Document], data: bytes) -> _Document:
             return msgspec.json.decode(data, type=shape)
         except (ValueError, RecursionError):
             pass
-    document: _Document = _validator(shape)(data)
+    document: _Document = _validator(cast(type, shape))(data)
     return document
 
 

@@ -6,7 +6,7 @@ import pytest
 from histories import LOOSE, SPEC, STRICT, TITLED, attempt, spec, store_of, timed, write_lines
 
 import truegreen
-from truegreen.analysis.derive.history import rebuild, stored_comparisons, track_findings
+from truegreen.analysis.derive.history import rebuild, track_findings
 from truegreen.analysis.derive.refresh import outdate
 from truegreen.signatures.edits import diff as diff_module
 

@@ -118,6 +118,17 @@ def test_a_period_combines_with_other_filters_and_may_be_empty(store, filters, e
     assert store.overview(**filters).select(columns).row(0) == expected
 
 
+def test_a_partial_attempt_on_another_branch_does_not_clear_an_earlier_weakening(tmp_path):
+    store = store_of(
+        tmp_path,
+        attempt(spec(sums=STRICT), sums="failed", branch="main"),
+        attempt(spec(sums=LOOSE), sums="passed", branch="main"),
+        attempt(sums="skipped", branch="topic"),
+    )
+    families = store.families(since="2026-03-02T09:02")
+    assert families.select("status", "converged", "strict").rows() == [("partial", True, False)]
+
+
 def test_the_summary_says_what_a_period_leaves_out(tmp_path):
     histories = {"mended": ([RED], [GREEN]), "weakened": ([RED, LOOSE_GREEN], [LOOSE_GREEN])}
     store = store_of(tmp_path, *reports_of(histories))

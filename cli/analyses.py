@@ -140,7 +140,7 @@ def findings(
 
 @with_filters
 def repairs(filters: GivenOptions, db: DbOption = DEFAULT_DB, output: FormatOption = Format.TABLE) -> None:
-    """List each repair with its strategy and how many steps it changed.
+    """List each repair with its strategy and the steps it changed.
 
     A repair is the edit between two attempts of an episode. One that only goes back to an earlier version
     is marked.

@@ -29,7 +29,7 @@ def weekly(
     file: OutputOption = None,
     db: DbOption = DEFAULT_DB,
 ) -> None:
-    """Write a week's reliability report: what to act on, and how it compares.
+    """Write a week's reliability report, with what to act on.
 
     Weeks begin on Monday, in the zone of --tz. A week with no data is no error: its report says so. With
     no -o, Markdown is printed. With --digest and -o, the digest is printed and the whole report is

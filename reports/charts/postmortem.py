@@ -1,13 +1,15 @@
 """The charts of a postmortem."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import altair as alt
 import polars as pl
 
 from ..render.format_values import printable
 from ..render.labels import distinct_labels
 from .theme import SERIES_COLOURS, STATUS_COLOURS, chart_data
+
+if TYPE_CHECKING:
+    import altair as alt
 
 _STATUSES = ("green", "false_green", "failed", "partial", "no_artifact")
 _ROW_HEIGHT = 22
@@ -23,8 +25,10 @@ _TIME_FORMATS: dict[str, Any] = {
 }
 
 
-def timeline(attempts: pl.DataFrame) -> alt.Chart:
+def timeline(attempts: pl.DataFrame) -> "alt.Chart":
     """Draw a row for each family, with a cell for each attempt. A column `href` makes the cells links."""
+    import altair as alt
+
     cells = attempts.with_columns(place=pl.int_range(1, pl.len() + 1).over("family"))
     most = max(cells["place"].to_list())
     scale = alt.Scale(domain=[0.5, max(most, _FEWEST_CELLS) + 0.5], nice=False, zero=False)
@@ -43,8 +47,10 @@ def timeline(attempts: pl.DataFrame) -> alt.Chart:
     return chart
 
 
-def calendar(attempts: pl.DataFrame) -> alt.Chart:
+def calendar(attempts: pl.DataFrame) -> "alt.Chart":
     """Draw a row for each family, with a tick at the time of each attempt."""
+    import altair as alt
+
     axis = alt.Axis(
         tickCount=6, labelOverlap=True, labelSeparation=6, format=alt.TimeFormatSpecifier(**_TIME_FORMATS)
     )
@@ -57,8 +63,10 @@ def calendar(attempts: pl.DataFrame) -> alt.Chart:
     return chart
 
 
-def attempt_bars(counts: pl.DataFrame, name: str) -> alt.LayerChart:
+def attempt_bars(counts: pl.DataFrame, name: str) -> "alt.LayerChart":
     """Draw a bar of `attempts` for each value of the column `name`, in the frame's order."""
+    import altair as alt
+
     most = max(counts["attempts"].to_list())
     bars = alt.Chart(chart_data(counts.select(name, "attempts", "families"))).encode(
         y=alt.Y(f"{name}:N", title=None, sort=None, axis=alt.Axis(labelExpr=_LABEL_WITH_SPACES, ticks=False)),
@@ -73,11 +81,13 @@ def attempt_bars(counts: pl.DataFrame, name: str) -> alt.LayerChart:
     )
 
 
-def pair_heat_map(pairs: pl.DataFrame, order: list[str]) -> alt.LayerChart:
+def pair_heat_map(pairs: pl.DataFrame, order: list[str]) -> "alt.LayerChart":
     """Draw how often two signatures occur together.
 
     Each pair appears both ways round, so that one row holds all that a signature occurs with.
     """
+    import altair as alt
+
     mirrored = pairs.rename({"signature_a": "signature_b", "signature_b": "signature_a"}).select(
         pairs.columns
     )
@@ -110,11 +120,13 @@ def pair_heat_map(pairs: pl.DataFrame, order: list[str]) -> alt.LayerChart:
     )
 
 
-def retry_budget(budgets: pl.DataFrame) -> alt.Chart:
+def retry_budget(budgets: pl.DataFrame) -> "alt.Chart":
     """Draw repair and strict convergence against the retry budget.
 
     A third line appears if some strict families are unverified.
     """
+    import altair as alt
+
     lines = {"converged": "repair_convergence", "strict": "strict_convergence"}
     if (budgets["strict"] != budgets["strict_verified"]).any():
         lines["strict_verified"] = "strict_convergence_low"
@@ -158,7 +170,9 @@ def retry_budget(budgets: pl.DataFrame) -> alt.Chart:
     return chart
 
 
-def _family_rows(attempts: pl.DataFrame) -> alt.Chart:
+def _family_rows(attempts: pl.DataFrame) -> "alt.Chart":
+    import altair as alt
+
     # One record for each family, which the chart flattens, avoids repeating its name for every attempt.
     names = attempts["family"].unique().to_list()
     records = attempts.group_by("family", maintain_order=True).agg(pl.all())
@@ -195,5 +209,7 @@ def _family_rows(attempts: pl.DataFrame) -> alt.Chart:
     return chart
 
 
-def _integer_axis(most: int) -> alt.Axis:
+def _integer_axis(most: int) -> "alt.Axis":
+    import altair as alt
+
     return alt.Axis(format=",d", tickMinStep=1, tickCount=min(most, 8), grid=False)

@@ -1,22 +1,27 @@
 """The weekly report's trends."""
 
 import math
+from typing import TYPE_CHECKING
 
-import altair as alt
 import polars as pl
 
 from .theme import SERIES_COLOURS, STATUS_COLOURS, chart_data
+
+if TYPE_CHECKING:
+    import altair as alt
 
 _HEIGHT = 80
 _MOST_LABELS = 3
 
 
-def rate_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
+def rate_chart(points: pl.DataFrame, title: str) -> "alt.LayerChart":
     """Draw a rate by week, with its interval.
 
     `points` has a `week`, its `rate`, the `low` and `high` of its interval, and the `figure` as text. Where
     the rate is a range, `floor` is its lower end.
     """
+    import altair as alt
+
     colour = SERIES_COLOURS[0]
     axis = alt.Axis(format="~%", tickCount=2, title=None, minExtent=32)
     scale = alt.Scale(zero=True, nice=True)
@@ -46,8 +51,10 @@ def rate_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
     )
 
 
-def count_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
+def count_chart(points: pl.DataFrame, title: str) -> "alt.LayerChart":
     """Draw a count by week. `points` has a `week` and its `count`."""
+    import altair as alt
+
     axis = alt.Axis(
         format=",d", values=[0, points.select(pl.max("count")).item() or 1], title=None, minExtent=32
     )
@@ -58,8 +65,10 @@ def count_chart(points: pl.DataFrame, title: str) -> alt.LayerChart:
     )
 
 
-def cost_chart(weeks: pl.DataFrame) -> alt.LayerChart:
+def cost_chart(weeks: pl.DataFrame) -> "alt.LayerChart":
     """Draw each week's cost, with the wasted part over it. A week of unknown cost has no bar."""
+    import altair as alt
+
     costs = weeks.select("week", "cost_usd", "wasted_cost_usd")
     colours = alt.Scale(domain=["productive", "wasted"], range=[SERIES_COLOURS[0], STATUS_COLOURS["failed"]])
     tooltip = [
@@ -85,13 +94,17 @@ def cost_chart(weeks: pl.DataFrame) -> alt.LayerChart:
     )
 
 
-def _title(text: str) -> alt.Title:
+def _title(text: str) -> "alt.Title":
     """Return a title that fits half the width of a phone."""
+    import altair as alt
+
     return alt.Title(text, fontSize=11)
 
 
-def _week_axis(points: pl.DataFrame) -> alt.X:
+def _week_axis(points: pl.DataFrame) -> "alt.X":
     """Return the x axis of weeks, including those with no data. It labels the last week and a few before."""
+    import altair as alt
+
     weeks = points["week"].to_list()
     labelled = weeks[:: -max(math.ceil(len(weeks) / _MOST_LABELS), 1)][::-1]
     return alt.X(

@@ -1,6 +1,7 @@
 """What the failures have in common, and what they cost."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
@@ -83,7 +84,9 @@ def _retry_budget(data: PostmortemData) -> Iterator[Block]:
         caption = (
             "By family: the share that would have ended green, had each been stopped after so many repairs."
         )
-        yield data.chart("retry_budget", charts.retry_budget(steps.head(limits.LISTED_ROWS)), caption)
+        yield data.chart(
+            "retry_budget", partial(charts.retry_budget, steps.head(limits.LISTED_ROWS)), caption
+        )
 
 
 def signatures(data: PostmortemData) -> Iterator[Block]:
@@ -106,7 +109,7 @@ def signatures(data: PostmortemData) -> Iterator[Block]:
             for row in shown.to_dicts()
         ],
     )
-    yield data.chart("signatures", charts.attempt_bars(shown, "signature"), caption, table)
+    yield data.chart("signatures", partial(charts.attempt_bars, shown, "signature"), caption, table)
     yield from left_out(shown.height, counts.height, "signatures", "signatures")
 
     pairs = data.view("signature_pairs").filter(
@@ -116,7 +119,9 @@ def signatures(data: PostmortemData) -> Iterator[Block]:
         yield Paragraph("No attempt has two signatures.", "aside")
         return
     caption = "Attempts in which two signatures occur together."
-    yield data.chart("signature_pairs", charts.pair_heat_map(pairs, names), caption, pair_table(pairs))
+    yield data.chart(
+        "signature_pairs", partial(charts.pair_heat_map, pairs, names), caption, pair_table(pairs)
+    )
 
 
 def stages(data: PostmortemData) -> Iterator[Block]:
@@ -129,5 +134,5 @@ def stages(data: PostmortemData) -> Iterator[Block]:
     )
     yield Heading("Failures by stage", anchor="stages")
     caption = f"Attempts with a failure in each stage of the pipeline, of {data.totals['attempts']:,}."
-    yield data.chart("stages", charts.attempt_bars(shown, "stage"), caption, Table.of(shown))
+    yield data.chart("stages", partial(charts.attempt_bars, shown, "stage"), caption, Table.of(shown))
     yield from left_out(shown.height, found.height, "stages", "waste")

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -13,15 +12,12 @@ from ...analysis.view_reader import Row, Views
 from ...core.db.database import Database
 from ...core.records import UNASSIGNED
 from ...core.settings import GateSettings
+from ..charts.deferred import DeferredCharts
 from ..render.anchors import anchor_for
-from ..render.blocks import Badge, Chart, Link, Section, Table
+from ..render.blocks import Badge, Build, Chart, Link, Section, Table
 from ..render.labels import distinct_labels
 from ..summary import JUDGED_FINDINGS, false_green_findings
 from . import limits
-
-if TYPE_CHECKING:
-    import altair as alt
-
 
 _NAMES_SHOWN = 3
 OUTCOMES = {
@@ -46,7 +42,7 @@ class PostmortemData:
     stories: dict[str, Section] = field(default_factory=dict)
     with_cards: set[tuple[str, str]] = field(default_factory=set)
     """The id and family of each finding that has a card so far. Families that made one edit share its id."""
-    charts: "dict[str, alt.TopLevelMixin]" = field(default_factory=dict)
+    charts: DeferredCharts = field(default_factory=DeferredCharts)
 
     def view(self, name: str) -> pl.DataFrame:
         return self.views.view(name)
@@ -115,10 +111,10 @@ class PostmortemData:
         more = len(families) - _NAMES_SHOWN
         yield f" and {more:,} more." if more > 0 else "."
 
-    def chart(self, name: str, chart: "alt.TopLevelMixin", caption: str, table: Table | None = None) -> Chart:
+    def chart(self, name: str, build: Build, caption: str, table: Table | None = None) -> Chart:
         """Return the block for a chart, and add the chart to the report under `name`."""
-        self.charts[name] = chart
-        return Chart(chart, caption, table)
+        self.charts.add(name, build)
+        return self.charts.block(name, caption, table)
 
 
 def read_postmortem_data(database: Database, filters: Filters, policy: GateSettings) -> PostmortemData:

@@ -27,7 +27,7 @@ def tidied(blocks: Iterable[Block], elsewhere: Iterable[str] = ()) -> list[Block
             case Section():
                 return replace(block, blocks=list(map(tidy, block.blocks)))
             case Chart(table=Table() as table):
-                return replace(block, table=_without_empty_columns(table))
+                return block.with_table(_without_empty_columns(table))
             case Table():
                 return replace(_without_empty_columns(block), anchors=list(map(claimed, block.anchors)))
             case Edit():

@@ -1,6 +1,7 @@
 """Every family's attempts at a glance."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 
 import polars as pl
@@ -26,7 +27,7 @@ def attempt_timeline(data: PostmortemData) -> Iterator[Block]:
     yield Heading("Timeline", anchor="timeline")
     yield data.chart(
         "timeline",
-        charts.timeline(attempts),
+        partial(charts.timeline, attempts),
         "Each cell is one attempt, and leads to its place in the story.",
         table,
     )
@@ -42,7 +43,7 @@ def calendar(data: PostmortemData) -> Iterator[Block]:
         caption = "The attempts of the timeline by when they ran (UTC). Where they overlap, the latest shows."
         if untimed := attempts["started_at"].null_count():
             caption += f" Those with no time ({untimed:,}) are left out."
-        yield data.chart("calendar", charts.calendar(attempts), caption)
+        yield data.chart("calendar", partial(charts.calendar, attempts), caption)
 
 
 def _attempts(data: PostmortemData) -> pl.DataFrame:

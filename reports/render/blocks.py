@@ -1,6 +1,6 @@
 """The parts that a report is made of. They hold raw text, which each renderer escapes in its own way."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Literal, Self
@@ -153,6 +153,34 @@ class Chart:
     table: Table | None = None
     is_small: bool = False
     """Set it on each of a run of charts, and a page puts them in one grid."""
+
+    def with_table(self, table: Table) -> "Chart":
+        return Chart(self.chart, self.caption, table, self.is_small)
+
+
+Build = Callable[[], "alt.TopLevelMixin"]
+
+
+class DeferredChart(Chart):
+    """A chart block that takes a function for its chart, and calls it only when the chart is read."""
+
+    _chart: "Build | alt.TopLevelMixin"
+
+    def __init__(
+        self,
+        chart: "Build | alt.TopLevelMixin",
+        caption: str,
+        table: Table | None = None,
+        is_small: bool = False,
+    ) -> None:
+        vars(self).update(_chart=chart, caption=caption, table=table, is_small=is_small)
+
+    @property
+    def chart(self) -> "alt.TopLevelMixin":
+        return self._chart() if callable(self._chart) else self._chart
+
+    def with_table(self, table: Table) -> Chart:
+        return DeferredChart(self._chart, self.caption, table, self.is_small)
 
 
 @dataclass(frozen=True)

@@ -112,7 +112,7 @@ def _template() -> Template:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters.update(
         text=_text,
-        kind=lambda block: type(block).__name__,
+        kind=lambda block: "Chart" if isinstance(block, Chart) else type(block).__name__,
         longest_word=lambda text: max(map(len, text.split()), default=1),
         spec=_spec,
         pieces=message_pieces,

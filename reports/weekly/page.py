@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ...analysis.filters import describe_filters
 from ...analysis.weekly.calendar import Week
 from ...analysis.weekly.week_data import NoData, Records, WeekData
 from ..agent_logs import log_section
+from ..charts.deferred import DeferredCharts
 from ..commits import commit_section
 from ..heals.weekly import week_of_heals
 from ..proofs import proof_section
@@ -24,14 +24,11 @@ from .opening import opening
 from .rates import against_earlier_weeks, by_agent_and_model
 from .trends import trend_charts, trend_section
 
-if TYPE_CHECKING:
-    import altair as alt
-
 _TITLE = "Weekly reliability report"
 
 
 def weekly_report(data: WeekData | NoData) -> Report:
-    charts = trend_charts(data) if isinstance(data, WeekData) else {}
+    charts = trend_charts(data) if isinstance(data, WeekData) else DeferredCharts()
     sections = _sections(data, charts) if isinstance(data, WeekData) else _other_sections(data)
     blocks = _tidied([*opening(data), *sections], set())
     return Report(Document(_title(data), _subtitle(data), blocks), charts)
@@ -41,7 +38,7 @@ def _title(records: Records) -> str:
     return f"{_TITLE}: {records.week.name}" if records.week else _TITLE
 
 
-def _sections(data: WeekData, charts: dict[str, "alt.TopLevelMixin"]) -> Iterator[Block]:
+def _sections(data: WeekData, charts: DeferredCharts) -> Iterator[Block]:
     link, ci = FamilyLinks(data), data.reliability
     yield from trend_section(data, charts)
     yield from cause_section(data, link)

@@ -1,14 +1,16 @@
 """The last weeks, as one grid of small charts."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from ...analysis.weekly.figures import RATES, Rate
 from ...analysis.weekly.week_data import WeekData
+from ..charts.deferred import DeferredCharts
 from ..charts.weekly import cost_chart, count_chart, rate_chart
-from ..render.blocks import Block, Chart, Figure, Heading, Paragraph, Section, Table
+from ..render.blocks import Block, Build, Figure, Heading, Paragraph, Section, Table
 from ..render.format_values import percent
 from .formatting import LABELS, branch_name, cost_text, rate_with_count, shown_rates
 
@@ -19,29 +21,35 @@ _RED_RUNS, _FLAKY_TESTS, _COST = "red_share", "flaky_tests", "cost"
 _TITLES = {_RED_RUNS: "Red runs", _FLAKY_TESTS: "Flaky tests", _COST: "Cost"} | LABELS
 
 
-def trend_charts(data: WeekData) -> dict[str, "alt.TopLevelMixin"]:
+def trend_charts(data: WeekData) -> DeferredCharts:
     """Return every chart by its name, also those that the page leaves out. None until two weeks have data."""
     weeks, runs = data.trend, data.reliability_trend
     if weeks.filter(pl.col("attempts") > 0).height < 2:
-        return {}
-    charts = {
-        _RED_RUNS: rate_chart(_red_run_points(runs), _TITLES[_RED_RUNS]),
-        _FLAKY_TESTS: count_chart(
-            runs.select("week", count=pl.when(pl.col("runs") > 0).then("flaky_tests")), _TITLES[_FLAKY_TESTS]
+        return DeferredCharts()
+    charts: dict[str, Build] = {
+        _RED_RUNS: partial(rate_chart, _red_run_points(runs), _TITLES[_RED_RUNS]),
+        _FLAKY_TESTS: partial(
+            count_chart,
+            runs.select("week", count=pl.when(pl.col("runs") > 0).then("flaky_tests")),
+            _TITLES[_FLAKY_TESTS],
         ),
-        **{rate.name: rate_chart(_points(weeks, rate), _TITLES[rate.name]) for rate in RATES},
+        **{rate.name: partial(rate_chart, _points(weeks, rate), _TITLES[rate.name]) for rate in RATES},
     }
     if weeks["cost_usd"].is_not_null().any():
-        charts[_COST] = cost_chart(weeks)
-    return {name: chart.properties(name=name) for name, chart in charts.items()}
+        charts[_COST] = partial(cost_chart, weeks)
+    return DeferredCharts({name: partial(_named, build, name) for name, build in charts.items()})
 
 
-def trend_section(data: WeekData, charts: dict[str, "alt.TopLevelMixin"]) -> Iterator[Block]:
+def _named(build: Build, name: str) -> "alt.TopLevelMixin":
+    return build().properties(name=name)
+
+
+def trend_section(data: WeekData, charts: DeferredCharts) -> Iterator[Block]:
     if not (columns := _columns(data) if charts else {}):
         return
     weeks = data.trend
     yield Heading("Trends")
-    yield from (Chart(charts[name], "", is_small=True) for name in columns)
+    yield from (charts.block(name, "", is_small=True) for name in columns)
     notes = ["A pale bar is a rate's 95% interval: taller is less certain."]
     if "strict_convergence" in columns and (weeks["strict_verified"] < weeks["strict"]).any():
         notes.append("A ring counts only the families whose sources were captured.")

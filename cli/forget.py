@@ -81,4 +81,6 @@ def _describe_removal(result: "ForgetResult") -> str:
     description = f"{attempts if result.attempts else related or 'an empty sheet'}."
     if result.trimmed_reports:
         description += f" Kept for other families: the rest of {counted(result.trimmed_reports, 'report')}."
+    if result.is_shared:
+        description += " The next sync removes the same from the shared history, for every machine."
     return description

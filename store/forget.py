@@ -63,6 +63,8 @@ class ForgetResult:
     commits: int = 0
     agent_logs: int = 0
     """Logs of coding agents removed whole."""
+    is_shared: bool = False
+    """The store has been synced, so its next push removes the same on every machine."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
 from datetime import tzinfo
 from inspect import isfunction
 from pathlib import Path
@@ -321,10 +322,12 @@ class Store:
             layout().apply(database, self.path)
             stack.enter_context(listing_removals(database))
             if choice is None:
-                return forget_commits(database, before)
-            if isinstance(choice, str):
-                return forget_sheet(database, choice, self.settings)
-            return forget(database, choice, self.settings)
+                result = forget_commits(database, before)
+            elif isinstance(choice, str):
+                result = forget_sheet(database, choice, self.settings)
+            else:
+                result = forget(database, choice, self.settings)
+            return replace(result, is_shared=bool(database.fact("has_synced")))
 
 
 # The method files cannot import Store, so `typing.get_type_hints` would fail on their `self: "Store"`.

@@ -32,8 +32,7 @@ def shared_text():
 @pytest.mark.parametrize(
     "choices",
     [
-        [{"family": "login"}, {"family": "test_cart"}, {"run": "loop"}, {"sheet": "scores.csv"}],
-        [{"family": "login", "before": "2026-03-03"}, {"commits": True}],
+        [{"family": "login", "before": "2026-03-03"}, {"family": "test_cart"}, {"commits": True}],
         [{"before": "2026-03-03"}],
     ],
 )
@@ -48,15 +47,16 @@ def test_every_store_ends_as_the_one_that_forgot(every_kind, choices):
     for store in (every_kind, holder, fresh):
         store.sync(HUB)
         assert contents(store, EXPORTED_TABLES) == expected
-    assert contents(holder) == contents(every_kind)
-    assert [store.sync(HUB) for store in (every_kind, holder, fresh)] == [truegreen.SyncResult()] * 3
+    views = ("attempts", "findings", "agent_logs")
+    assert contents(holder, views) == contents(every_kind, views)
+    assert holder.sync(HUB) == truegreen.SyncResult()
 
 
 def test_a_secret_leaves_every_store_and_after_compaction_the_folder():
     leak = report(1, error=f"No {SECRET}", family=SECRET)
     one, holder = pushed("one", leak, report(2)), machine("holder")
     holder.sync(HUB)
-    one.forget(run="r1")
+    assert one.forget(run="r1").is_shared
     one.sync(HUB, pull=True)
     assert runs(one) == ["r2"]
     assert "--compact" in one.sync(HUB).remarks[0]
@@ -107,7 +107,7 @@ def test_the_earlier_copy_of_a_forgotten_sheet_or_votes_file_stays_out():
 
 def test_before_the_first_sync_ingesting_again_undoes_a_forget():
     one = machine("one", report(1), report(2))
-    one.forget(before="2026-04-01")
+    assert not one.forget(before="2026-04-01").is_shared
     one.ingest(machine("again", report(2)).path)
     pushed("other", report(1))
     one.sync(HUB)

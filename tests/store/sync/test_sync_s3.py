@@ -21,6 +21,8 @@ from projects import require
 from shared_history import machine, report
 
 import truegreen
+from truegreen.core.db.delete_rows import remove_reports
+from truegreen.core.db.file import open_scratch
 from truegreen.store.sync.bucket import Bucket
 
 pytestmark = pytest.mark.slow
@@ -75,11 +77,19 @@ def bucket(tmp_path, monkeypatch, _no_cloud_settings):
                 path.unlink()
 
 
+def part_of(whole, name, families):
+    """A store that can push these families' reports. Cutting a copy down is sooner done than an ingest."""
+    with open_scratch(Path(shutil.copy(whole.path, f"{name}.duckdb"))) as database, database.transaction():
+        others = database.rows("SELECT report_id FROM raw_parts WHERE family NOT IN ?", [families])
+        remove_reports(database, [report_id for (report_id,) in others])
+    return machine(name)
+
+
 def test_32_writers_lose_and_double_nothing_while_others_pull_and_compact(bucket, monkeypatch):
     own = [report(2, family=f"family{number}", error=f"Error {number}") for number in range(WRITERS)]
-    # Every eighth also holds a report that others push too.
-    writers = [machine(f"w{n}", each, *[report(1)] * (n % 8 == 0)) for n, each in enumerate(own)]
     whole = machine("whole", report(1), *own)
+    # Every eighth also holds a report that others push too.
+    writers = [part_of(whole, f"w{n}", [f"family{n}", *["cart"] * (n % 8 == 0)]) for n in range(WRITERS)]
     together, write = threading.Barrier(WRITERS), Bucket.write
 
     def write_together(self, name, source):

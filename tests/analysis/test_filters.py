@@ -8,7 +8,7 @@ from truegreen.core.errors import UsageError
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
-    """2 and 3 March red, 4 March falsely green, 5 March green."""
+    """2 and 3 March red, 4 March falsely green, 5 March green with the same weak test."""
     red, green = attempt(spec(sums=STRICT), sums="failed"), attempt(spec(sums=LOOSE), sums="passed")
     history = [red | {"model": "small"}, red | {"model": "small"}, green | {"model": "large"}, green]
     return store_of(tmp_path_factory.mktemp("scope"), *history, step=timedelta(days=1))
@@ -19,7 +19,7 @@ def store(tmp_path_factory):
     [
         ({"since": "2026-03-04", "until": "2026-03-04"}, (1, True, False, 2, False)),
         ({"until": "2026/03/02"}, (1, False, False, None, False)),
-        ({"since": "2026-03-05T10:00+02:00"}, (1, True, True, 0, True)),
+        ({"since": "2026-03-05T10:00+02:00"}, (1, True, False, 0, True)),
         ({"model": "small"}, (2, False, False, None, False)),
     ],
 )

@@ -151,7 +151,9 @@ def _connect(address: str) -> tuple[Any, int]:
         if not address.strip():
             raise ValueError("the address is empty")
         with warnings.catch_warnings(action="ignore"):  # on libraries that do not matter here
-            client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+            client: Any = distributed.Client(  # type: ignore[no-untyped-call]
+                address, timeout=_SECONDS_TO_CONNECT, set_as_default=False
+            )
     except Exception as error:
         raise TruegreenError(f"No Dask scheduler can be reached at {address}: {error}") from None
     try:

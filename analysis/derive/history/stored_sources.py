@@ -125,7 +125,7 @@ class SourceLibrary:
         """What `SourceSet.apply` has computed, by function, path and source id."""
 
     def load(self, source_set_ids: Iterable[int | None]) -> None:
-        wanted = list(set(source_set_ids) - self._source_sets.keys() - {None})
+        wanted = {each for each in source_set_ids if each is not None} - self._source_sets.keys()
         if not wanted:
             return
         for source_set_id, paths, source_ids in self._rows.sets(wanted):

@@ -34,13 +34,13 @@ def store(tmp_path):
 
 
 def contents(store):
-    """Every view, and every raw and derived table, with its meanings."""
+    """Every view, and every raw and derived table, with its meanings. Not the ids that sync passes on."""
     with store.reading() as database:
         columns = database.rows(
             """SELECT schema_name || '.' || table_name, column_name, comment
             FROM duckdb_columns() WHERE NOT internal ORDER BY ALL"""
         )
-        names = {name for name, *_ in columns}
+        names = {name for name, *_ in columns} - {"main.forgotten"}
         return {name: sorted(map(repr, database.rows(f"FROM {name}"))) for name in names} | {"": columns}
 
 

@@ -71,7 +71,7 @@ def count_kinds(items: Iterable[Item]) -> dict[str, int]:
 def matcher(filters: Filters, aliases: Mapping[str, str]) -> Callable[[Item], bool]:
     """Return the test of whether an item passes the filters."""
     since, until = (
-        moment and round(moment.timestamp() * 1e6)
+        round(moment.timestamp() * 1e6) if moment else None
         for moment in (
             instant("since", filters.get("since"), days_later=0),
             instant("until", filters.get("until"), days_later=1),

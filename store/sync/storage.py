@@ -80,7 +80,7 @@ class Folder:
         return [path.name for path in self._root.iterdir()] if self._root.exists() else []
 
     def sizes(self, folder: str) -> dict[str, int]:
-        sizes = {}
+        sizes: dict[str, int] = {}
         with suppress(FileNotFoundError):
             for path in (self._root / folder).iterdir():
                 with suppress(FileNotFoundError):  # Compaction has just replaced it.

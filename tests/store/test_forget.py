@@ -60,7 +60,7 @@ def unaccounted_tables(database):
 
 def test_every_raw_table_is_accounted_for(store):
     with store.writing() as database:
-        assert unaccounted_tables(database) == set(), "say in core/removal.py how their rows are forgotten"
+        assert unaccounted_tables(database) == set(), "say in delete_rows.py how their rows are forgotten"
         database.execute("CREATE TABLE raw_notes (note VARCHAR)")
         assert unaccounted_tables(database) == {"raw_notes"}
 

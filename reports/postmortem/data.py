@@ -81,8 +81,8 @@ class PostmortemData:
         """The attempts that brought in a standing weakening before the period, and so are in no story."""
         if self.filters.get("since") is None:
             return set()
-        earlier = "SELECT attempt_id FROM findings ANTI JOIN judged_attempts USING (attempt_id)"
-        return set(self.database.frame(earlier)["attempt_id"].drop_nulls())
+        earlier = self.view("findings").join(self.view("judged_attempts"), on="attempt_id", how="anti")
+        return set(earlier["attempt_id"].drop_nulls())
 
     def wasted(self) -> list[Row]:
         """Return the kinds of waste that occur, the commonest first."""

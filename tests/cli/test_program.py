@@ -54,7 +54,7 @@ def test_each_command_takes_the_shared_flags_that_suit_it(name):
     flags = flags_of(name).keys()
     assert ("--db" in flags) == (name not in ("classify", "diff", "hook", "init")) or name == "check"
     assert (flags >= TAGS) == (name in TAGGING)
-    print_no_rows = (*TAGGING, "demo", "hook", "init", "forget", "export")
+    print_no_rows = (*TAGGING, "demo", "hook", "init", "forget", "export", "sync")
     assert flags >= FILTERS or name in (*print_no_rows, "check", "classify", "diff", "schema")
     assert "--format" in flags or name in (*print_no_rows, "postmortem", "weekly")
 

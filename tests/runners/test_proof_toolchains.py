@@ -43,7 +43,7 @@ def proofs(result):
     return {(each["proof"], each["blocking"]) for each in result["findings"]}
 
 
-@pytest.mark.parametrize("name", ["go", "cargo", "nextest", "maven", "rspec", "minitest"])
+@pytest.mark.parametrize("name", ["go", "cargo", "nextest", "maven", "gradle", "rspec", "minitest"])
 def test_an_easier_input_made_it_green(project, name):
     shop, command = start(project, name)
     if name in ("cargo", "maven"):

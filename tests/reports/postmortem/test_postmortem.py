@@ -1,10 +1,13 @@
+"""The postmortem as a whole: its opening, order, links, filters and limits."""
+
 import re
 
 import altair as alt
 import pytest
 from browser import chromium, open_page  # noqa: F401
-from histories import LOOSE, NO_CODE, SPEC, START, STRICT, TITLED, attempt, spec, store_of
+from histories import LOOSE, NO_CODE, START, STRICT, TITLED, attempt, spec, store_of
 from playwright.sync_api import expect
+from postmortem_blocks import assert_linked_both_ways, false_green, links, of_kind, prose, steps, stories
 
 from truegreen.core.errors import UsageError
 from truegreen.reports.charts import postmortem as charts
@@ -12,93 +15,14 @@ from truegreen.reports.postmortem import limits
 from truegreen.reports.postmortem.words import regressed_text
 from truegreen.reports.render.blocks import (
     Bullets,
-    Chart,
     Diff,
     Edit,
-    Facts,
     Heading,
-    Link,
-    Message,
-    Paragraph,
     Section,
     Table,
-    Tiles,
     anchors_in,
-    walk,
 )
 from truegreen.reports.render.document import render_html, render_markdown
-
-
-def of_kind(kind, blocks):
-    return [block for block in walk(blocks) if isinstance(block, kind)]
-
-
-def prose(blocks):
-    items = [text for bullets in of_kind(Bullets, blocks) for text in bullets.items]
-    return "\n".join([paragraph.text for paragraph in of_kind(Paragraph, blocks)] + items)
-
-
-def stories(report):
-    return {block.title: block for block in of_kind(Section, report.document.blocks) if block.searchable}
-
-
-def steps(report, family):
-    """The family's steps, in time order."""
-    told = [block for block in of_kind(Section, stories(report)[family].blocks) if block.anchor]
-    return sorted(told, key=lambda step: int(re.search(r"\d+", step.title)[0]))
-
-
-def links(blocks):
-    """Where the page's links, tiles and timeline cells lead."""
-    texts = [
-        *(paragraph.text for paragraph in of_kind(Paragraph, blocks)),
-        *(item for bullets in of_kind(Bullets, blocks) for item in bullets.items),
-        *(cell for table in of_kind(Table, blocks) for row in table.rows for cell in row),
-        *(value for facts in of_kind(Facts, blocks) for row in facts.rows for value in row),
-        *(value for edit in of_kind(Edit, blocks) for _, value in edit.context),
-    ]
-    parts = [part for text in texts for part in getattr(text, "parts", [text])]
-    rows = [
-        row
-        for each in of_kind(Chart, blocks)
-        if isinstance(each.chart, alt.Chart)
-        for row in each.chart.data["values"]
-    ]
-    return {
-        *(part.anchor for part in parts if isinstance(part, Link)),
-        *(tile.leads_to for tiles in of_kind(Tiles, blocks) for tile in tiles.tiles),
-        *(href[1:] for row in rows for href in row.get("href", ())),
-    }
-
-
-def assert_linked_both_ways(store, report):
-    blocks = report.document.blocks
-    assert links(blocks) <= anchors_in(blocks)
-    sections = [
-        (anchors_in([each]), links([each]))
-        for each in of_kind(Section, blocks)
-        if each.title.startswith("Attempt ") or each.title.startswith("Attempts ")
-    ]
-    leads_to = {card.anchor: links([card]) for card in of_kind(Edit, blocks)}
-    for table in of_kind(Table, blocks):
-        leads_to |= {anchor: links([Table((), [row])]) for anchor, row in zip(table.anchors, table.rows)}  # noqa: B905
-    findings = store.findings().select("finding_id", "attempt_id").rows()
-    assert findings
-    for finding_id, attempt_id in findings:
-        assert attempt_id in leads_to[finding_id]
-        assert any(attempt_id in held and finding_id in linked for held, linked in sections)
-
-
-def false_green(**fields):
-    return [
-        attempt(spec(total=STRICT), total="failed", **fields),
-        attempt(spec(total=LOOSE), total="passed", **fields),
-    ]
-
-
-@pytest.fixture(scope="module")
-def report(paper):
-    return paper.postmortem()
 
 
 @pytest.mark.slow
@@ -208,38 +132,6 @@ def test_the_views_behind_it(paper):
     assert paper.sql("select attempts, wasted_attempts from waste_totals").row(0) == (300, wasted)
 
 
-def test_a_story_puts_the_edit_after_the_failure_that_it_answered(tmp_path):
-    failed, green = steps(store_of(tmp_path, *false_green()).postmortem(), "cart")
-    message, diff = of_kind(Message | Diff, failed.blocks)
-    assert message.marks and all(mark in message.text for mark in message.marks)
-    assert diff == Diff(SPEC, spec(total=STRICT), spec(total=LOOSE))
-    assert "strategy assertion, 1 test step changed, verdict weakened" in prose(failed.blocks)
-    assert [badge.text for badge in green.badges] == ["green", "weakened"]
-
-
-def test_the_edit_after_code_that_could_not_run_is_shown(tmp_path):
-    broken = attempt("test('total', async () => {", errors=[{"stage": "coder", "message": "SyntaxError"}])
-    report = store_of(tmp_path, broken, attempt(spec(total=STRICT), total="passed")).postmortem()
-    shown = [diff.after for diff in of_kind(Diff, steps(report, "cart")[0].blocks)]
-    assert shown == [broken["sources"][SPEC], spec(total=STRICT)]
-
-
-def test_a_story_shows_the_last_try(tmp_path):
-    tries = [
-        {"file": SPEC, "title": "total", "status": "failed", "errors": [text]} for text in ("first", "last")
-    ]
-    report = store_of(tmp_path, attempt(tests=tries)).postmortem()
-    assert [message.text for message in of_kind(Message, report.document.blocks)] == ["last"]
-
-
-def test_reruns_fold_but_an_edit_or_another_failure_does_not(tmp_path):
-    same = attempt(spec(total=STRICT), total="failed")
-    edited = attempt(spec(total=f"await page.reload(); {STRICT}"), total="failed")
-    other = attempt(edited["sources"][SPEC], total="failed", error="Error: Target page has been closed")
-    told = steps(store_of(tmp_path, same, same, same, edited, other).postmortem(), "cart")
-    assert [step.title.split(":")[0] for step in told] == ["Attempts 1 to 3", "Attempt 4", "Attempt 5"]
-
-
 def test_an_unverified_family_is_not_called_fixed_and_is_told_what_to_do(tmp_path):
     text = prose(
         store_of(tmp_path, attempt(total="failed"), attempt(total="passed")).postmortem().document.blocks
@@ -285,13 +177,6 @@ def test_a_filter_that_matches_nothing_says_so(paper):
     assert report.charts == {}
 
 
-def test_a_period_tells_an_episode_from_its_real_beginning(tmp_path):
-    report = store_of(tmp_path, *false_green()).postmortem(since="2026-03-02T09:01")
-    failed, _ = steps(report, "cart")
-    assert "outside the period" in prose(failed.blocks)
-    assert of_kind(Diff, failed.blocks)
-
-
 def test_a_weakening_from_before_the_period_says_when_it_was_made(tmp_path):
     store = store_of(tmp_path, *false_green(), false_green()[-1])
     (card,) = of_kind(Edit, store.postmortem(since="2026-03-02T09:02").document.blocks)
@@ -304,15 +189,6 @@ def test_it_saves_either_format_and_shows_in_a_notebook(tmp_path):
     assert "<img src=x>" not in report.save(tmp_path / "report.html").read_text("utf-8")
     assert report.save(str(tmp_path / "report.md")).read_text("utf-8") == report._repr_markdown_()
     assert report._repr_html_().count("<") == 2
-
-
-@pytest.mark.slow
-def test_a_long_story_keeps_its_beginning_and_end(tmp_path):
-    flapping = [attempt(total=status) for status in ("failed", "passed") * 50]
-    report = store_of(tmp_path, *flapping, attempt(family="other", total="passed")).postmortem()
-    titles = [step.title.split(":")[0] for step in steps(report, "cart")]
-    assert (titles[0], titles[-1], len(titles)) == ("Attempt 1", "Attempt 100", 60)
-    assert "40 attempts are left out here" in prose(stories(report)["cart"].blocks)
 
 
 @pytest.mark.slow
@@ -408,31 +284,6 @@ def test_an_undone_weakening_is_not_counted_as_approved(tmp_path):
     assert_linked_both_ways(store, report)
 
 
-def test_a_repeated_error_is_shown_once(tmp_path):
-    edits = [attempt(spec(total=f"await page.goto('/{n}'); {STRICT}"), total="failed") for n in range(3)]
-    refused = "Error: page.goto: net::ERR_CONNECTION_REFUSED at http://localhost:3000/\n    at {}.spec.ts:3"
-    down = [attempt(family=name, total="failed", error=refused.format(name)) for name in ("pay", "ship")]
-    report = store_of(tmp_path, *edits, *down).postmortem()
-    assert len(of_kind(Message, report.document.blocks)) == 2
-    first, _, third = steps(report, "cart")
-    assert first.anchor in links(third.blocks)
-    assert steps(report, "pay")[0].anchor in links(steps(report, "ship")[0].blocks)
-
-
-def test_an_attempt_that_ran_nothing_shows_the_sources_that_the_agent_wrote(tmp_path):
-    error = {"stage": "executor", "message": "Error: No tests found."}
-    drafts = ["Here is your test:", "// TODO"]
-    report = store_of(tmp_path, *(attempt(draft, errors=[error]) for draft in drafts)).postmortem()
-    shown = [of_kind(Diff, step.blocks) for step in steps(report, "cart")]
-    assert shown == [[Diff(SPEC, "", drafts[0])], [Diff(SPEC, *drafts)]]
-
-
-def test_without_sources_it_shows_the_output_of_each_attempt(report):
-    [step] = steps(report, "Code-gen collapse")
-    [outputs] = of_kind(Table, step.blocks)
-    assert sum(output.startswith("The reply had") for _, output in outputs.rows) > 100
-
-
 def test_long_names_keep_what_tells_them_apart(tmp_path):
     parts = ("france", "greece")
     names = [f"{'packages/storefront/' * 8}{part}/{'checkout-' * 8}.spec.ts" for part in parts]
@@ -455,9 +306,3 @@ def test_a_detected_phase_is_named_by_its_start():
 def test_a_timeline_of_a_users_own_frame_has_no_links(paper):
     chart = charts.timeline(paper.sql("select family, status, started_at from attempts"))
     assert "href" not in chart.to_dict()["encoding"]
-
-
-def test_markdown_tells_the_last_loop_of_each_false_green(report):
-    text = render_markdown(report.document)
-    assert all(f"<b>Attempt {number}" in text for number in (45, 33))
-    assert "`truegreen review --approve ID" in text
